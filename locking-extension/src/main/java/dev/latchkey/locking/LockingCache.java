@@ -1,0 +1,149 @@
+package dev.latchkey.locking;
+
+import java.time.Duration;
+import java.util.OptionalLong;
+import javax.cache.Cache;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cache with entry versions, leased locks, per-entry lifetimes and a change feed.
+ *
+ * <pre>{@code
+ * LockingCache<String, Long> accounts = LockingCache.of(cache);
+ * try (var locked = accounts.getAndLock("alice", Duration.ofSeconds(5))) {
+ *   if (locked != null) {
+ *     accounts.putAndUnlock("alice", locked.value() - 10, locked.handle());
+ *   }
+ * }
+ * }</pre>
+ *
+ * <p>The reads and writes here are JCache reads and writes: they copy, load through, write through,
+ * fire listeners, apply the expiry policy and count in the statistics as {@code get}, {@code put}
+ * and {@code remove} do. A lease or lifetime that is not positive is an {@link
+ * IllegalArgumentException}; one too large to represent never ends.
+ *
+ * <p><b>Versions.</b> Every write gives the entry a new positive version. A key's versions and
+ * fencing tokens come from one rising sequence and are never reused.
+ *
+ * <p><b>Locks.</b> A lock belongs to its handle, not to a thread, and is not re-entrant. It ends by
+ * unlock or when its lease runs out; nothing renews it in the background. Reads never wait for it.
+ * Without the handle, whatever would change the key throws {@link EntryLockedException}, unless the
+ * cache is set to {@code locked-writes = break-lock}. A handle that does not hold the lock gets
+ * {@link LockLostException} and changes nothing. A locked entry is neither evicted nor expired.
+ *
+ * @param <K> the type of keys
+ * @param <V> the type of values
+ */
+public interface LockingCache<K, V> extends Cache<K, V> {
+
+  /**
+   * Returns the extension of a Latchkey cache.
+   *
+   * @throws IllegalArgumentException if the cache comes from a provider without the extension
+   */
+  @SuppressWarnings("unchecked") // A cache unwraps to itself, so its types stay the same.
+  static <K, V> LockingCache<K, V> of(Cache<K, V> cache) {
+    return cache.unwrap(LockingCache.class);
+  }
+
+  /** Returns the value with its version, loading it as {@code get} does, or null if absent. */
+  @Nullable Versioned<V> getVersioned(K key);
+
+  /**
+   * Returns {@code known} itself if the version is unchanged, in which case nothing is copied or
+   * transferred; the current entry if it changed; and null if it is gone. Never loads.
+   */
+  @Nullable Versioned<V> getIfNewer(K key, Versioned<V> known);
+
+  /**
+   * Replaces the value if the entry still has this version.
+   *
+   * @return the new version, or empty if the key is absent or its version differs
+   */
+  OptionalLong replaceIfVersion(K key, long version, V value);
+
+  /** Removes the entry if it still has this version, and returns whether it did. */
+  boolean removeIfVersion(K key, long version);
+
+  /** As {@link #getAndLock(Object, Duration)}, with a lease of 15 seconds. */
+  @Nullable LockedEntry<K, V> getAndLock(K key);
+
+  /**
+   * Reads and locks an entry, loading it as {@code get} does.
+   *
+   * @return null, with nothing locked, if the key is absent
+   * @throws EntryLockedException at once, if the key is locked
+   */
+  @Nullable LockedEntry<K, V> getAndLock(K key, Duration lease);
+
+  /**
+   * Locks a key, present or absent. Never loads.
+   *
+   * @param maxWait how long to wait for another lock to end; zero to try once
+   * @throws EntryLockedException if the key is still locked after {@code maxWait}
+   */
+  LockedEntry<K, V> lock(K key, Duration lease, Duration maxWait) throws InterruptedException;
+
+  /**
+   * Writes the value and ends the lock, in one step. If the cache's writer fails, the entry is
+   * unchanged and the lock still held.
+   *
+   * @return the new version, or 0 if the expiry policy or a concurrent {@code clear} left nothing
+   *     stored
+   * @throws LockLostException if the handle does not hold the key's lock
+   */
+  long putAndUnlock(K key, V value, LockHandle handle);
+
+  /**
+   * Removes the entry and ends the lock, in one step.
+   *
+   * @throws LockLostException if the handle does not hold the key's lock
+   */
+  void removeAndUnlock(K key, LockHandle handle);
+
+  /**
+   * Ends the lock. Works on an interrupted thread, and leaves its flag set.
+   *
+   * @throws LockLostException if the handle does not hold the key's lock
+   */
+  void unlock(K key, LockHandle handle);
+
+  /**
+   * Ends the lock and gives the entry, if there is one, a new time to live.
+   *
+   * @throws LockLostException if the handle does not hold the key's lock
+   */
+  void unlock(K key, LockHandle handle, Duration timeToLive);
+
+  /**
+   * Makes the lock end {@code lease} from now. The handle stays the same.
+   *
+   * @throws LockLostException if the handle does not hold the key's lock
+   */
+  void renew(K key, LockHandle handle, Duration lease);
+
+  /**
+   * Returns a cheap view of this cache whose writes set this lifetime in place of the expiry
+   * policy's. Access expiry does not extend it.
+   */
+  LockingCache<K, V> withTimeToLive(Duration timeToLive);
+
+  /**
+   * Sets an entry's lifetime without a write: its version stays, and no listener or writer hears.
+   *
+   * @return false if the key is absent
+   * @throws EntryLockedException if the key is locked
+   */
+  boolean touch(K key, Duration timeToLive);
+
+  /** Returns the number of entries, which may include some that expired in the last second. */
+  long estimatedSize();
+
+  /**
+   * Opens a reader of this cache's changes. The first call starts the recording, which then goes on
+   * so that a reader can close and resume.
+   *
+   * @throws IllegalArgumentException if the start is a malformed position
+   */
+  ChangeFeed<K, V> changes(FeedStart start);
+}

@@ -1,0 +1,22 @@
+package dev.latchkey.store;
+
+import dev.latchkey.LatchkeyConfiguration;
+
+/** What the stores of one cache manager share, such as connections or a memory budget. */
+public interface Backend extends AutoCloseable {
+
+  /**
+   * Opens the store of one cache, attaching to its entries if they outlive caches.
+   *
+   * @param configuration the cache's settings, from all their sources
+   */
+  <K, V> Store<K, V> open(
+      String cacheName, LatchkeyConfiguration<K, V> configuration, StoreObserver<K, V> observer);
+
+  /** Deletes whatever is kept under this name. The manager has closed its store, if it had one. */
+  void destroy(String cacheName);
+
+  /** Frees threads and connections. The manager has closed every store. */
+  @Override
+  void close();
+}

@@ -1,0 +1,82 @@
+package dev.latchkey.store;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A put or a delete, and what must be true for it to happen.
+ *
+ * @param value what to store, or null to delete
+ * @param expiry the lifetime of what is stored
+ * @param condition what the entry must be like
+ * @param version the version that {@link Condition#VERSION} asks for
+ * @param token the token of the lock that this write needs and ends, or 0
+ * @param returnsPrevious whether the outcome must carry the entry that was there
+ * @param <V> the type of the value
+ */
+public record Write<V>(
+    @Nullable Packed<V> value,
+    Expiry expiry,
+    Condition condition,
+    long version,
+    long token,
+    boolean returnsPrevious) {
+
+  /** What a write asks of the entry that it finds. */
+  public enum Condition {
+    ANY,
+    ABSENT,
+    PRESENT,
+    VERSION
+  }
+
+  /** Returns an unconditional put. */
+  public static <V> Write<V> put(Packed<V> value, Expiry expiry) {
+    return new Write<>(value, expiry, Condition.ANY, 0, 0, false);
+  }
+
+  /** Returns an unconditional delete. */
+  public static <V> Write<V> delete() {
+    return new Write<>(null, Expiry.ETERNAL, Condition.ANY, 0, 0, false);
+  }
+
+  /** Returns this write, for an absent key only. */
+  public Write<V> ifAbsent() {
+    return new Write<>(value, expiry, Condition.ABSENT, 0, token, returnsPrevious);
+  }
+
+  /** Returns this write, for a present key only. */
+  public Write<V> ifPresent() {
+    return new Write<>(value, expiry, Condition.PRESENT, 0, token, returnsPrevious);
+  }
+
+  /** Returns this write, for an entry with that version only. */
+  public Write<V> ifVersion(long expected) {
+    return new Write<>(value, expiry, Condition.VERSION, expected, token, returnsPrevious);
+  }
+
+  /** Returns this write, as the last act of that lock. */
+  public Write<V> unlocking(long lockToken) {
+    return new Write<>(value, expiry, condition, version, lockToken, returnsPrevious);
+  }
+
+  /** Returns this write, asking for the entry that was there. */
+  public Write<V> returningPrevious() {
+    return new Write<>(value, expiry, condition, version, token, true);
+  }
+
+  /** Returns this write with another expiry. */
+  public Write<V> expiring(Expiry other) {
+    return new Write<>(value, other, condition, version, token, returnsPrevious);
+  }
+
+  /** Returns whether the condition holds for an entry with this version, 0 being no entry. */
+  public boolean accepts(long currentVersion) {
+    if (condition == Condition.ANY) {
+      return true;
+    }
+    return currentVersion == 0
+        ? condition == Condition.ABSENT
+        : condition == Condition.PRESENT
+            || (condition == Condition.VERSION && currentVersion == version);
+  }
+}
