@@ -1,0 +1,78 @@
+package dev.latchkey.config;
+
+import dev.latchkey.LatchkeyConfiguration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The properties of one cache, or the defaults, from all sources. */
+final class CacheSettings {
+
+  private static final Map<String, BiConsumer<LatchkeyConfiguration<?, ?>, Property>> SETTERS =
+      Map.ofEntries(
+          setter("maximum-size", (c, p) -> c.setMaximumSize(p.parse(Values::entryLimit))),
+          setter("maximum-memory", (c, p) -> c.setMaximumMemory(p.parse(Values::memoryLimit))),
+          setter("expire-after-write", CacheSettings::expireAfterWrite),
+          setter("expire-after-access", CacheSettings::expireAfterAccess),
+          setter("store-by-value", (c, p) -> c.setStoreByValue(p.parse(Values::flag))),
+          setter("statistics", (c, p) -> c.setStatisticsEnabled(p.parse(Values::flag))),
+          setter("management", (c, p) -> c.setManagementEnabled(p.parse(Values::flag))),
+          setter("evictable", (c, p) -> c.setEvictable(p.parse(Values::flag))),
+          setter("locked-writes", (c, p) -> c.setLockedWrites(p.parse(Values::lockedWrites))),
+          setter("feed-retention", (c, p) -> c.setFeedRetention(p.parse(Values::retention))),
+          setter("busy-timeout", (c, p) -> c.setBusyTimeout(p.parse(Values::timeout))));
+
+  private final List<Consumer<LatchkeyConfiguration<?, ?>>> steps = new ArrayList<>();
+  private @Nullable Property lastExpiry;
+
+  /** Checks and adds a property. Those of weaker sources have to come first. */
+  void add(String setting, Property property) {
+    var setter = SETTERS.get(setting);
+    if (setter == null) {
+      throw property.refused(Spelling.unknown(setting, names()));
+    }
+    var trial = new LatchkeyConfiguration<>();
+    setter.accept(trial, property);
+    if (FixedExpiryPolicy.madeBy(trial.getExpiryPolicyFactory()).isPresent()) {
+      if (lastExpiry != null && lastExpiry.source().equals(property.source())) {
+        throw property.refused(FixedExpiryPolicy.ONLY_ONE);
+      }
+      lastExpiry = property;
+    }
+    steps.add(configuration -> setter.accept(configuration, property));
+  }
+
+  void applyTo(LatchkeyConfiguration<?, ?> configuration) {
+    steps.forEach(step -> step.accept(configuration));
+  }
+
+  static SortedSet<String> names() {
+    return new TreeSet<>(SETTERS.keySet());
+  }
+
+  private static void expireAfterWrite(LatchkeyConfiguration<?, ?> cache, Property property) {
+    property
+        .parse(Values::lifetime)
+        .ifPresentOrElse(
+            lifetime -> cache.setExpireAfterAccess(null).setExpireAfterWrite(lifetime),
+            () -> cache.setExpireAfterWrite(null));
+  }
+
+  private static void expireAfterAccess(LatchkeyConfiguration<?, ?> cache, Property property) {
+    property
+        .parse(Values::lifetime)
+        .ifPresentOrElse(
+            lifetime -> cache.setExpireAfterWrite(null).setExpireAfterAccess(lifetime),
+            () -> cache.setExpireAfterAccess(null));
+  }
+
+  private static Map.Entry<String, BiConsumer<LatchkeyConfiguration<?, ?>, Property>> setter(
+      String name, BiConsumer<LatchkeyConfiguration<?, ?>, Property> setter) {
+    return Map.entry(name, setter);
+  }
+}

@@ -1,0 +1,155 @@
+package dev.latchkey.config;
+
+import dev.latchkey.LatchkeyConfiguration;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import javax.cache.configuration.CompleteConfiguration;
+import javax.cache.configuration.Configuration;
+
+/**
+ * One manager's settings, checked when they are loaded and unchanging afterwards.
+ *
+ * <p>A cache's own properties override its code, which overrides {@code latchkey.defaults}. For one
+ * key, a system property overrides the given properties, which override the file.
+ */
+public final class Settings {
+  /** The provider's default URI, which stands for {@code latchkey.properties} if there is one. */
+  public static final URI DEFAULT_URI = URI.create("latchkey:default");
+
+  static final String CACHE = Property.PREFIX + "cache.";
+  private static final String DEFAULTS = Property.PREFIX + "defaults.";
+  private static final String HEAP = "heap";
+
+  /** The manager's settings that go to the store unparsed, by their names after the prefix. */
+  private static final List<String> STORE_OPTIONS = List.of();
+
+  /** Hibernate's region of update timestamps, and the older names that it still looks for. */
+  private static final List<String> TIMESTAMP_REGIONS =
+      List.of(
+          "default-update-timestamps-region",
+          "org.hibernate.cache.spi.TimestampsRegion",
+          "org.hibernate.cache.spi.UpdateTimestampsCache");
+
+  private final Map<String, String> storeOptions = new HashMap<>();
+  private final Map<String, CacheSettings> caches = new HashMap<>();
+  private final CacheSettings defaults = new CacheSettings();
+  private final String store;
+  private final long memoryBudget;
+
+  Settings(List<Property> weakestFirst, long maximumHeap) {
+    String store = HEAP;
+    long memoryBudget = maximumHeap / 4;
+    for (Property property : weakestFirst) {
+      String name = property.key().substring(Property.PREFIX.length());
+      if (name.equals("store")) {
+        store = parseStore(property);
+      } else if (name.equals("memory-budget")) {
+        memoryBudget = property.parse(text -> Values.budget(text, maximumHeap));
+      } else if (STORE_OPTIONS.contains(name)) {
+        storeOptions.put(name, property.value());
+      } else {
+        addCacheSetting(property);
+      }
+    }
+    this.store = store;
+    this.memoryBudget = memoryBudget;
+  }
+
+  /**
+   * Reads the file that the URI stands for, the given properties and the system properties.
+   *
+   * @throws javax.cache.CacheException if the file cannot be read, or a key or value is wrong
+   */
+  public static Settings load(URI uri, ClassLoader loader, Properties given) {
+    return new Settings(
+        Sources.read(uri, loader, given, System.getProperties()), Runtime.getRuntime().maxMemory());
+  }
+
+  /** Returns {@code heap} or a store's address, which may hold a password: never print it. */
+  public String store() {
+    return store;
+  }
+
+  /** Returns the settings meant for the store, by their names after {@code latchkey.}. */
+  public Map<String, String> storeOptions() {
+    return Map.copyOf(storeOptions);
+  }
+
+  /** Returns the bytes that caches without a limit of their own share. */
+  public long memoryBudget() {
+    return memoryBudget;
+  }
+
+  /** Returns whether the cache has settings of its own. */
+  public boolean declares(String cacheName) {
+    return caches.containsKey(cacheName);
+  }
+
+  /**
+   * Returns a cache's final configuration, detached from {@code code}. If the result is resolved
+   * again under another name, what came from the defaults still counts as a default, and the rest
+   * as set in code.
+   */
+  public <K, V> LatchkeyConfiguration<K, V> resolve(String cacheName, Configuration<K, V> code) {
+    LatchkeyConfiguration<K, V> own = copy(code);
+    CacheSettings declared = caches.get(cacheName);
+    if (declared != null) {
+      declared.applyTo(own);
+    }
+    var fallback = new LatchkeyConfiguration<K, V>();
+    defaults.applyTo(fallback);
+    if (TIMESTAMP_REGIONS.stream().anyMatch(cacheName::endsWith)) {
+      fallback.setEvictable(false); // A lost timestamp makes stale query results look fresh.
+    }
+    return own.withDefaults(fallback);
+  }
+
+  private static <K, V> LatchkeyConfiguration<K, V> copy(Configuration<K, V> code) {
+    if (code instanceof CompleteConfiguration<K, V> complete) {
+      return new LatchkeyConfiguration<>(complete);
+    }
+    var copy = new LatchkeyConfiguration<K, V>().setTypes(code.getKeyType(), code.getValueType());
+    return code.isStoreByValue() ? copy : copy.setStoreByValue(false);
+  }
+
+  private static String parseStore(Property property) {
+    if (property.value().equalsIgnoreCase(HEAP)) {
+      return HEAP;
+    }
+    if (!property.value().matches("(?s)[A-Za-z][A-Za-z0-9+.-]*:.*")) {
+      throw property.refused("use heap, or a store's address that begins with its scheme");
+    }
+    return property.value();
+  }
+
+  private void addCacheSetting(Property property) {
+    String key = property.key();
+    int afterLastDot = key.lastIndexOf('.') + 1;
+    String scope = key.substring(0, afterLastDot);
+    String setting = key.substring(afterLastDot);
+    if (scope.equals(DEFAULTS)) {
+      defaults.add(setting, property);
+    } else if (scope.startsWith(CACHE) && scope.length() > CACHE.length()) {
+      String cacheName = scope.substring(CACHE.length(), scope.length() - 1);
+      caches.computeIfAbsent(cacheName, unused -> new CacheSettings()).add(setting, property);
+    } else {
+      throw property.refused(unknownKey(key, setting));
+    }
+  }
+
+  private static String unknownKey(String key, String lastPart) {
+    String setting = Spelling.closest(lastPart, CacheSettings.names()).orElse("SETTING");
+    List<String> allowed =
+        Stream.of(
+                List.of("store", "memory-budget"),
+                STORE_OPTIONS,
+                List.of("defaults." + setting, "cache.NAME." + setting))
+            .flatMap(List::stream)
+            .toList();
+    return Spelling.unknown(key.substring(Property.PREFIX.length()), allowed);
+  }
+}
