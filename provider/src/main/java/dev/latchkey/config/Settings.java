@@ -2,11 +2,11 @@ package dev.latchkey.config;
 
 import dev.latchkey.LatchkeyConfiguration;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.stream.Stream;
 import javax.cache.configuration.CompleteConfiguration;
 import javax.cache.configuration.Configuration;
 
@@ -142,14 +142,15 @@ public final class Settings {
   }
 
   private static String unknownKey(String key, String lastPart) {
+    String name = key.substring(Property.PREFIX.length());
     String setting = Spelling.closest(lastPart, CacheSettings.names()).orElse("SETTING");
-    List<String> allowed =
-        Stream.of(
-                List.of("store", "memory-budget"),
-                STORE_OPTIONS,
-                List.of("defaults." + setting, "cache.NAME." + setting))
-            .flatMap(List::stream)
-            .toList();
-    return Spelling.unknown(key.substring(Property.PREFIX.length()), allowed);
+    int firstDot = name.indexOf('.');
+    int lastDot = name.lastIndexOf('.');
+    String cache = firstDot < lastDot ? name.substring(firstDot + 1, lastDot) : "NAME";
+    var allowed = new ArrayList<>(List.of("store", "memory-budget"));
+    allowed.addAll(STORE_OPTIONS);
+    allowed.add("defaults." + setting);
+    allowed.add("cache." + cache + "." + setting);
+    return Spelling.unknown(name, allowed);
   }
 }

@@ -27,8 +27,9 @@ import org.jspecify.annotations.Nullable;
 /** Finds and reads the properties file that a manager's URI stands for. */
 final class SettingsFile {
   private static final String DEFAULT_NAME = "latchkey.properties";
-  private static final Pattern TRAILING_COMMENT = Pattern.compile("\\h[#!]");
+  private static final Pattern TRAILING_COMMENT = Pattern.compile("\\h[#!;]");
   private static final Pattern SURROUNDING_SPACE = Pattern.compile("^\\h+|(?<!\\h)\\h++$");
+  private static final Pattern QUOTED = Pattern.compile("^([\"'])(.*)\\1$");
   private static final Pattern REST_OF_KEY =
       Pattern.compile("\\.(" + String.join("|", CacheSettings.names()) + ")\\b");
 
@@ -54,9 +55,14 @@ final class SettingsFile {
     };
   }
 
-  /** An opaque URI, such as {@code file:conf/cache.properties}, is a relative path. */
+  /**
+   * An opaque URI, such as {@code file:conf/cache.properties}, is a relative path. A fragment only
+   * tells managers apart, as it does after {@code jar:} and {@code classpath:}.
+   */
   private static Path path(URI uri) {
-    return uri.isOpaque() ? Path.of(uri.getSchemeSpecificPart()) : Path.of(uri);
+    return uri.isOpaque()
+        ? Path.of(uri.getSchemeSpecificPart())
+        : Path.of(URI.create("file:" + uri.getRawSchemeSpecificPart()));
   }
 
   private static URL resource(URI uri, ClassLoader loader) throws IOException {
@@ -85,6 +91,8 @@ final class SettingsFile {
       throw unreadable("it is not UTF-8. Save it in that encoding", e);
     } catch (NoSuchFileException e) {
       throw unreadable("it does not exist", e);
+    } catch (FileNotFoundException e) {
+      throw unreadable(String.valueOf(e.getMessage()), e);
     } catch (IOException | IllegalArgumentException e) {
       throw unreadable(e.toString(), e);
     }
@@ -94,10 +102,10 @@ final class SettingsFile {
     if (key.startsWith("<") || key.indexOf('\0') >= 0) {
       throw unreadable("it is not a properties file in UTF-8", null);
     }
-    var property = new Property(source, trim(key), trim(TRAILING_COMMENT.split(" " + text, 2)[0]));
+    var property = new Property(source, trim(key), value(text));
     if (!property.key().startsWith(Property.PREFIX)) {
       // Other programs may share the file, but a near miss was meant for us.
-      if (Spelling.closest(key.split("[._-]", 2)[0], List.of("latchkey")).isPresent()) {
+      if (Spelling.misspells(key.split("[._-]", 2)[0], "latchkey")) {
         throw property.refused("a key has to begin with \"" + Property.PREFIX + "\"");
       }
       return;
@@ -111,6 +119,11 @@ final class SettingsFile {
     if (earlier != null && !earlier.equals(property)) {
       throw property.refused("it is set twice, to different values. Remove one");
     }
+  }
+
+  /** No value of ours has a comment sign after a space, or quotes around it, as part of itself. */
+  private static String value(String text) {
+    return QUOTED.matcher(trim(TRAILING_COMMENT.split(text, 2)[0])).replaceFirst("$2");
   }
 
   /** Unlike {@code strip}, also drops the no-break spaces of text pasted from a web page. */

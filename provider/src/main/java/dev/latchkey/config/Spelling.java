@@ -20,12 +20,21 @@ final class Spelling {
         + String.join(", ", allowed);
   }
 
-  /** Returns the nearest candidate, if it takes changing no more than a third of its letters. */
+  /** Returns the nearest of the candidates that the name misspells, shortens or pads out. */
   static Optional<String> closest(String name, Collection<String> candidates) {
     String typed = name.toLowerCase(Locale.ROOT);
     return candidates.stream()
-        .filter(candidate -> distance(typed, candidate) <= candidate.length() / 3)
+        .filter(candidate -> misspells(typed, candidate) || overlaps(typed, candidate))
         .min(Comparator.comparingInt(candidate -> distance(typed, candidate)));
+  }
+
+  /** Returns whether a few slips of the finger separate the two, in any letter case. */
+  static boolean misspells(String name, String meant) {
+    return distance(name.toLowerCase(Locale.ROOT), meant) <= Math.max(2, meant.length() / 3);
+  }
+
+  private static boolean overlaps(String typed, String meant) {
+    return typed.startsWith(meant) || (typed.length() > 2 && meant.endsWith(typed));
   }
 
   /** Levenshtein's edit distance. */

@@ -92,7 +92,8 @@ final class Values {
     Matcher size = match(QUANTITY, text, allowed);
     char prefix = match(SIZE_UNIT, size.group(2), allowed).group().charAt(0);
     long unit = 1L << (10 * "bkmgt".indexOf(prefix));
-    return whole(amount(size).multiply(BigDecimal.valueOf(unit)), Long.MAX_VALUE, allowed);
+    BigDecimal bytes = amount(size).multiply(BigDecimal.valueOf(unit));
+    return whole(bytes, Long.MAX_VALUE, "at least 1B and at most " + (Long.MAX_VALUE >> 40) + "TB");
   }
 
   /** Saturates at about 292 years, which as a lifetime means never. */
