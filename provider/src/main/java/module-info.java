@@ -7,4 +7,9 @@ module dev.latchkey {
 
   exports dev.latchkey;
   exports dev.latchkey.store;
+
+  uses dev.latchkey.store.StoreProvider;
+
+  provides javax.cache.spi.CachingProvider with
+      dev.latchkey.LatchkeyCachingProvider;
 }

@@ -25,7 +25,10 @@ public interface ChangeReader<K, V> extends AutoCloseable {
   /** Moves the position past the next {@code count} of the changes that were last peeked at. */
   void advance(int count);
 
-  /** Waits until there may be more to peek at, the time is up, or this reader is closed. */
+  /**
+   * Waits until there may be more to peek at, the time is up, or this reader or its store is
+   * closed.
+   */
   void await(long maxWait) throws InterruptedException;
 
   /** Returns the position, as printable ASCII without spaces. Works after {@link #close}. */

@@ -19,6 +19,11 @@ public record Expiry(long onCreate, long onUpdate, boolean fixed) {
   /** JCache's default. */
   public static final Expiry ETERNAL = new Expiry(NEVER, KEEP, false);
 
+  /** Returns whether this may give an entry a deadline. */
+  public boolean isFinite() {
+    return onCreate != NEVER || (onUpdate != KEEP && onUpdate != NEVER);
+  }
+
   /** Returns the time that is {@code lifetime} after {@code now}, or never if that is too late. */
   public static long deadline(long now, long lifetime) {
     long sum = now + lifetime;

@@ -38,9 +38,9 @@ public final class Patience {
     return new Patience(cacheName, limit, Long.MAX_VALUE);
   }
 
-  /** Returns the nanoseconds that are left, which may be negative. */
-  public long remaining() {
-    return limit - (System.nanoTime() - start);
+  /** Returns the nanoseconds since this allowance began. */
+  public long elapsed() {
+    return System.nanoTime() - start;
   }
 
   /**
@@ -49,7 +49,7 @@ public final class Patience {
    * @return false, without waiting, if nothing was left
    */
   public boolean await(CountDownLatch gate, long atMost) {
-    long wait = Math.min(atMost, remaining());
+    long wait = Math.min(atMost, limit - elapsed());
     if (wait <= 0) {
       return false;
     }

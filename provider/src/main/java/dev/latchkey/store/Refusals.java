@@ -64,14 +64,6 @@ public record Refusals(String cacheName) {
             + ". Start again from FeedStart.snapshot().");
   }
 
-  /** For text that no feed gave out. */
-  public IllegalArgumentException malformedPosition() {
-    return new IllegalArgumentException(
-        "Cache '"
-            + cacheName
-            + "': malformed feed position. Pass exactly what ChangeFeed.position() returned.");
-  }
-
   /** Returns the start of a message about a key. */
   public String about(Object key) {
     String text = String.valueOf(key);

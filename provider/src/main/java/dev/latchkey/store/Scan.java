@@ -13,8 +13,11 @@ import java.util.Map;
 public interface Scan<K, V> {
 
   /**
-   * Returns about {@code count} more entries, each read during this call, or none when the pass is
-   * over. A key needs {@link Store#detachKey} before user code sees it.
+   * Returns from one to {@code count} more entries, or none when the pass is over. A key needs
+   * {@link Store#detachKey} before user code sees it.
+   *
+   * <p>No entry is past its time, or older than a change that a {@link ChangeReader} of this store
+   * returned before this call. A store may read ahead as long as it keeps to that.
    */
   List<Map.Entry<K, StoredEntry<V>>> next(int count);
 }

@@ -55,8 +55,10 @@ public interface Store<K, V> extends AutoCloseable {
   /**
    * Applies access expiry after the fact, if the entry still has this version and its lifetime was
    * not fixed. Like a read, it ignores locks and holds.
+   *
+   * @return the entry's deadline, or 0 if it no longer has that version
    */
-  void access(K key, long version, long onAccess);
+  long access(K key, long version, long onAccess);
 
   /**
    * Puts or deletes. The token is checked first, then the condition, then another's lock.
@@ -125,6 +127,9 @@ public interface Store<K, V> extends AutoCloseable {
    */
   void clear();
 
+  /** Voids every hold on an absent key, as deleting each of those keys would. */
+  void voidHoldsOnAbsentKeys();
+
   /** Returns the number of entries, which may include expired ones that are not freed yet. */
   long size();
 
@@ -140,8 +145,8 @@ public interface Store<K, V> extends AutoCloseable {
   /**
    * Opens a reader of changes, and starts recording them if this is the first.
    *
-   * @param position where an earlier reader stopped, or null for now
-   * @throws IllegalArgumentException if the position is malformed
+   * @param position where an earlier reader stopped, or null for now. It is intact, but may come
+   *     from another cache or another kind of store, and the reader then starts at a gap.
    */
   ChangeReader<K, V> changes(@Nullable String position);
 

@@ -1,0 +1,32 @@
+package dev.latchkey;
+
+/**
+ * The figures that JCache's own MBeans lack. Every Latchkey cache unwraps to this, and counts
+ * whether or not statistics are enabled. With statistics or management on, it is also registered as
+ * {@code dev.latchkey:type=Cache,CacheManager=...,Cache=...}.
+ *
+ * <p>On a shared store, the totals count what went through this manager.
+ */
+public interface LatchkeyCacheMXBean {
+
+  /** Returns the number of keys that are locked now. */
+  long getLocksHeld();
+
+  /** Returns how many requests for a lock were granted. */
+  long getLocksGranted();
+
+  /** Returns how many requests for a lock were refused because another handle had it. */
+  long getLocksRefused();
+
+  /** Returns how many locks ended because their lease ran out. */
+  long getLocksLapsed();
+
+  /** Returns the number of entries, which may include some that expired in the last second. */
+  long getEstimatedSize();
+
+  /** Returns the estimated bytes of this JVM's heap that entries and retained changes take. */
+  long getEstimatedMemory();
+
+  /** Returns how often listeners missed changes that other managers made on a shared store. */
+  long getListenerGaps();
+}

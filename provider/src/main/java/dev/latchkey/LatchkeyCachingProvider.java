@@ -1,0 +1,84 @@
+package dev.latchkey;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.latchkey.config.Settings;
+import dev.latchkey.manager.Managers;
+import java.net.URI;
+import java.util.Properties;
+import javax.cache.CacheManager;
+import javax.cache.configuration.OptionalFeature;
+import javax.cache.spi.CachingProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Latchkey's entry point, which {@code Caching.getCachingProvider()} finds.
+ *
+ * <p>A manager's URI is read as a properties file if it is {@code file:}, {@code jar:} or {@code
+ * classpath:}. The default URI reads {@code latchkey.properties} from the class path, if there is
+ * one. Any other URI is just a name.
+ */
+public final class LatchkeyCachingProvider implements CachingProvider {
+  private final Managers managers = new Managers(this);
+
+  /** Creates a provider that shares no manager with any other. */
+  public LatchkeyCachingProvider() {}
+
+  @Override
+  public CacheManager getCacheManager(
+      @Nullable URI uri, @Nullable ClassLoader classLoader, @Nullable Properties properties) {
+    return managers.get(
+        requireNonNullElse(uri, getDefaultURI()),
+        requireNonNullElse(classLoader, getDefaultClassLoader()),
+        requireNonNullElse(properties, getDefaultProperties()));
+  }
+
+  @Override
+  public CacheManager getCacheManager(@Nullable URI uri, @Nullable ClassLoader classLoader) {
+    return getCacheManager(uri, classLoader, null);
+  }
+
+  @Override
+  public CacheManager getCacheManager() {
+    return getCacheManager(null, null, null);
+  }
+
+  @Override
+  public ClassLoader getDefaultClassLoader() {
+    return getClass().getClassLoader();
+  }
+
+  @Override
+  public URI getDefaultURI() {
+    return Settings.DEFAULT_URI;
+  }
+
+  @Override
+  public Properties getDefaultProperties() {
+    return new Properties();
+  }
+
+  @Override
+  public void close() {
+    managers.close(null, null);
+  }
+
+  @Override
+  public void close(@Nullable ClassLoader classLoader) {
+    managers.close(null, requireNonNullElse(classLoader, getDefaultClassLoader()));
+  }
+
+  @Override
+  public void close(@Nullable URI uri, @Nullable ClassLoader classLoader) {
+    managers.close(
+        requireNonNullElse(uri, getDefaultURI()),
+        requireNonNullElse(classLoader, getDefaultClassLoader()));
+  }
+
+  /** Store by reference is supported if the default manager's store supports it. */
+  @Override
+  public boolean isSupported(OptionalFeature feature) {
+    return feature == OptionalFeature.STORE_BY_REFERENCE
+        && managers.storesByReference(getDefaultURI(), getDefaultClassLoader());
+  }
+}

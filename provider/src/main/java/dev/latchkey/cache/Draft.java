@@ -1,0 +1,84 @@
+package dev.latchkey.cache;
+
+import dev.latchkey.store.StoredEntry;
+import javax.cache.processor.MutableEntry;
+import org.jspecify.annotations.Nullable;
+
+/** The entry that a processor works on. Nothing it does reaches the cache until it has returned. */
+final class Draft<K, V> implements MutableEntry<K, V> {
+  /** The net effect of the processor's calls. */
+  enum Effect {
+    NONE,
+    READ,
+    LOADED,
+    SET,
+    REMOVED
+  }
+
+  private final K key;
+  private final @Nullable StoredEntry<V> original;
+  private final Arguments<K, V> arguments;
+  private @Nullable Loads<K, V> readThrough;
+  private @Nullable V value;
+  private Effect effect = Effect.NONE;
+  private boolean loaded;
+
+  Draft(
+      K key,
+      @Nullable StoredEntry<V> original,
+      Arguments<K, V> arguments,
+      @Nullable Loads<K, V> readThrough) {
+    this.key = key;
+    this.original = original;
+    this.arguments = arguments;
+    this.readThrough = readThrough;
+  }
+
+  Effect effect() {
+    return effect;
+  }
+
+  @Override
+  public K getKey() {
+    return key;
+  }
+
+  @Override
+  public boolean exists() {
+    return effect == Effect.NONE ? original != null : value != null;
+  }
+
+  @Override
+  public @Nullable V getValue() {
+    if (effect == Effect.NONE && original != null) {
+      value = original.value().unpack();
+      effect = Effect.READ;
+    } else if (effect == Effect.NONE && readThrough != null) {
+      value = readThrough.call(key);
+      readThrough = null;
+      loaded = value != null;
+      effect = loaded ? Effect.LOADED : Effect.NONE;
+    }
+    return value;
+  }
+
+  @Override
+  public void setValue(V newValue) {
+    arguments.checkEntry(key, newValue);
+    value = newValue;
+    effect = Effect.SET;
+  }
+
+  /** Creating an entry and removing it again amounts to nothing, even for the writer. */
+  @Override
+  public void remove() {
+    effect = effect == Effect.SET && original == null && !loaded ? Effect.NONE : Effect.REMOVED;
+    value = null;
+    readThrough = null;
+  }
+
+  @Override
+  public <T> T unwrap(Class<T> type) {
+    return Unwrap.first(type, this);
+  }
+}

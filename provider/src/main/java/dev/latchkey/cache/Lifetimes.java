@@ -1,0 +1,117 @@
+package dev.latchkey.cache;
+
+import static java.lang.System.Logger.Level.WARNING;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.latchkey.config.FixedExpiryPolicy;
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Hold;
+import java.util.Set;
+import java.util.function.Supplier;
+import javax.cache.expiry.AccessedExpiryPolicy;
+import javax.cache.expiry.CreatedExpiryPolicy;
+import javax.cache.expiry.Duration;
+import javax.cache.expiry.EternalExpiryPolicy;
+import javax.cache.expiry.ExpiryPolicy;
+import javax.cache.expiry.ModifiedExpiryPolicy;
+import javax.cache.expiry.TouchedExpiryPolicy;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The expiry policy, in the store's terms. A built-in policy always gives the same answers, so they
+ * travel with each request. Any other is user code, and is asked only once the outcome is known.
+ */
+final class Lifetimes {
+  private static final System.Logger LOG = System.getLogger(Lifetimes.class.getName());
+
+  /** Stands for an expiry that only the policy knows; it never reaches a store. */
+  private static final Expiry UNDECIDED = new Expiry(Expiry.KEEP, Expiry.KEEP, false);
+
+  /** JCache leaves this to the provider. Forever could keep a stale value for good. */
+  private static final long IF_POLICY_FAILS = MINUTES.toNanos(1);
+
+  private static final Set<Class<?>> CONSTANT =
+      Set.of(
+          EternalExpiryPolicy.class,
+          CreatedExpiryPolicy.class,
+          ModifiedExpiryPolicy.class,
+          AccessedExpiryPolicy.class,
+          TouchedExpiryPolicy.class);
+
+  private final String cacheName;
+  private final ExpiryPolicy policy;
+  private final boolean custom;
+  private final Expiry onWrite;
+  private final long onAccess;
+
+  Lifetimes(String cacheName, ExpiryPolicy policy) {
+    this.cacheName = cacheName;
+    this.policy = policy;
+    custom = !(policy instanceof FixedExpiryPolicy) && !CONSTANT.contains(policy.getClass());
+    onWrite = custom ? UNDECIDED : new Expiry(askCreation(), askUpdate(), false);
+    onAccess = custom ? Expiry.KEEP : askAccess();
+  }
+
+  /** Returns the expiry of a write, which may still need {@link #decide}. */
+  Expiry onWrite() {
+    return onWrite;
+  }
+
+  /** Returns the lifetime that a read carries with it. */
+  long onAccess() {
+    return onAccess;
+  }
+
+  /** Returns whether a hit must be followed by {@link #askAccess}. */
+  boolean isCustom() {
+    return custom;
+  }
+
+  static boolean isUndecided(Expiry expiry) {
+    return expiry.onCreate() == Expiry.KEEP;
+  }
+
+  /** Returns the expiry for a write to the held entry, asking the policy if need be. */
+  Expiry decide(Expiry expiry, Hold<?> hold) {
+    if (!isUndecided(expiry)) {
+      return expiry;
+    }
+    return hold.entry() == null || hold.isOverdue()
+        ? new Expiry(askCreation(), Expiry.KEEP, false)
+        : new Expiry(Expiry.NEVER, askUpdate(), false);
+  }
+
+  long askAccess() {
+    return ask(policy::getExpiryForAccess, Expiry.KEEP, Expiry.KEEP);
+  }
+
+  private long askCreation() {
+    return ask(policy::getExpiryForCreation, Expiry.NEVER, IF_POLICY_FAILS);
+  }
+
+  private long askUpdate() {
+    return ask(policy::getExpiryForUpdate, Expiry.KEEP, Expiry.KEEP);
+  }
+
+  private long ask(Supplier<@Nullable Duration> question, long ifNull, long ifFailed) {
+    try {
+      Duration answer = question.get();
+      if (answer == null) {
+        return ifNull;
+      }
+      return answer.isEternal()
+          ? Expiry.NEVER
+          : NANOSECONDS.convert(answer.getDurationAmount(), answer.getTimeUnit());
+    } catch (RuntimeException e) {
+      LOG.log(
+          WARNING,
+          "Cache '"
+              + cacheName
+              + "': the expiry policy failed. A new entry gets one minute, and any other keeps"
+              + " its lifetime.",
+          e);
+      return ifFailed;
+    }
+  }
+}

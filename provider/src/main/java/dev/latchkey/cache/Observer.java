@@ -1,0 +1,41 @@
+package dev.latchkey.cache;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import dev.latchkey.event.Listeners;
+import dev.latchkey.management.Management;
+import dev.latchkey.store.StoreObserver;
+import dev.latchkey.store.StoredChange;
+import org.jspecify.annotations.Nullable;
+
+/** Passes on what the store reports, to the listeners and the counters. */
+record Observer<K, V>(String cacheName, Listeners<K, V> listeners, Management management)
+    implements StoreObserver<K, V> {
+  private static final System.Logger LOG = System.getLogger(Observer.class.getName());
+
+  @Override
+  public void changed(StoredChange<K, V> change, @Nullable Object cause) {
+    listeners.publish(change, cause);
+  }
+
+  @Override
+  public boolean isCongested() {
+    return listeners.isCongested();
+  }
+
+  @Override
+  public void missedChanges(String reason) {
+    management.figures().listenerGap();
+    LOG.log(WARNING, "Cache '" + cacheName + "': listeners missed changes because " + reason + ".");
+  }
+
+  @Override
+  public void evicted() {
+    management.statistics().evicted();
+  }
+
+  @Override
+  public void lockLapsed() {
+    management.figures().lockLapsed();
+  }
+}

@@ -1,0 +1,157 @@
+package dev.latchkey.cache;
+
+import dev.latchkey.event.Delivery;
+import dev.latchkey.management.Statistics;
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Hold;
+import dev.latchkey.store.Outcome;
+import dev.latchkey.store.Outcome.Status;
+import dev.latchkey.store.Store;
+import dev.latchkey.store.StoredEntry;
+import dev.latchkey.store.Write;
+import javax.cache.CacheException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The engine behind every change. An operation describes itself as a {@link Write}, and takes one
+ * of two routes.
+ *
+ * <ul>
+ *   <li><b>Direct</b>, when no user code has a say: one call to the store.
+ *   <li><b>Held</b>, when a writer, {@code equals} or a custom expiry policy has: hold the key, run
+ *       that code once, and commit.
+ * </ul>
+ *
+ * <p>Both end in {@link #settle}, which turns the outcome into statistics or an exception. Events
+ * need no code here: the store reports them, and the {@link Delivery} around the call hands them
+ * out.
+ */
+final class Writes<K, V> {
+  private final Context<K, V> cache;
+  private final Store<K, V> store;
+  private final Statistics statistics;
+  private final @Nullable WriteThrough<K, V> writer;
+
+  Writes(Context<K, V> cache) {
+    this.cache = cache;
+    this.store = cache.store();
+    this.statistics = cache.statistics();
+    this.writer = cache.writer();
+  }
+
+  /** Checks and packs a value, so that one that cannot be stored fails before anything else. */
+  Write<V> put(K key, V value, Expiry expiry) {
+    cache.arguments().checkEntry(key, value);
+    return Write.put(store.pack(value), expiry);
+  }
+
+  /**
+   * Applies one write.
+   *
+   * @param value the caller's own value, which only a writer needs; null for a delete
+   * @param expected what the entry must equal, or null for anything
+   */
+  Outcome<V> apply(K key, @Nullable V value, Write<V> write, @Nullable V expected) {
+    long start = statistics.start();
+    try (Delivery delivery = cache.listeners().begin(write.token() != 0)) {
+      Outcome<V> outcome =
+          expected == null && isDirect(write)
+              ? store.write(key, write, delivery)
+              : held(key, value, write, expected, delivery);
+      boolean looksUp = write.returnsPrevious() || write.condition() != Write.Condition.ANY;
+      settle(key, write, outcome, start);
+      if (looksUp) {
+        statistics.lookedUp(outcome.found(), start);
+      }
+      return outcome;
+    }
+  }
+
+  boolean isDirect(Write<V> write) {
+    return writer == null && !Lifetimes.isUndecided(write.expiry());
+  }
+
+  /** Throws if the write was refused, and otherwise counts what it changed. */
+  void settle(K key, Write<V> write, Outcome<V> outcome, long start) {
+    if (outcome.isDone()) {
+      statistics.changed(write.value() == null, 1, start);
+    } else if (outcome.status() == Status.LOCKED) {
+      throw cache.refusals().locked(key, outcome.remainingLease());
+    } else if (outcome.status() == Status.LOCK_LOST) {
+      throw cache.refusals().lockLost(key);
+    }
+  }
+
+  /** Returns whether another's lock forbids changing the held key. */
+  boolean isRefused(Hold<V> hold) {
+    return hold.remainingLease() != 0 && !cache.breaksLocks();
+  }
+
+  /** Takes a change to a held key past the key's lock, through the writer, and into the store. */
+  Outcome<V> writeThrough(
+      K key, @Nullable V value, Write<V> write, Hold<V> hold, @Nullable Delivery delivery) {
+    if (isRefused(hold)) {
+      return Outcome.locked(hold.remainingLease());
+    }
+    if (writer == null) {
+      return commit(write, hold, delivery);
+    }
+    writer.apply(key, value);
+    return commitWritten(key, write, hold, delivery);
+  }
+
+  Outcome<V> commit(Write<V> write, Hold<V> hold, @Nullable Delivery delivery) {
+    Write<V> decided =
+        Lifetimes.isUndecided(write.expiry())
+            ? write.expiring(cache.lifetimes().decide(write.expiry(), hold))
+            : write;
+    return hold.commit(decided, delivery);
+  }
+
+  /** Commits what the writer has accepted. If that fails, the old entry is stale and must go. */
+  Outcome<V> commitWritten(K key, Write<V> write, Hold<V> hold, @Nullable Delivery delivery) {
+    try {
+      return commit(write, hold, delivery);
+    } catch (RuntimeException failure) {
+      String fate =
+          drop(key, write.token(), hold, failure)
+              ? "The entry was dropped from the cache."
+              : "The entry could not be dropped either, and may be stale.";
+      throw new CacheException(
+          cache.refusals().about(key) + " went through the writer, but was not committed. " + fate,
+          failure);
+    }
+  }
+
+  private boolean drop(K key, long token, Hold<V> hold, RuntimeException cause) {
+    try {
+      hold.close();
+      Status status = store.write(key, Write.<V>delete().unlocking(token), null).status();
+      if (status == Status.LOCK_LOST) {
+        status = store.write(key, Write.delete(), null).status();
+      }
+      return status != Status.LOCKED;
+    } catch (RuntimeException e) {
+      cause.addSuppressed(e);
+      return false;
+    }
+  }
+
+  private Outcome<V> held(
+      K key, @Nullable V value, Write<V> write, @Nullable V expected, @Nullable Delivery delivery) {
+    boolean invalidates =
+        write.value() == null && write.condition() == Write.Condition.ANY && write.token() == 0;
+    Hold.Purpose purpose = invalidates ? Hold.Purpose.INVALIDATE : Hold.Purpose.WRITE;
+    try (Hold<V> hold = cache.holding().one(key, purpose, write.token())) {
+      StoredEntry<V> entry = hold.entry();
+      if (!write.accepts(entry == null ? 0 : entry.version())) {
+        return Outcome.unchanged(Status.UNMET, entry != null, entry);
+      }
+      if (expected != null && entry != null && !expected.equals(entry.value().unpack())) {
+        cache.accessed(key, entry);
+        return Outcome.unchanged(Status.UNMET, true, entry);
+      }
+      return writeThrough(key, value, write, hold, delivery);
+    }
+  }
+}

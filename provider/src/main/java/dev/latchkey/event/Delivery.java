@@ -1,0 +1,110 @@
+package dev.latchkey.event;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The events that one operation owes its synchronous listeners. They are gathered while the
+ * operation runs, and delivered on its thread by {@link #close}, when it no longer holds any key.
+ *
+ * <p>Only a thread's outermost operation waits for a turn. It takes its turns in the order in which
+ * they were issued, so the oldest undelivered change is always ready, and waiting cannot deadlock.
+ * An operation inside a listener, loader or processor delivers what is ready and hands on the rest:
+ * to the operation whose listener it is in, or else to the cache's own threads.
+ */
+public final class Delivery implements AutoCloseable {
+  private static final ThreadLocal<@Nullable Delivery> CURRENT = new ThreadLocal<>();
+
+  private record Owed(Turn<?, ?> turn, boolean mayWait) {}
+
+  private final Queue<Owed> owed = new ArrayDeque<>(2);
+  private final Listeners<?, ?> cache;
+  private final @Nullable Delivery outer = CURRENT.get();
+  private boolean delivering;
+  private boolean closed;
+
+  Delivery(Listeners<?, ?> cache) {
+    this.cache = cache;
+    CURRENT.set(this);
+  }
+
+  /** Returns whether this thread is inside user code that an operation on that cache is running. */
+  static boolean isInside(Listeners<?, ?> cache) {
+    for (Delivery delivery = CURRENT.get(); delivery != null; delivery = delivery.outer) {
+      if (delivery.cache == cache) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns the first failure, with the second suppressed. */
+  static <T extends RuntimeException> T combine(@Nullable T first, T second) {
+    if (first == null) {
+      return second;
+    }
+    if (!first.equals(second)) {
+      first.addSuppressed(second);
+    }
+    return first;
+  }
+
+  /** Takes on a turn that this operation caused. A store may say so from another thread. */
+  synchronized boolean accept(Turn<?, ?> turn) {
+    return !closed && owed.add(new Owed(turn, outer == null));
+  }
+
+  /** Delivers the events, and then throws the first listener's failure if there was one. */
+  @Override
+  public void close() {
+    RuntimeException failure = null;
+    boolean patient = true;
+    delivering = true;
+    try {
+      for (Owed next = poll(); next != null; next = poll()) {
+        Turn<?, ?> turn = next.turn();
+        try {
+          settle(turn, patient && next.mayWait());
+        } catch (RuntimeException e) {
+          failure = combine(failure, e);
+          patient &= turn.isReady();
+        }
+      }
+    } finally {
+      for (Owed left = poll(); left != null; left = poll()) {
+        left.turn().abandon();
+      }
+      CURRENT.set(outer);
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private void settle(Turn<?, ?> turn, boolean mayWait) {
+    if (mayWait) {
+      try {
+        turn.awaitReady();
+      } catch (RuntimeException timedOut) {
+        turn.abandon();
+        throw timedOut;
+      }
+    }
+    if (turn.isReady()) {
+      turn.deliver();
+    } else if (outer == null || !outer.adopt(turn)) {
+      turn.abandon();
+    }
+  }
+
+  private synchronized boolean adopt(Turn<?, ?> turn) {
+    return delivering && owed.add(new Owed(turn, false));
+  }
+
+  private synchronized @Nullable Owed poll() {
+    Owed next = owed.poll();
+    closed = next == null;
+    return next;
+  }
+}

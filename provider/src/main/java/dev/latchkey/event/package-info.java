@@ -1,0 +1,8 @@
+/**
+ * Takes a store's changes to the registered listeners, in order for each key. Depends on the store
+ * interface.
+ */
+@NullMarked
+package dev.latchkey.event;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,205 @@
+package dev.latchkey.heap;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.heap.Isolation.Kept;
+import dev.latchkey.locking.Change;
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Outcome;
+import dev.latchkey.store.Outcome.Status;
+import dev.latchkey.store.Packed;
+import dev.latchkey.store.StoreObserver;
+import dev.latchkey.store.StoredChange;
+import dev.latchkey.store.StoredEntry;
+import dev.latchkey.store.Write;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that can happen to a latched node. Each step keeps the timers, the occupancy and the
+ * journal in step with the node. Whether a step is allowed is for the caller to decide.
+ */
+final class Entries<K, V> {
+  private final Versions versions = new Versions();
+  private final LongAdder locksHeld = new LongAdder();
+  private final Ticker ticker;
+  private final Isolation isolation;
+  private final Timers timers;
+  private final Occupancy<K, V> occupancy;
+  private final Journal<K, V> journal;
+  private final StoreObserver<K, V> observer;
+
+  Entries(
+      Ticker ticker,
+      Isolation isolation,
+      Timers timers,
+      Occupancy<K, V> occupancy,
+      Journal<K, V> journal,
+      StoreObserver<K, V> observer) {
+    this.ticker = ticker;
+    this.isolation = isolation;
+    this.timers = timers;
+    this.occupancy = occupancy;
+    this.journal = journal;
+    this.observer = observer;
+  }
+
+  /**
+   * Applies what time has done to the node: its lease may have lapsed, and its value expired.
+   * Nothing depends on the sweeper having been there first.
+   *
+   * @return the time, or 0 if it cannot matter to this node and so was not read
+   */
+  long catchUp(Node<K, V> node, @Nullable Object cause) {
+    Lease<K> lease = node.lease();
+    if (lease == null && !(node instanceof TimedNode)) {
+      return 0;
+    }
+    long now = ticker.now();
+    HeapHold<K, V> hold = node.hold();
+    if (lease != null && lease.endsAt <= now && (hold == null || !hold.hasToken())) {
+      endLease(node);
+      observer.lockLapsed();
+    }
+    if (node.deadline() <= now && node.lease() == null && hold == null) {
+      remove(node, Change.Type.EXPIRED, cause);
+    }
+    return now;
+  }
+
+  /** Returns the entry of a node that has caught up, or null if it is absent. */
+  @Nullable StoredEntry<V> entry(Node<K, V> node, long now) {
+    V value = node.value;
+    boolean expiredUnderHold = node.deadline() <= now && node.lease() == null;
+    return value == null || expiredUnderHold
+        ? null
+        : new StoredEntry<>(packed(node, value), node.version(), node.deadline());
+  }
+
+  /**
+   * Stores or deletes as the write says, and ends the key's lock.
+   *
+   * @param overdue whether the entry is alive only by that lock
+   */
+  Outcome<V> apply(
+      Node<K, V> node,
+      Write<V> write,
+      @Nullable StoredEntry<V> previous,
+      boolean overdue,
+      long now,
+      @Nullable Object cause) {
+    endLease(node);
+    boolean found = node.value != null;
+    Kept<V> value = (Kept<V>) write.value();
+    long lifetime = found && !overdue ? write.expiry().onUpdate() : write.expiry().onCreate();
+    if (!found && (value == null || lifetime == 0)) {
+      return Outcome.unchanged(Status.NO_EFFECT, false, null);
+    }
+    if (value == null) {
+      return Outcome.done(true, previous, remove(node, Change.Type.REMOVED, cause), Expiry.NEVER);
+    }
+    store(node, value, lifetime, write.expiry().fixed(), now, cause);
+    return Outcome.done(found, previous, node.version(), node.deadline());
+  }
+
+  /** Empties a present node, and returns the removal's version. */
+  long remove(Node<K, V> node, Change.Type type, @Nullable Object cause) {
+    V old = requireNonNull(node.value);
+    long version = versions.next();
+    discard(node);
+    if (journal.hasAudience()) {
+      var change = new StoredChange<>(type, node.key, null, packed(node, old), version);
+      journal.record(change, node.keyWeight(), cause);
+    }
+    return version;
+  }
+
+  /** Empties a present node, and tells nobody. */
+  void discard(Node<K, V> node) {
+    node.value = null;
+    occupancy.remove(node);
+    if (node instanceof TimedNode<K, V> timed) {
+      timed.deadline = Expiry.NEVER;
+      timers.cancel(timed);
+    }
+  }
+
+  /** Gives a present node a lifetime, which must be endless unless it was latched as timed. */
+  void setLifetime(Node<K, V> node, long lifetime, boolean fixed, long now) {
+    node.lifetimeFixed = fixed;
+    if (node instanceof TimedNode<K, V> timed) {
+      long before = timed.deadline;
+      long deadline = Expiry.deadline(now, lifetime);
+      timed.deadline = deadline;
+      if (deadline < before) {
+        timers.schedule(timed, deadline);
+      }
+    }
+  }
+
+  /** Locks a node that is not locked, and returns the token. */
+  long startLease(Node<K, V> node, long span) {
+    Lease<K> lease = new Lease<>(node.key, versions.next());
+    node.ensureGuard().lease = lease;
+    locksHeld.increment();
+    extendLease(lease, span);
+    return lease.token;
+  }
+
+  void extendLease(Lease<K> lease, long span) {
+    lease.endsAt = Expiry.deadline(ticker.now(), span);
+    timers.schedule(lease, lease.endsAt);
+  }
+
+  /** Ends the node's lock, if it has one. */
+  void endLease(Node<K, V> node) {
+    Lease<K> lease = node.lease();
+    if (lease != null) {
+      node.ensureGuard().lease = null;
+      locksHeld.decrement();
+      timers.cancel(lease);
+      lease.end();
+    }
+  }
+
+  long locksHeld() {
+    return Math.max(0, locksHeld.sum());
+  }
+
+  void retireVersions() {
+    versions.retire();
+  }
+
+  private void store(
+      Node<K, V> node,
+      Kept<V> value,
+      long lifetime,
+      boolean fixed,
+      long now,
+      @Nullable Object cause) {
+    V old = node.value;
+    int oldWeight = node.valueWeight;
+    node.setVersion(versions.next());
+    node.value = value.object();
+    if (lifetime != Expiry.KEEP) {
+      setLifetime(node, lifetime, fixed, now);
+    }
+    if (old == null) {
+      node.valueWeight = value.weight();
+      occupancy.add(node);
+    } else {
+      occupancy.reweigh(node, value.weight());
+      node.markUsed();
+    }
+    if (journal.hasAudience()) {
+      Change.Type type = old == null ? Change.Type.CREATED : Change.Type.UPDATED;
+      Packed<V> oldValue = old == null ? null : new Kept<>(old, oldWeight, isolation);
+      var change = new StoredChange<>(type, node.key, value, oldValue, node.version());
+      journal.record(change, node.keyWeight(), cause);
+    }
+  }
+
+  private Packed<V> packed(Node<K, V> node, V value) {
+    return new Kept<>(value, node.valueWeight, isolation);
+  }
+}

@@ -1,0 +1,258 @@
+package dev.latchkey.heap;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.LockedWrites;
+import dev.latchkey.heap.budget.Account;
+import dev.latchkey.heap.budget.Budget;
+import dev.latchkey.heap.timer.Sweeper;
+import dev.latchkey.heap.timer.Timer;
+import dev.latchkey.store.ChangeReader;
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Hold;
+import dev.latchkey.store.Outcome;
+import dev.latchkey.store.Packed;
+import dev.latchkey.store.Refusals;
+import dev.latchkey.store.Scan;
+import dev.latchkey.store.Store;
+import dev.latchkey.store.StoreObserver;
+import dev.latchkey.store.StoredEntry;
+import dev.latchkey.store.Write;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cache's entries in this JVM's heap: a concurrent map from each key to one {@link Node}.
+ *
+ * <p>Every change has the same shape. {@link Table} latches the key's node; {@link Entries} catches
+ * it up with the clock; {@link Writer}, {@link Locks} or {@link Holds} decides; {@link Entries}
+ * applies the decision; the table releases the node; and {@link Limits} evicts if need be. {@link
+ * Reader} normally does without all that. Whoever must wait does so with nothing latched, and then
+ * starts again.
+ *
+ * <p><b>Lock order.</b> A thread has at most one node's latch. Under it, it may take the monitor of
+ * the occupancy, the timer wheel, the change log or a claim, or a bin of the map; and under the
+ * change log's, an account's. It takes no latch under any of those, and runs no loader, writer,
+ * processor or listener under any of them or under a latch.
+ */
+final class HeapStore<K, V> implements Store<K, V> {
+  private final Isolation isolation;
+  private final Budget budget;
+  private final Account account;
+  private final Timers timers;
+  private final Occupancy<K, V> occupancy;
+  private final Journal<K, V> journal;
+  private final Table<K, V> table;
+  private final Entries<K, V> entries;
+  private final Limits<K, V> limits;
+  private final Waits waits;
+  private final Reader<K, V> reader;
+  private final Writer<K, V> writer;
+  private final Locks<K, V> locks;
+  private final Holds<K, V> holds;
+
+  HeapStore(
+      String name,
+      LatchkeyConfiguration<K, V> settings,
+      StoreObserver<K, V> observer,
+      Budget managerBudget,
+      Sweeper sweeper) {
+    OptionalLong maximumMemory = settings.getMaximumMemory();
+    OptionalLong maximumSize = settings.getMaximumSize();
+    boolean inBudget =
+        maximumMemory.isPresent() || (maximumSize.isEmpty() && settings.isEvictable());
+    boolean breaksLocks = settings.getLockedWrites() == LockedWrites.BREAK_LOCK;
+    Ticker ticker = new Ticker(settings.getClock());
+    Refusals refusals = new Refusals(name);
+
+    isolation = new Isolation(name, settings.isStoreByValue());
+    timers = new Timers(ticker, sweeper, observer, this::onDue);
+    budget = maximumMemory.isPresent() ? Budget.ofCache(maximumMemory.getAsLong()) : managerBudget;
+    account = (inBudget ? budget : Budget.ofCache(Long.MAX_VALUE)).open(name, this::evictOne);
+    occupancy = new Occupancy<>(account);
+    journal = new Journal<>(name, settings.getFeedRetention(), budget, observer);
+    table = new Table<>(isolation, timers, occupancy);
+    entries = new Entries<>(ticker, isolation, timers, occupancy, journal, observer);
+    long mostEntries = maximumSize.orElse(Long.MAX_VALUE);
+    limits = new Limits<>(name, table, entries, occupancy, observer, mostEntries, budget, inBudget);
+    waits = new Waits(refusals, NANOSECONDS.convert(settings.getBusyTimeout()));
+    reader = new Reader<>(table, entries, isolation, ticker);
+    writer = new Writer<>(table, entries, limits, waits, breaksLocks);
+    locks = new Locks<>(table, entries, limits, waits, ticker);
+    holds = new Holds<>(table, entries, limits, timers, waits, refusals);
+  }
+
+  @Override
+  public Packed<V> pack(V value) {
+    return isolation.keepValue(value);
+  }
+
+  @Override
+  public K detachKey(K key) {
+    return isolation.handOut(key);
+  }
+
+  @Override
+  public @Nullable V get(K key, long onAccess) {
+    return reader.get(key, onAccess);
+  }
+
+  @Override
+  public @Nullable StoredEntry<V> read(K key, long onAccess, long knownVersion) {
+    return reader.read(key, onAccess);
+  }
+
+  @Override
+  public boolean contains(K key) {
+    return reader.contains(key);
+  }
+
+  @Override
+  public long access(K key, long version, long onAccess) {
+    return reader.access(key, version, onAccess);
+  }
+
+  @Override
+  public Outcome<V> write(K key, Write<V> write, @Nullable Object cause) {
+    return writer.write(key, write, cause);
+  }
+
+  @Override
+  public Outcome<V> touch(K key, long lifetime) {
+    return writer.touch(key, lifetime);
+  }
+
+  @Override
+  public @Nullable Hold<V> hold(K key, Hold.Purpose purpose, long token, long patience) {
+    return holds.begin(key, purpose, token, patience);
+  }
+
+  @Override
+  public Outcome<V> lock(K key, long lease, long maxWait, boolean onlyIfPresent)
+      throws InterruptedException {
+    return locks.lock(key, lease, maxWait, onlyIfPresent);
+  }
+
+  @Override
+  public boolean renew(K key, long token, long lease) {
+    return locks.renew(key, token, lease);
+  }
+
+  @Override
+  public boolean unlock(K key, long token, long lifetime) {
+    return locks.unlock(key, token, lifetime);
+  }
+
+  @Override
+  public Scan<K, V> scan() {
+    return reader.scan();
+  }
+
+  /** Marks the log twice, because a reader that starts in between misses removals too. */
+  @Override
+  public void clear() {
+    journal.markCleared();
+    forEachNode(this::wipe);
+    journal.markCleared();
+  }
+
+  @Override
+  public void voidHoldsOnAbsentKeys() {
+    forEachNode(
+        node -> {
+          HeapHold<K, V> hold = node.hold();
+          if (hold != null && node.value == null && !hold.hasToken()) {
+            hold.makeVoid(node);
+          }
+        });
+  }
+
+  @Override
+  public long size() {
+    return occupancy.size();
+  }
+
+  @Override
+  public long locksHeld() {
+    return entries.locksHeld();
+  }
+
+  @Override
+  public long estimatedMemory() {
+    return account.bytes() + journal.bytes();
+  }
+
+  @Override
+  public void reportChanges(boolean wanted) {
+    journal.setReporting(wanted);
+  }
+
+  @Override
+  public ChangeReader<K, V> changes(@Nullable String position) {
+    return journal.reader(position);
+  }
+
+  @Override
+  public void close() {
+    waits.close();
+    journal.close();
+    timers.close();
+    account.close();
+    forEachNode(this::wipe);
+    entries.retireVersions();
+  }
+
+  private void wipe(Node<K, V> node) {
+    entries.endLease(node);
+    if (node.value != null) {
+      entries.discard(node);
+    }
+    HeapHold<K, V> hold = node.hold();
+    if (hold != null) {
+      hold.makeVoid(node);
+      hold.wakeWaiters();
+    }
+  }
+
+  private void forEachNode(Consumer<Node<K, V>> action) {
+    for (Node<K, V> found : table.nodes()) {
+      Node<K, V> node = table.relatch(found, false);
+      if (node != null) {
+        try {
+          action.accept(node);
+        } finally {
+          table.release(node);
+        }
+      }
+    }
+  }
+
+  private boolean evictOne() {
+    return limits.evictOne(0);
+  }
+
+  /** A timer that is past its time but pinned is scheduled again by whoever unpins it. */
+  @SuppressWarnings("unchecked") // The wheel holds only this store's nodes and leases.
+  private void onDue(Timer timer) {
+    Node<K, V> node =
+        timer instanceof Lease<?> lease
+            ? table.latchExisting((K) lease.key, false)
+            : table.relatch((Node<K, V>) timer, false);
+    if (node == null) {
+      return;
+    }
+    try {
+      long now = entries.catchUp(node, null);
+      Lease<K> lease = node.lease();
+      long time = timer == lease ? lease.endsAt : timer == node ? node.deadline() : Expiry.NEVER;
+      if (time > now && time != Expiry.NEVER) {
+        timers.schedule(timer, time);
+      }
+    } finally {
+      table.release(node);
+    }
+    budget.enforce();
+  }
+}

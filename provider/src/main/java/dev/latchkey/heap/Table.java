@@ -1,0 +1,117 @@
+package dev.latchkey.heap;
+
+import dev.latchkey.store.Expiry;
+import java.util.Collection;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The map from keys to nodes, and the two ends of every critical section: {@code latch} finds the
+ * live node for a key, and {@link #release} tidies up whatever the section left.
+ *
+ * <p>The map's own locks are held only to add or remove a node, so keys that share a bin, or a hash
+ * code, never wait for each other's work.
+ */
+final class Table<K, V> {
+  private final ConcurrentHashMap<K, Node<K, V>> nodes = new ConcurrentHashMap<>();
+  private final Isolation isolation;
+  private final Timers timers;
+  private final Occupancy<K, V> occupancy;
+
+  Table(Isolation isolation, Timers timers, Occupancy<K, V> occupancy) {
+    this.isolation = isolation;
+    this.timers = timers;
+    this.occupancy = occupancy;
+  }
+
+  /** Returns the key's node, which may die at any moment. */
+  @Nullable Node<K, V> find(K key) {
+    return nodes.get(key);
+  }
+
+  Collection<Node<K, V>> nodes() {
+    return nodes.values();
+  }
+
+  /**
+   * Latches the key's node, if it has one.
+   *
+   * @param timed whether the caller may give it a deadline
+   */
+  @Nullable Node<K, V> latchExisting(K key, boolean timed) {
+    for (Node<K, V> node = nodes.get(key); node != null; node = nodes.get(key)) {
+      if (node.latch()) {
+        return timed ? withDeadline(node) : node;
+      }
+      nodes.remove(key, node); // Only a key that was changed in place leaves a dead node behind.
+    }
+    return null;
+  }
+
+  /** Latches the key's node, adding an empty one if it has none. */
+  Node<K, V> latch(K key, boolean timed) {
+    Node<K, V> node = latchExisting(key, timed);
+    while (node == null) {
+      Isolation.Kept<K> kept = isolation.keepKey(key);
+      K ownKey = kept.object();
+      Node<K, V> fresh =
+          timed ? new TimedNode<>(ownKey, kept.weight()) : new Node<>(ownKey, kept.weight());
+      node = nodes.putIfAbsent(ownKey, fresh) == null ? fresh : latchExisting(key, timed);
+    }
+    return node;
+  }
+
+  /** Latches a node that was found earlier or, if it has died, whichever has its key now. */
+  @Nullable Node<K, V> relatch(Node<K, V> node, boolean timed) {
+    if (node.latch()) {
+      return timed ? withDeadline(node) : node;
+    }
+    return latchExisting(node.key, timed);
+  }
+
+  /** Unlatches a node. It is unpinned if nothing claims it, and then dies if it is empty. */
+  void release(Node<K, V> node) {
+    boolean dies = node.value == null && (node.guard == null || node.guard.isIdle());
+    try {
+      if (dies) {
+        nodes.remove(node.key, node);
+      } else if (node.guard != null && node.guard.isIdle()) {
+        unpin(node, node.guard);
+      }
+    } finally {
+      if (dies) {
+        node.kill();
+      } else {
+        node.unlatch();
+      }
+    }
+  }
+
+  /** Hands the entry back to eviction and expiry, if either passed it over while it was pinned. */
+  private void unpin(Node<K, V> node, Guard<K, V> guard) {
+    node.guard = null;
+    if (guard.spared) {
+      occupancy.readmit(node);
+    }
+    if (node instanceof TimedNode<K, V> timed
+        && timed.deadline != Expiry.NEVER
+        && timed.later() == null) {
+      timers.schedule(timed, timed.deadline);
+    }
+  }
+
+  /** The old node keeps its value, for a reader that found it just before. */
+  private Node<K, V> withDeadline(Node<K, V> node) {
+    if (node instanceof TimedNode) {
+      return node;
+    }
+    try {
+      Node<K, V> timed = new TimedNode<>(node);
+      nodes.replace(node.key, node, timed);
+      occupancy.replace(node, timed);
+      return timed;
+    } finally {
+      node.kill();
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.latchkey.heap;
+
+import dev.latchkey.heap.timer.Timer;
+import dev.latchkey.store.Expiry;
+import org.jspecify.annotations.Nullable;
+
+/** A node with room for a deadline. Entries that never expire do not pay its 16 bytes. */
+final class TimedNode<K, V> extends Node<K, V> implements Timer {
+  /** Written after the value and read before it, so that no value is seen with a later deadline. */
+  volatile long deadline = Expiry.NEVER;
+
+  private @Nullable Timer earlier;
+  private @Nullable Timer later;
+
+  TimedNode(K key, int keyWeight) {
+    super(key, keyWeight);
+  }
+
+  /** Creates the latched successor of a latched node. */
+  TimedNode(Node<K, V> plain) {
+    this(plain.key, plain.keyWeight());
+    value = plain.value;
+    valueWeight = plain.valueWeight;
+    guard = plain.guard;
+    lifetimeFixed = plain.lifetimeFixed;
+    setVersion(plain.version());
+  }
+
+  @Override
+  long deadline() {
+    return deadline;
+  }
+
+  @Override
+  public @Nullable Timer earlier() {
+    return earlier;
+  }
+
+  @Override
+  public @Nullable Timer later() {
+    return later;
+  }
+
+  @Override
+  public void setEarlier(@Nullable Timer timer) {
+    earlier = timer;
+  }
+
+  @Override
+  public void setLater(@Nullable Timer timer) {
+    later = timer;
+  }
+}

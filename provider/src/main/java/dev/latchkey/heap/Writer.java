@@ -1,0 +1,122 @@
+package dev.latchkey.heap;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Outcome;
+import dev.latchkey.store.Outcome.Status;
+import dev.latchkey.store.Patience;
+import dev.latchkey.store.StoredEntry;
+import dev.latchkey.store.Write;
+import org.jspecify.annotations.Nullable;
+
+/** The direct changes: those that need no user code, and so fit in one turn at the latch. */
+final class Writer<K, V> {
+  private final Table<K, V> table;
+  private final Entries<K, V> entries;
+  private final Limits<K, V> limits;
+  private final Waits waits;
+  private final boolean breaksLocks;
+
+  Writer(
+      Table<K, V> table,
+      Entries<K, V> entries,
+      Limits<K, V> limits,
+      Waits waits,
+      boolean breaksLocks) {
+    this.table = table;
+    this.entries = entries;
+    this.limits = limits;
+    this.waits = waits;
+    this.breaksLocks = breaksLocks;
+  }
+
+  Outcome<V> write(K key, Write<V> write, @Nullable Object cause) {
+    boolean timed = write.expiry().isFinite();
+    boolean mayCreate = write.value() != null && write.token() == 0 && write.accepts(0);
+    for (Patience patience = null; ; ) {
+      Node<K, V> node = mayCreate ? table.latch(key, timed) : table.latchExisting(key, timed);
+      if (node == null) {
+        return Outcome.unchanged(statusWithoutNode(write), false, null);
+      }
+      Lease<K> lease = node.lease();
+      HeapHold<K, V> hold = node.hold();
+      Outcome<V> outcome;
+      try {
+        outcome = attempt(node, write, cause);
+      } finally {
+        table.release(node);
+      }
+      if (outcome != null) {
+        limits.enforceAfter(node);
+        if (lease != null) {
+          lease.stepAside();
+        }
+        return outcome;
+      }
+      patience = waits.await(key, requireNonNull(hold), patience, write.token() != 0);
+    }
+  }
+
+  Outcome<V> touch(K key, long lifetime) {
+    for (Patience patience = null; ; ) {
+      Node<K, V> node = table.latchExisting(key, lifetime != Expiry.NEVER);
+      if (node == null) {
+        return Outcome.unchanged(Status.UNMET, false, null);
+      }
+      HeapHold<K, V> hold = node.hold();
+      try {
+        long now = entries.catchUp(node, null);
+        Lease<K> lease = node.lease();
+        if (node.value == null) {
+          return Outcome.unchanged(Status.UNMET, false, null);
+        } else if (lease != null && !breaksLocks) {
+          return Outcome.locked(lease.remaining(now));
+        } else if (hold == null) {
+          entries.endLease(node);
+          entries.setLifetime(node, lifetime, true, now);
+          node.markUsed();
+          return Outcome.done(true, null, 0, node.deadline());
+        }
+      } finally {
+        table.release(node);
+      }
+      patience = waits.await(key, hold, patience, false);
+    }
+  }
+
+  /** Returns null if the write must wait for the node's hold. */
+  private @Nullable Outcome<V> attempt(Node<K, V> node, Write<V> write, @Nullable Object cause) {
+    long now = entries.catchUp(node, cause);
+    Lease<K> lease = node.lease();
+    if (write.token() != 0 && (lease == null || lease.token != write.token())) {
+      return Outcome.unchanged(Status.LOCK_LOST, false, null);
+    }
+    long refusal = lease == null || write.token() != 0 || breaksLocks ? 0 : lease.remaining(now);
+    if (refusal != 0 && write.condition() == Write.Condition.ANY) {
+      return Outcome.locked(refusal);
+    }
+    boolean found = node.value != null;
+    HeapHold<K, V> hold = node.hold();
+    if (hold != null) {
+      if (!hold.givesWayTo(write, found)) {
+        return null;
+      }
+      hold.makeVoid(node);
+    }
+    StoredEntry<V> previous = write.returnsPrevious() ? entries.entry(node, now) : null;
+    if (!write.accepts(found ? node.version() : 0)) {
+      return Outcome.unchanged(Status.UNMET, found, previous);
+    }
+    return refusal != 0
+        ? Outcome.locked(refusal)
+        : entries.apply(node, write, previous, node.deadline() <= now, now, cause);
+  }
+
+  private static Status statusWithoutNode(Write<?> write) {
+    if (write.token() != 0) {
+      return Status.LOCK_LOST;
+    }
+    return write.accepts(0) ? Status.NO_EFFECT : Status.UNMET;
+  }
+}
