@@ -155,6 +155,7 @@
         <activeByDefault>true</activeByDefault>
       </activation>
       <modules>
+        <module>tck-runner</module>
       </modules>
     </profile>
 
