@@ -61,6 +61,7 @@ sealed class Node<K, V> extends Resident permits TimedNode {
   }
 
   /** Takes the latch, or returns false if the node is dead. */
+  @SuppressWarnings("ThreadPriorityCheck") // The holder may be waiting for this very core.
   final boolean latch() {
     for (int spins = 0; ; spins++) {
       long seen = word;
