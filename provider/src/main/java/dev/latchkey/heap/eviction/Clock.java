@@ -6,20 +6,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A ring of entries with a hand on the oldest. Moving the hand makes that entry the youngest. */
 final class Clock {
-  private final byte id;
+  private static final int MAX_SWEEP = 16;
+
+  private final int place;
   private @Nullable Resident hand;
   private long size;
 
-  Clock(int id) {
-    this.id = (byte) id;
+  Clock(int place) {
+    this.place = place;
   }
 
   long size() {
     return size;
-  }
-
-  boolean holds(Resident entry) {
-    return entry.clock == id;
   }
 
   /** Returns the entry under the hand. The ring must not be empty. */
@@ -29,6 +27,23 @@ final class Clock {
 
   void advance() {
     hand = oldest().next;
+  }
+
+  /**
+   * Moves the hand past entries that were used since it last came by, and returns the one where it
+   * stops. It gives up after a few, and stops at {@code spared} only if there is no other.
+   */
+  Resident sweep(int epoch, @Nullable Resident spared) {
+    for (int passed = 0; ; passed++) {
+      if (hand == spared) {
+        advance();
+      }
+      Resident entry = oldest();
+      if (!entry.collectUses(epoch) || passed == MAX_SWEEP) {
+        return entry;
+      }
+      advance();
+    }
   }
 
   void add(Resident entry) {
@@ -53,10 +68,11 @@ final class Clock {
     }
     entry.previous = null;
     entry.next = null;
-    entry.clock = 0;
+    entry.setPlace(Resident.OUTSIDE);
   }
 
   void replace(Resident old, Resident fresh) {
+    fresh.inheritFrom(old);
     link(old, fresh, requireNonNull(old.next));
     size++;
     remove(old);
@@ -67,6 +83,6 @@ final class Clock {
     entry.next = next;
     previous.next = entry;
     next.previous = entry;
-    entry.clock = id;
+    entry.setPlace(place);
   }
 }
