@@ -49,4 +49,28 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The store contract suite, for the tests of other stores. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Under maven.test.skip the jar is empty, but its dependents still resolve it. -->
+              <skip>false</skip>
+              <includes>
+                <include>dev/latchkey/contract/**</include>
+                <include>mockito-extensions/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
