@@ -48,7 +48,7 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
     BUSY_TIMEOUT
   }
 
-  /** Choosing a way to expire also rules out the other, so it settles both of these. */
+  /** An expiry policy settles both of these. */
   private static final List<Setting> EXPIRY =
       List.of(Setting.EXPIRE_AFTER_WRITE, Setting.EXPIRE_AFTER_ACCESS);
 
@@ -103,18 +103,13 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
     if (!copy.evictable) {
       copy.maximumSize = chosen.contains(Setting.MAXIMUM_SIZE) ? maximumSize : NO_LIMIT;
       copy.maximumMemory = chosen.contains(Setting.MAXIMUM_MEMORY) ? maximumMemory : NO_LIMIT;
-      copy.expiryPolicyFactory =
-          chosen.containsAll(EXPIRY) ? expiryPolicyFactory : EternalExpiryPolicy.factoryOf();
+      copy.takeExpiry(new LatchkeyConfiguration<>(), setting -> !chosen.contains(setting));
     }
     return copy;
   }
 
   private void take(LatchkeyConfiguration<?, ?> from, Predicate<Setting> wanted) {
-    Setting expiry =
-        from.fixedExpiry().map(FixedExpiryPolicy::afterAccess).isPresent()
-            ? Setting.EXPIRE_AFTER_ACCESS
-            : Setting.EXPIRE_AFTER_WRITE;
-    expiryPolicyFactory = (wanted.test(expiry) ? from : this).expiryPolicyFactory;
+    takeExpiry(from, wanted);
     maximumSize = (wanted.test(Setting.MAXIMUM_SIZE) ? from : this).maximumSize;
     maximumMemory = (wanted.test(Setting.MAXIMUM_MEMORY) ? from : this).maximumMemory;
     isStoreByValue = (wanted.test(Setting.STORE_BY_VALUE) ? from : this).isStoreByValue;
@@ -124,6 +119,18 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
     lockedWrites = (wanted.test(Setting.LOCKED_WRITES) ? from : this).lockedWrites;
     feedRetention = (wanted.test(Setting.FEED_RETENTION) ? from : this).feedRetention;
     busyTimeout = (wanted.test(Setting.BUSY_TIMEOUT) ? from : this).busyTimeout;
+  }
+
+  private void takeExpiry(LatchkeyConfiguration<?, ?> from, Predicate<Setting> wanted) {
+    boolean write = wanted.test(Setting.EXPIRE_AFTER_WRITE);
+    boolean access = wanted.test(Setting.EXPIRE_AFTER_ACCESS);
+    if (write && access) {
+      expiryPolicyFactory = from.expiryPolicyFactory;
+    } else if (write || access) {
+      expireAfter(
+          (write ? from : this).getExpireAfterWrite().orElse(null),
+          (access ? from : this).getExpireAfterAccess().orElse(null));
+    }
   }
 
   /** Returns the most entries that the cache keeps, if there is such a limit. */
@@ -168,14 +175,11 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
   /**
    * Ends an entry this long after its last write, in place of any expiry policy. Null means never.
    *
-   * @throws IllegalArgumentException if it is not positive, or expiry after access is set
+   * @throws IllegalArgumentException if it is not positive
    */
   public LatchkeyConfiguration<K, V> setExpireAfterWrite(@Nullable Duration lifetime) {
-    if (lifetime == null) {
-      return neverExpire(Setting.EXPIRE_AFTER_WRITE, getExpireAfterAccess().isPresent());
-    }
-    Duration rival = chosen.containsAll(EXPIRY) ? getExpireAfterAccess().orElse(null) : null;
-    return setExpiryPolicyFactory(new FixedExpiryPolicy(lifetime, rival).factory());
+    expireAfter(lifetime, getExpireAfterAccess().orElse(null));
+    return chose(Setting.EXPIRE_AFTER_WRITE);
   }
 
   /** Returns how long an entry lives after its last use, if the cache expires that way. */
@@ -185,23 +189,20 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
 
   /**
    * Ends an entry this long after its last read or write, in place of any expiry policy. Null means
-   * never.
+   * never. Together with expiry after write, whichever comes first ends the entry.
    *
-   * @throws IllegalArgumentException if it is not positive, or expiry after write is set
+   * @throws IllegalArgumentException if it is not positive
    */
   public LatchkeyConfiguration<K, V> setExpireAfterAccess(@Nullable Duration lifetime) {
-    if (lifetime == null) {
-      return neverExpire(Setting.EXPIRE_AFTER_ACCESS, getExpireAfterWrite().isPresent());
-    }
-    Duration rival = chosen.containsAll(EXPIRY) ? getExpireAfterWrite().orElse(null) : null;
-    return setExpiryPolicyFactory(new FixedExpiryPolicy(rival, lifetime).factory());
+    expireAfter(getExpireAfterWrite().orElse(null), lifetime);
+    return chose(Setting.EXPIRE_AFTER_ACCESS);
   }
 
-  private LatchkeyConfiguration<K, V> neverExpire(Setting way, boolean expiresTheOtherWay) {
-    if (!expiresTheOtherWay) {
-      expiryPolicyFactory = EternalExpiryPolicy.factoryOf();
-    }
-    return chose(way);
+  private void expireAfter(@Nullable Duration write, @Nullable Duration access) {
+    expiryPolicyFactory =
+        write == null && access == null
+            ? EternalExpiryPolicy.factoryOf()
+            : new FixedExpiryPolicy(write, access).factory();
   }
 
   private Optional<FixedExpiryPolicy> fixedExpiry() {

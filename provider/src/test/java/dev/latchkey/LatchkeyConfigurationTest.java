@@ -147,17 +147,14 @@ class LatchkeyConfigurationTest {
   }
 
   @Test
-  void refusesBothWaysToExpireUntilOneIsWithdrawn() {
-    configuration.setExpireAfterWrite(MINUTE);
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> configuration.setExpireAfterAccess(MINUTE))
-        .withMessageContaining("cannot be combined");
+  void combinesBothWaysToExpireUntilOneIsWithdrawn() {
+    configuration.setExpireAfterWrite(MINUTE).setExpireAfterAccess(MINUTE);
+    assertThat(configuration.getExpiryPolicyFactory().create())
+        .isEqualTo(new FixedExpiryPolicy(MINUTE, MINUTE));
 
-    configuration.setExpireAfterWrite(null).setExpireAfterAccess(MINUTE);
+    configuration.setExpireAfterWrite(null);
     assertThat(configuration.getExpiryPolicyFactory().create())
         .isEqualTo(new FixedExpiryPolicy(null, MINUTE));
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> configuration.setExpireAfterWrite(MINUTE));
   }
 
   @Test

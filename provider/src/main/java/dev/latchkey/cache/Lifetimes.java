@@ -49,7 +49,9 @@ final class Lifetimes {
     this.cacheName = cacheName;
     this.policy = policy;
     custom = !(policy instanceof FixedExpiryPolicy) && !CONSTANT.contains(policy.getClass());
-    onWrite = custom ? UNDECIDED : new Expiry(askCreation(), askUpdate(), false);
+    long ceiling =
+        policy instanceof FixedExpiryPolicy fixed ? nanos(fixed.ceiling()) : Expiry.NEVER;
+    onWrite = custom ? UNDECIDED : new Expiry(askCreation(), askUpdate(), false, ceiling);
     onAccess = custom ? Expiry.KEEP : askAccess();
   }
 
@@ -94,15 +96,16 @@ final class Lifetimes {
     return ask(policy::getExpiryForUpdate, Expiry.KEEP, Expiry.KEEP);
   }
 
+  private static long nanos(Duration duration) {
+    return duration.isEternal()
+        ? Expiry.NEVER
+        : NANOSECONDS.convert(duration.getDurationAmount(), duration.getTimeUnit());
+  }
+
   private long ask(Supplier<@Nullable Duration> question, long ifNull, long ifFailed) {
     try {
       Duration answer = question.get();
-      if (answer == null) {
-        return ifNull;
-      }
-      return answer.isEternal()
-          ? Expiry.NEVER
-          : NANOSECONDS.convert(answer.getDurationAmount(), answer.getTimeUnit());
+      return answer == null ? ifNull : nanos(answer);
     } catch (RuntimeException e) {
       LOG.log(
           WARNING,

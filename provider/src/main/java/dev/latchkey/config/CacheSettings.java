@@ -1,6 +1,7 @@
 package dev.latchkey.config;
 
 import dev.latchkey.LatchkeyConfiguration;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +18,8 @@ final class CacheSettings {
       Map.ofEntries(
           setter("maximum-size", (c, p) -> c.setMaximumSize(p.parse(Values::entryLimit))),
           setter("maximum-memory", (c, p) -> c.setMaximumMemory(p.parse(Values::memoryLimit))),
-          setter("expire-after-write", CacheSettings::expireAfterWrite),
-          setter("expire-after-access", CacheSettings::expireAfterAccess),
+          setter("expire-after-write", (c, p) -> c.setExpireAfterWrite(lifetime(p))),
+          setter("expire-after-access", (c, p) -> c.setExpireAfterAccess(lifetime(p))),
           setter("store-by-value", (c, p) -> c.setStoreByValue(p.parse(Values::flag))),
           setter("statistics", (c, p) -> c.setStatisticsEnabled(p.parse(Values::flag))),
           setter("management", (c, p) -> c.setManagementEnabled(p.parse(Values::flag))),
@@ -28,7 +29,6 @@ final class CacheSettings {
           setter("busy-timeout", (c, p) -> c.setBusyTimeout(p.parse(Values::timeout))));
 
   private final List<Consumer<LatchkeyConfiguration<?, ?>>> steps = new ArrayList<>();
-  private @Nullable Property lastExpiry;
 
   /** Checks and adds a property. Those of weaker sources have to come first. */
   void add(String setting, Property property) {
@@ -36,14 +36,7 @@ final class CacheSettings {
     if (setter == null) {
       throw property.refused(Spelling.unknown(setting, names()));
     }
-    var trial = new LatchkeyConfiguration<>();
-    setter.accept(trial, property);
-    if (FixedExpiryPolicy.madeBy(trial.getExpiryPolicyFactory()).isPresent()) {
-      if (lastExpiry != null && lastExpiry.source().equals(property.source())) {
-        throw property.refused(FixedExpiryPolicy.ONLY_ONE);
-      }
-      lastExpiry = property;
-    }
+    setter.accept(new LatchkeyConfiguration<>(), property); // Refuses a bad value now.
     steps.add(configuration -> setter.accept(configuration, property));
   }
 
@@ -55,20 +48,8 @@ final class CacheSettings {
     return new TreeSet<>(SETTERS.keySet());
   }
 
-  private static void expireAfterWrite(LatchkeyConfiguration<?, ?> cache, Property property) {
-    property
-        .parse(Values::lifetime)
-        .ifPresentOrElse(
-            lifetime -> cache.setExpireAfterAccess(null).setExpireAfterWrite(lifetime),
-            () -> cache.setExpireAfterWrite(null));
-  }
-
-  private static void expireAfterAccess(LatchkeyConfiguration<?, ?> cache, Property property) {
-    property
-        .parse(Values::lifetime)
-        .ifPresentOrElse(
-            lifetime -> cache.setExpireAfterWrite(null).setExpireAfterAccess(lifetime),
-            () -> cache.setExpireAfterAccess(null));
+  private static @Nullable Duration lifetime(Property property) {
+    return property.parse(Values::lifetime).orElse(null);
   }
 
   private static Map.Entry<String, BiConsumer<LatchkeyConfiguration<?, ?>, Property>> setter(

@@ -12,8 +12,9 @@ import javax.cache.expiry.ExpiryPolicy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The policy behind {@code expire-after-write} and {@code expire-after-access}. At most one is set:
- * together they would need two deadlines for each entry, and a store keeps one.
+ * The policy behind {@code expire-after-write} and {@code expire-after-access}. With both, reads
+ * extend an entry only up to {@code afterWrite}. JCache's interface cannot say that, so the cache
+ * passes it to the store as a ceiling.
  *
  * @param afterWrite the lifetime that each write starts
  * @param afterAccess the lifetime that each read or write starts
@@ -21,21 +22,13 @@ import org.jspecify.annotations.Nullable;
 public record FixedExpiryPolicy(@Nullable Duration afterWrite, @Nullable Duration afterAccess)
     implements ExpiryPolicy, Serializable {
 
-  static final String ONLY_ONE =
-      "expire-after-write and expire-after-access cannot be combined, because an entry has one"
-          + " deadline. Keep expire-after-write to bound how stale a value gets, or"
-          + " expire-after-access to drop idle entries";
-
   /** About 292 years. Anything longer means never. */
   private static final Duration LONGEST = Duration.ofNanos(Long.MAX_VALUE);
 
-  /** Refuses a lifetime that is not positive, and both at once. */
+  /** Refuses a lifetime that is not positive. */
   public FixedExpiryPolicy {
     requirePositive("expire-after-write", afterWrite);
     requirePositive("expire-after-access", afterAccess);
-    if (afterWrite != null && afterAccess != null) {
-      throw new IllegalArgumentException(ONLY_ONE);
-    }
   }
 
   /** Returns the policy of a {@link #factory()}. It never runs a factory that a user wrote. */
@@ -53,7 +46,9 @@ public record FixedExpiryPolicy(@Nullable Duration afterWrite, @Nullable Duratio
 
   @Override
   public javax.cache.expiry.Duration getExpiryForCreation() {
-    return convert(afterWrite != null ? afterWrite : afterAccess);
+    boolean writeEndsFirst =
+        afterAccess == null || (afterWrite != null && afterWrite.compareTo(afterAccess) < 0);
+    return convert(writeEndsFirst ? afterWrite : afterAccess);
   }
 
   @Override
@@ -64,6 +59,11 @@ public record FixedExpiryPolicy(@Nullable Duration afterWrite, @Nullable Duratio
   @Override
   public javax.cache.expiry.@Nullable Duration getExpiryForAccess() {
     return afterAccess == null ? null : convert(afterAccess);
+  }
+
+  /** Returns how long after a write reads can keep an entry alive, if there is such a limit. */
+  public javax.cache.expiry.Duration ceiling() {
+    return convert(afterAccess == null ? null : afterWrite);
   }
 
   /** Rounds up to JCache's milliseconds, where zero would mean "do not store". */

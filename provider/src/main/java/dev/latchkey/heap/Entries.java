@@ -98,7 +98,7 @@ final class Entries<K, V> {
     if (value == null) {
       return Outcome.done(true, previous, remove(node, Change.Type.REMOVED, cause), Expiry.NEVER);
     }
-    store(node, value, lifetime, write.expiry().fixed(), now, cause);
+    store(node, value, lifetime, write.expiry(), now, cause);
     return Outcome.done(found, previous, node.version(), node.deadline());
   }
 
@@ -127,9 +127,12 @@ final class Entries<K, V> {
   /** Gives a present node a lifetime, which must be endless unless it was latched as timed. */
   void setLifetime(Node<K, V> node, long lifetime, boolean fixed, long now) {
     node.lifetimeFixed = fixed;
+    setDeadline(node, Expiry.deadline(now, lifetime));
+  }
+
+  void setDeadline(Node<K, V> node, long deadline) {
     if (node instanceof TimedNode<K, V> timed) {
       long before = timed.deadline;
-      long deadline = Expiry.deadline(now, lifetime);
       timed.deadline = deadline;
       if (deadline < before) {
         timers.schedule(timed, deadline);
@@ -174,7 +177,7 @@ final class Entries<K, V> {
       Node<K, V> node,
       Kept<V> value,
       long lifetime,
-      boolean fixed,
+      Expiry expiry,
       long now,
       @Nullable Object cause) {
     V old = node.value;
@@ -182,7 +185,10 @@ final class Entries<K, V> {
     node.setVersion(versions.next());
     node.value = value.object();
     if (lifetime != Expiry.KEEP) {
-      setLifetime(node, lifetime, fixed, now);
+      setLifetime(node, lifetime, expiry.fixed(), now);
+    }
+    if (node instanceof CappedNode<K, V> capped) {
+      capped.ceiling = Expiry.deadline(now, expiry.ceiling());
     }
     if (old == null) {
       node.valueWeight = value.weight();

@@ -64,6 +64,8 @@ final class HeapStore<K, V> implements Store<K, V> {
     boolean inBudget =
         maximumMemory.isPresent() || (maximumSize.isEmpty() && settings.isEvictable());
     boolean breaksLocks = settings.getLockedWrites() == LockedWrites.BREAK_LOCK;
+    boolean capped =
+        settings.getExpireAfterWrite().isPresent() && settings.getExpireAfterAccess().isPresent();
     Ticker ticker = new Ticker(settings.getClock());
     Refusals refusals = new Refusals(name);
 
@@ -73,7 +75,7 @@ final class HeapStore<K, V> implements Store<K, V> {
     account = (inBudget ? budget : Budget.ofCache(Long.MAX_VALUE)).open(name, this::evictOne);
     occupancy = new Occupancy<>(account);
     journal = new Journal<>(name, settings.getFeedRetention(), budget, observer);
-    table = new Table<>(isolation, timers, occupancy);
+    table = new Table<>(isolation, timers, occupancy, capped);
     entries = new Entries<>(ticker, isolation, timers, occupancy, journal, observer);
     long mostEntries = maximumSize.orElse(Long.MAX_VALUE);
     limits = new Limits<>(name, table, entries, occupancy, observer, mostEntries, budget, inBudget);

@@ -108,7 +108,7 @@ final class Reader<K, V> {
       return deadline != Expiry.NEVER && deadline <= ticker.now();
     }
     long now = ticker.now();
-    long extension = Expiry.deadline(now, onAccess) - deadline;
+    long extension = CappedNode.deadlineAfterAccess(node, now, onAccess) - deadline;
     return deadline <= now
         || extension < 0
         || extension > Math.min(ACCESS_TOLERANCE, onAccess >> 10);
@@ -130,7 +130,7 @@ final class Reader<K, V> {
           || (onlyVersion != 0 && onlyVersion != entry.version())) {
         return entry;
       }
-      entries.setLifetime(node, onAccess, false, now);
+      entries.setDeadline(node, CappedNode.deadlineAfterAccess(node, now, onAccess));
       return new StoredEntry<>(entry.value(), entry.version(), node.deadline());
     } finally {
       table.release(node);

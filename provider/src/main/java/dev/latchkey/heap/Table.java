@@ -17,8 +17,10 @@ final class Table<K, V> {
   private final Isolation isolation;
   private final Timers timers;
   private final Occupancy<K, V> occupancy;
+  private final boolean capped;
 
-  Table(Isolation isolation, Timers timers, Occupancy<K, V> occupancy) {
+  Table(Isolation isolation, Timers timers, Occupancy<K, V> occupancy, boolean capped) {
+    this.capped = capped;
     this.isolation = isolation;
     this.timers = timers;
     this.occupancy = occupancy;
@@ -55,7 +57,7 @@ final class Table<K, V> {
       Isolation.Kept<K> kept = isolation.keepKey(key);
       K ownKey = kept.object();
       Node<K, V> fresh =
-          timed ? new TimedNode<>(ownKey, kept.weight()) : new Node<>(ownKey, kept.weight());
+          timed ? timedNode(ownKey, kept.weight()) : new Node<>(ownKey, kept.weight());
       node = nodes.putIfAbsent(ownKey, fresh) == null ? fresh : latchExisting(key, timed);
     }
     return node;
@@ -100,13 +102,18 @@ final class Table<K, V> {
     }
   }
 
+  private TimedNode<K, V> timedNode(K key, int keyWeight) {
+    return capped ? new CappedNode<>(key, keyWeight) : new TimedNode<>(key, keyWeight);
+  }
+
   /** The old node keeps its value, for a reader that found it just before. */
   private Node<K, V> withDeadline(Node<K, V> node) {
     if (node instanceof TimedNode) {
       return node;
     }
     try {
-      Node<K, V> timed = new TimedNode<>(node);
+      TimedNode<K, V> timed = timedNode(node.key, node.keyWeight());
+      timed.succeed(node);
       nodes.replace(node.key, node, timed);
       occupancy.replace(node, timed);
       return timed;

@@ -5,7 +5,7 @@ import dev.latchkey.store.Expiry;
 import org.jspecify.annotations.Nullable;
 
 /** A node with room for a deadline. Entries that never expire do not pay its 16 bytes. */
-final class TimedNode<K, V> extends Node<K, V> implements Timer {
+sealed class TimedNode<K, V> extends Node<K, V> implements Timer permits CappedNode {
   /** Written after the value and read before it, so that no value is seen with a later deadline. */
   volatile long deadline = Expiry.NEVER;
 
@@ -16,9 +16,8 @@ final class TimedNode<K, V> extends Node<K, V> implements Timer {
     super(key, keyWeight);
   }
 
-  /** Creates the latched successor of a latched node. */
-  TimedNode(Node<K, V> plain) {
-    this(plain.key, plain.keyWeight());
+  /** Makes this new node the successor of a latched one. */
+  final void succeed(Node<K, V> plain) {
     value = plain.value;
     valueWeight = plain.valueWeight;
     guard = plain.guard;
@@ -27,7 +26,7 @@ final class TimedNode<K, V> extends Node<K, V> implements Timer {
   }
 
   @Override
-  long deadline() {
+  final long deadline() {
     return deadline;
   }
 

@@ -7,8 +7,11 @@ package dev.latchkey.store;
  *     For an absent key, 0 means that nothing is stored.
  * @param onUpdate if the key is present, or {@link #KEEP}
  * @param fixed whether access expiry must leave this lifetime alone
+ * @param ceiling how long after this put access expiry can keep the entry alive, or {@link #NEVER}.
+ *     It is finite only in a cache with both {@code expire-after-write} and {@code
+ *     expire-after-access}.
  */
-public record Expiry(long onCreate, long onUpdate, boolean fixed) {
+public record Expiry(long onCreate, long onUpdate, boolean fixed, long ceiling) {
 
   /** As a lifetime or a deadline: without end. */
   public static final long NEVER = Long.MAX_VALUE;
@@ -18,6 +21,11 @@ public record Expiry(long onCreate, long onUpdate, boolean fixed) {
 
   /** JCache's default. */
   public static final Expiry ETERNAL = new Expiry(NEVER, KEEP, false);
+
+  /** Creates an expiry with no ceiling. */
+  public Expiry(long onCreate, long onUpdate, boolean fixed) {
+    this(onCreate, onUpdate, fixed, NEVER);
+  }
 
   /** Returns whether this may give an entry a deadline. */
   public boolean isFinite() {

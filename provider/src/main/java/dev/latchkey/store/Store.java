@@ -31,7 +31,8 @@ public interface Store<K, V> extends AutoCloseable {
   /**
    * Returns the unpacked value, or null. This is {@link #read} for callers that need no more.
    *
-   * @param onAccess the entry's lifetime from now, unless it was fixed; or {@link Expiry#KEEP}
+   * @param onAccess the entry's lifetime from now, unless it was fixed, and up to its {@link
+   *     Expiry#ceiling}; or {@link Expiry#KEEP}
    */
   @Nullable V get(K key, long onAccess);
 

@@ -4,13 +4,11 @@ import static dev.latchkey.config.Fixtures.cache;
 import static dev.latchkey.config.Fixtures.properties;
 import static dev.latchkey.config.Fixtures.settings;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LockedWrites;
 import java.time.Duration;
 import java.util.OptionalLong;
-import javax.cache.CacheException;
 import javax.cache.configuration.Configuration;
 import javax.cache.configuration.MutableConfiguration;
 import javax.cache.expiry.CreatedExpiryPolicy;
@@ -148,25 +146,27 @@ class ResolveTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"defaults.", "cache.a."})
-  void refusesBothWaysToExpireAtOneLevel(String scope) {
-    assertThatThrownBy(
-            () -> settings(scope + "expire-after-write=1h", scope + "expire-after-access=1m"))
-        .isInstanceOf(CacheException.class)
-        .hasMessageContainingAll("latchkey." + scope, "cannot be combined");
+  void combinesBothWaysToExpireAtOneLevel(String scope) {
+    var both = settings(scope + "expire-after-write=1h", scope + "expire-after-access=1m");
+
+    assertThat(cache(both, "a").getExpiryPolicyFactory())
+        .isEqualTo(new FixedExpiryPolicy(HOUR, MINUTE).factory());
   }
 
   @Test
-  void aStrongerLevelsWayToExpireReplacesAWeakerOnes() {
-    var afterAccess = new FixedExpiryPolicy(null, MINUTE).factory();
+  void eachWayToExpireComesFromItsOwnStrongestLevel() {
+    var both = new FixedExpiryPolicy(HOUR, MINUTE).factory();
     var bySource =
         settings(
             Fixtures.NAME,
             properties("cache.a.expire-after-write=1h"),
             properties("cache.a.expire-after-access=1m"));
+    code.setExpireAfterAccess(MINUTE);
 
-    assertThat(cache(bySource, "a").getExpiryPolicyFactory()).isEqualTo(afterAccess);
-    assertThat(limited.resolve("a", code.setExpireAfterAccess(MINUTE)).getExpiryPolicyFactory())
-        .isEqualTo(afterAccess);
+    assertThat(cache(bySource, "a").getExpiryPolicyFactory()).isEqualTo(both);
+    assertThat(
+            settings("defaults.expire-after-write=1h").resolve("a", code).getExpiryPolicyFactory())
+        .isEqualTo(both);
     assertThat(settings("cache.a.expire-after-write=1h").resolve("a", code).getExpireAfterWrite())
         .hasValue(HOUR);
   }

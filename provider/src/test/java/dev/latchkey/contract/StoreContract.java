@@ -11,6 +11,9 @@ public abstract class StoreContract {
   protected abstract StoreFixture newFixture();
 
   @Nested
+  class CombinedExpiry extends CombinedExpiryContract {}
+
+  @Nested
   class LockedKeys extends LockedKeysContract {}
 
   @Nested
