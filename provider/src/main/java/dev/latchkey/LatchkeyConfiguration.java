@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
@@ -45,7 +46,9 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
     EVICTABLE,
     LOCKED_WRITES,
     FEED_RETENTION,
-    BUSY_TIMEOUT
+    BUSY_TIMEOUT,
+    KEY_CODEC,
+    VALUE_CODEC
   }
 
   /** An expiry policy settles both of these. */
@@ -61,6 +64,8 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
   private LockedWrites lockedWrites = LockedWrites.REFUSE;
   private int feedRetention = 10_000;
   private Duration busyTimeout = Duration.ofMinutes(2);
+  private @Nullable Factory<? extends Codec<?>> keyCodecFactory;
+  private @Nullable Factory<? extends Codec<?>> valueCodecFactory;
   private transient @Nullable InstantSource clock;
 
   /** Creates a configuration in which nothing is set. */
@@ -119,6 +124,8 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
     lockedWrites = (wanted.test(Setting.LOCKED_WRITES) ? from : this).lockedWrites;
     feedRetention = (wanted.test(Setting.FEED_RETENTION) ? from : this).feedRetention;
     busyTimeout = (wanted.test(Setting.BUSY_TIMEOUT) ? from : this).busyTimeout;
+    keyCodecFactory = (wanted.test(Setting.KEY_CODEC) ? from : this).keyCodecFactory;
+    valueCodecFactory = (wanted.test(Setting.VALUE_CODEC) ? from : this).valueCodecFactory;
   }
 
   private void takeExpiry(LatchkeyConfiguration<?, ?> from, Predicate<Setting> wanted) {
@@ -260,6 +267,32 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
     return chose(Setting.BUSY_TIMEOUT);
   }
 
+  /** Returns what makes the codec for keys, or null if the store encodes them itself. */
+  @SuppressWarnings("unchecked")
+  public @Nullable Factory<Codec<K>> getKeyCodecFactory() {
+    return (Factory<Codec<K>>) keyCodecFactory;
+  }
+
+  /** Sets how a store that keeps bytes encodes keys. Null means the store's own way. */
+  public LatchkeyConfiguration<K, V> setKeyCodecFactory(
+      @Nullable Factory<? extends Codec<K>> factory) {
+    keyCodecFactory = factory;
+    return chose(Setting.KEY_CODEC);
+  }
+
+  /** Returns what makes the codec for values, or null if the store encodes them itself. */
+  @SuppressWarnings("unchecked")
+  public @Nullable Factory<Codec<V>> getValueCodecFactory() {
+    return (Factory<Codec<V>>) valueCodecFactory;
+  }
+
+  /** Sets how a store that keeps bytes encodes values. Null means the store's own way. */
+  public LatchkeyConfiguration<K, V> setValueCodecFactory(
+      @Nullable Factory<? extends Codec<V>> factory) {
+    valueCodecFactory = factory;
+    return chose(Setting.VALUE_CODEC);
+  }
+
   /** Returns the clock for leases and expiry, or null for the system's. */
   public @Nullable InstantSource getClock() {
     return clock;
@@ -360,7 +393,9 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
         && evictable == that.evictable
         && lockedWrites == that.lockedWrites
         && feedRetention == that.feedRetention
-        && busyTimeout.equals(that.busyTimeout);
+        && busyTimeout.equals(that.busyTimeout)
+        && Objects.equals(keyCodecFactory, that.keyCodecFactory)
+        && Objects.equals(valueCodecFactory, that.valueCodecFactory);
   }
 
   /** Leaves our settings out, because a plain configuration's {@code equals} cannot see them. */

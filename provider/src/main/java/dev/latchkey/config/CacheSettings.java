@@ -28,11 +28,19 @@ final class CacheSettings {
           setter("feed-retention", (c, p) -> c.setFeedRetention(p.parse(Values::retention))),
           setter("busy-timeout", (c, p) -> c.setBusyTimeout(p.parse(Values::timeout))));
 
+  private static final String KEY_CODEC = "key-codec";
+  private static final String VALUE_CODEC = "value-codec";
+
   private final List<Consumer<LatchkeyConfiguration<?, ?>>> steps = new ArrayList<>();
 
   /** Checks and adds a property. Those of weaker sources have to come first. */
-  void add(String setting, Property property) {
-    var setter = SETTERS.get(setting);
+  void add(String setting, Property property, ClassLoader loader) {
+    BiConsumer<LatchkeyConfiguration<?, ?>, Property> setter =
+        switch (setting) {
+          case KEY_CODEC -> (c, p) -> c.setKeyCodecFactory(CodecClass.namedBy(p, loader));
+          case VALUE_CODEC -> (c, p) -> c.setValueCodecFactory(CodecClass.namedBy(p, loader));
+          default -> SETTERS.get(setting);
+        };
     if (setter == null) {
       throw property.refused(Spelling.unknown(setting, names()));
     }
@@ -45,7 +53,9 @@ final class CacheSettings {
   }
 
   static SortedSet<String> names() {
-    return new TreeSet<>(SETTERS.keySet());
+    var names = new TreeSet<>(SETTERS.keySet());
+    names.addAll(List.of(KEY_CODEC, VALUE_CODEC));
+    return names;
   }
 
   private static @Nullable Duration lifetime(Property property) {

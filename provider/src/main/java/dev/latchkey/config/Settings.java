@@ -40,7 +40,7 @@ public final class Settings {
   private final String store;
   private final long memoryBudget;
 
-  Settings(List<Property> weakestFirst, long maximumHeap) {
+  Settings(List<Property> weakestFirst, ClassLoader loader, long maximumHeap) {
     String store = HEAP;
     long memoryBudget = maximumHeap / 4;
     for (Property property : weakestFirst) {
@@ -52,7 +52,7 @@ public final class Settings {
       } else if (STORE_OPTIONS.contains(name)) {
         storeOptions.put(name, property.value());
       } else {
-        addCacheSetting(property);
+        addCacheSetting(property, loader);
       }
     }
     this.store = store;
@@ -66,7 +66,9 @@ public final class Settings {
    */
   public static Settings load(URI uri, ClassLoader loader, Properties given) {
     return new Settings(
-        Sources.read(uri, loader, given, System.getProperties()), Runtime.getRuntime().maxMemory());
+        Sources.read(uri, loader, given, System.getProperties()),
+        loader,
+        Runtime.getRuntime().maxMemory());
   }
 
   /** Returns {@code heap} or a store's address, which may hold a password: never print it. */
@@ -126,16 +128,18 @@ public final class Settings {
     return property.value();
   }
 
-  private void addCacheSetting(Property property) {
+  private void addCacheSetting(Property property, ClassLoader loader) {
     String key = property.key();
     int afterLastDot = key.lastIndexOf('.') + 1;
     String scope = key.substring(0, afterLastDot);
     String setting = key.substring(afterLastDot);
     if (scope.equals(DEFAULTS)) {
-      defaults.add(setting, property);
+      defaults.add(setting, property, loader);
     } else if (scope.startsWith(CACHE) && scope.length() > CACHE.length()) {
       String cacheName = scope.substring(CACHE.length(), scope.length() - 1);
-      caches.computeIfAbsent(cacheName, unused -> new CacheSettings()).add(setting, property);
+      caches
+          .computeIfAbsent(cacheName, unused -> new CacheSettings())
+          .add(setting, property, loader);
     } else {
       throw property.refused(unknownKey(key, setting));
     }

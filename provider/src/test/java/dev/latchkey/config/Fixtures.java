@@ -27,7 +27,7 @@ final class Fixtures {
   }
 
   static Settings settings(URI uri, Properties given, Properties system) {
-    return new Settings(Sources.read(uri, LOADER, given, system), HEAP);
+    return new Settings(Sources.read(uri, LOADER, given, system), LOADER, HEAP);
   }
 
   static LatchkeyConfiguration<Object, Object> cache(Settings settings, String name) {
