@@ -1,15 +1,15 @@
 package dev.latchkey.copy;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
 import javax.cache.CacheException;
 
-/** Copies the keys and values of one cache. */
+/**
+ * Copies the keys and values of one cache by their structure. Thread-safe.
+ *
+ * <p>A deeply immutable object is its own copy. What cannot be copied is a {@link CacheException}
+ * that names the cache and the path to the field at fault.
+ */
 public final class Copier {
-  /** A copy, and its estimated heap bytes. */
+  /** A copy, and its estimated heap bytes, with the immutable parts that it shares. */
   public record Copy(Object value, int weight) {}
 
   private final String cacheName;
@@ -19,17 +19,29 @@ public final class Copier {
     this.cacheName = cacheName;
   }
 
-  /** Copies a value on its way into the cache. */
+  /** Copies and weighs a value on its way into the cache. */
   public Copy copyIn(Object value) {
-    return new Copy(copyOut(value), sizer.weigh(value));
+    if (value instanceof String text) {
+      return new Copy(value, Layout.saturate(Layout.string(text)));
+    } else if (value instanceof Long) {
+      return new Copy(value, Layout.BOXED_LONG);
+    }
+    Walk walk = new Walk(/* weighing= */ true);
+    Object copy = copy(walk, value);
+    int weight = Layout.saturate(walk.weight());
+    return new Copy(copy, walk.ranHooks() ? Math.max(weight, sizer.weigh(copy)) : weight);
   }
 
-  /** Copies a key on its way into the cache. */
+  /** Copies and weighs a key, which must be equal to its copy or could never be found again. */
   public Copy copyKey(Object key) {
     Copy copy = copyIn(key);
-    if (!key.equals(copy.value()) || key.hashCode() != copy.value().hashCode()) {
+    Object stored = copy.value();
+    if (stored != key && (!key.equals(stored) || key.hashCode() != stored.hashCode())) {
       throw new CacheException(
-          "Cache '" + cacheName + "' is store-by-value, and a copy of the key does not equal it");
+          ("Cache '%s' cannot use a key of %s: its copy is not equal to it or has another hash"
+                  + " code, so it could never be found again. Give the key equals and hashCode"
+                  + " that compare contents, or set store-by-value = false for this cache.")
+              .formatted(cacheName, key.getClass().getTypeName()));
     }
     return copy;
   }
@@ -40,14 +52,22 @@ public final class Copier {
     if (stored instanceof String || stored instanceof Long || stored instanceof Integer) {
       return stored;
     }
+    return (T) copy(new Walk(/* weighing= */ false), stored);
+  }
+
+  private Object copy(Walk walk, Object root) {
     try {
-      var bytes = new ByteArrayOutputStream();
-      try (var out = new ObjectOutputStream(bytes)) {
-        out.writeObject(stored);
+      Object copy = walk.copy(root);
+      if (copy == null) {
+        throw new Refusal("its writeReplace or readResolve method returned null");
       }
-      return (T) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
-    } catch (IOException | ClassNotFoundException e) {
-      throw new CacheException("Cache '" + cacheName + "' is store-by-value and cannot copy", e);
+      return copy;
+    } catch (Exception | StackOverflowError | LinkageError e) {
+      Refusal refusal = Refusal.of(e);
+      throw new CacheException(
+          "Cache '%s' cannot copy %s: %s. To keep it uncopied, set store-by-value = false for this cache."
+              .formatted(cacheName, walk.path(root), refusal.getMessage()),
+          refusal.getCause());
     }
   }
 }

@@ -1,4 +1,12 @@
-/** Copies keys and values for store-by-value, and estimates their size. Depends on nothing else. */
+/**
+ * Copies keys and values for store-by-value, and estimates their size. Depends on no other package
+ * of Latchkey.
+ *
+ * <p>{@code Plan} decides once per class which {@code Shape} takes its instances apart and puts
+ * them together. {@code Walk} applies the shapes to a graph, and leaves its cycles to {@code
+ * Cycle}. {@code Sizer} only looks, through each class's {@code Anatomy}. Both reach fields and
+ * constructors through {@code ClassAccess}.
+ */
 @NullMarked
 package dev.latchkey.copy;
 

@@ -1,0 +1,31 @@
+package dev.latchkey.copy;
+
+import java.lang.reflect.InvocationTargetException;
+import org.jspecify.annotations.Nullable;
+
+/** Why an object cannot be copied, as a clause for the message that the user sees. */
+final class Refusal extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  Refusal(String reason) {
+    this(reason, null);
+  }
+
+  private Refusal(String reason, @Nullable Throwable cause) {
+    super(reason, cause, false, false);
+  }
+
+  /** Explains a failure by its class alone, since its message may quote a value. */
+  static Refusal of(Throwable failure) {
+    if (failure instanceof Refusal refusal) {
+      return refusal;
+    } else if (failure instanceof InvocationTargetException && failure.getCause() != null) {
+      return of(failure.getCause());
+    } else if (failure instanceof OutOfMemoryError error) {
+      throw error;
+    } else if (failure instanceof StackOverflowError) {
+      return new Refusal("its hashCode, equals or serialization methods nest too deeply", failure);
+    }
+    return new Refusal("copying it threw " + failure.getClass().getName(), failure);
+  }
+}

@@ -1,0 +1,211 @@
+package dev.latchkey.copy;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One copy of one graph.
+ *
+ * <p>The walk is depth-first, with its stack on the heap. An object is built only after all its
+ * parts are complete, so constructors, hooks and {@code hashCode} never see half an object. Only a
+ * cycle makes that impossible. The walk finds each strongly connected component as it goes (Tarjan,
+ * "Depth-first search and linear graph algorithms", 1972) and hands it whole to {@link Cycle}.
+ */
+final class Walk {
+  /** Up to here, scanning the nodes is cheaper than giving each object an identity hash. */
+  private static final int SMALL_GRAPH = 16;
+
+  /** Immutable objects are tracked, to be weighed only once, from this size. */
+  private static final int HEAVY = 256;
+
+  private static final int PATH_STEPS = 24;
+
+  private final boolean weighing;
+  private long weight;
+  private boolean ranHooks;
+  private int count;
+  private @Nullable Node current;
+  private @Nullable Node latest;
+  private @Nullable Node latestUnfinished;
+  private @Nullable IdentityHashMap<Object, Node> bySource;
+
+  Walk(boolean weighing) {
+    this.weighing = weighing;
+  }
+
+  long weight() {
+    return weight;
+  }
+
+  /** Whether the copy may hold more than the walk saw and weighed. */
+  boolean ranHooks() {
+    return ranHooks;
+  }
+
+  @Nullable Object copy(Object root) throws Exception {
+    Object result = enter(root);
+    for (Node node = current; node != null; node = current) {
+      if (node.next < node.parts.length) {
+        Object part = node.parts[node.next];
+        result = part == null ? null : enter(part);
+        if (current == node) {
+          node.accept(result);
+        }
+      } else {
+        result = leave(node);
+        current = node.parent;
+        if (current != null) {
+          current.accept(result);
+        }
+      }
+    }
+    return result;
+  }
+
+  /** Returns the object's copy or, if that is yet to be made, its node. A new node is current. */
+  private @Nullable Object enter(Object source) throws Exception {
+    if (source instanceof String text) {
+      return weighing ? share(text, Layout.string(text)) : text;
+    }
+    Plan plan = Plan.of(source.getClass());
+    Shape shape = plan.shape;
+    if (shape.shared) {
+      return weighing ? share(source, shape.weigh(source)) : source;
+    } else if (plan.isConstant(source) || isSimpleRecord(source, plan)) {
+      return source;
+    }
+    Node node = find(source);
+    if (node != null) {
+      return node.finished ? node.copy : node;
+    }
+    Object subject = ClassAccess.substitute(plan.writeReplace, source);
+    if (subject != null && subject.getClass() == source.getClass()) {
+      node = add(source, subject, shape, partsOf(subject, shape));
+    } else {
+      node = add(source, source, BuiltShape.REPLACED, new Object[] {subject});
+    }
+    if (weighing) {
+      weight += node.shape.weigh(node.subject);
+      ranHooks |= node.shape.runsHooks();
+    }
+    node.previousUnfinished = latestUnfinished;
+    latestUnfinished = node;
+    current = node;
+    return node;
+  }
+
+  /** Recognizes, and weighs, a record of immutable values. The commonest part needs no node. */
+  private boolean isSimpleRecord(Object source, Plan plan) throws Exception {
+    if (!(plan.shape instanceof RecordShape shape)
+        || !shape.immutable
+        || plan.writeReplace != null) {
+      return false;
+    } else if (shape.flat && !weighing) {
+      return true;
+    }
+    Object[] parts = shape.parts(source);
+    for (int i = 0; !shape.flat && i < parts.length; i++) {
+      Object part = parts[i];
+      if (part != null && !(part instanceof String) && !Plan.of(part.getClass()).shape.shared) {
+        return false;
+      }
+    }
+    if (weighing) {
+      weight += shape.weigh(source);
+      for (Object part : parts) {
+        if (part != null) {
+          enter(part);
+        }
+      }
+    }
+    return true;
+  }
+
+  private Object share(Object source, long bytes) {
+    if (bytes < HEAVY) {
+      weight += bytes;
+    } else if (find(source) == null) {
+      weight += bytes;
+      add(source, source, LeafShape.WEIGHTLESS, Shape.NO_PARTS).finish(source);
+    }
+    return source;
+  }
+
+  private Object[] partsOf(Object subject, Shape shape) throws Exception {
+    if (current == null || !current.shape.guardsParts) {
+      return shape.parts(subject);
+    }
+    synchronized (current.subject) {
+      return shape.parts(subject);
+    }
+  }
+
+  /** Returns the node's copy, or the node itself if its cycle reaches further back. */
+  private @Nullable Object leave(Node node) throws Exception {
+    if (node.lowLink < node.index) {
+      return node;
+    } else if (node.lowLink == node.index) {
+      List<Node> component = new ArrayList<>();
+      for (Node n = latestUnfinished;
+          n != null && n.index >= node.index;
+          n = n.previousUnfinished) {
+        component.add(n);
+      }
+      Collections.reverse(component);
+      new Cycle(component).copy();
+    } else if (node.shape.immutable && !node.anyPartCopied) {
+      node.finish(node.subject);
+    } else {
+      node.finish(node.shape.build(node.subject, node.parts));
+    }
+    latestUnfinished = node.previousUnfinished;
+    return node.copy;
+  }
+
+  private @Nullable Node find(Object source) {
+    if (bySource != null) {
+      return bySource.get(source);
+    }
+    Node node = latest;
+    while (node != null && node.source != source) {
+      node = node.previous;
+    }
+    return node;
+  }
+
+  private Node add(Object source, Object subject, Shape shape, Object[] parts) {
+    Node node = new Node(source, subject, shape, parts, current, count++);
+    if (bySource != null) {
+      bySource.put(source, node);
+      return node;
+    }
+    node.previous = latest;
+    latest = node;
+    if (count > SMALL_GRAPH) {
+      bySource = new IdentityHashMap<>(4 * SMALL_GRAPH);
+      for (Node n = node; n != null; n = n.previous) {
+        bySource.put(n.source, n);
+      }
+    }
+    return node;
+  }
+
+  /** The way from the root to where the walk stopped, such as {@code Order.lines[2].owner}. */
+  String path(Object root) {
+    Deque<String> steps = new ArrayDeque<>();
+    for (Node node = current; node != null; node = node.parent) {
+      if (steps.size() == PATH_STEPS) {
+        steps.push(".(...)");
+        break;
+      } else if (node.next < node.parts.length) {
+        steps.push(node.shape.step(node.subject, node.next));
+      }
+    }
+    return root.getClass().getTypeName() + String.join("", steps);
+  }
+}
