@@ -16,6 +16,7 @@
   <modules>
     <module>locking-extension</module>
     <module>provider</module>
+    <module>examples</module>
   </modules>
 
   <properties>

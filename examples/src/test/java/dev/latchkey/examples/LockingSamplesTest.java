@@ -1,0 +1,134 @@
+package dev.latchkey.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.latchkey.LatchkeyCacheMXBean;
+import dev.latchkey.LatchkeyCachingProvider;
+import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.locking.EntryLockedException;
+import dev.latchkey.locking.LockingCache;
+import dev.latchkey.locking.Versioned;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import javax.cache.CacheManager;
+import javax.cache.management.CacheStatisticsMXBean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The samples in the pages on locking and on JCache's behaviour. */
+class LockingSamplesTest {
+  private volatile Instant now = Instant.parse("2030-01-01T00:00:00Z");
+  private final CacheManager manager = new LatchkeyCachingProvider().getCacheManager();
+  private final LockingCache<String, Long> accounts = create("accounts");
+
+  @AfterEach
+  void close() {
+    manager.close();
+  }
+
+  @Test
+  void invoke() {
+    LockingCache<String, Long> visits = create("visits");
+    visits.put("home", 4L);
+
+    long count =
+        visits.invoke(
+            "home",
+            (entry, args) -> {
+              entry.setValue(entry.exists() ? entry.getValue() + 1 : 1);
+              return entry.getValue();
+            });
+
+    assertThat(count).isEqualTo(5);
+  }
+
+  @Test
+  void versions() {
+    accounts.put("alice", 100L);
+
+    Versioned<Long> seen;
+    do {
+      seen = accounts.getVersioned("alice");
+    } while (seen != null
+        && accounts.replaceIfVersion("alice", seen.version(), seen.value() + 5).isEmpty());
+
+    assertThat(accounts.get("alice")).isEqualTo(105);
+  }
+
+  @Test
+  void locks() {
+    accounts.put("alice", 100L);
+
+    try (var locked = accounts.getAndLock("alice", Duration.ofSeconds(5))) {
+      if (locked != null) {
+        accounts.putAndUnlock("alice", locked.value() - 10, locked.handle());
+      }
+    }
+
+    assertThat(accounts.get("alice")).isEqualTo(90);
+  }
+
+  @Test
+  void fencing() throws InterruptedException {
+    LockingCache<String, Long> jobs = create("jobs");
+    Reports reports = new Reports();
+    long lapsed = jobs.lock("report", Duration.ofSeconds(1), Duration.ZERO).handle().fencingToken();
+    assertThatThrownBy(() -> jobs.put("report", 1L)).isInstanceOf(EntryLockedException.class);
+    now = now.plusSeconds(1);
+
+    try (var locked = jobs.lock("report", Duration.ofSeconds(30), Duration.ofSeconds(5))) {
+      reports.save("All is well.", locked.handle().fencingToken());
+    }
+
+    assertThatThrownBy(() -> reports.save("Late.", lapsed))
+        .isInstanceOf(IllegalStateException.class);
+    assertThat(reports.saved).containsExactly("All is well.");
+  }
+
+  @Test
+  void lifetimes() {
+    LockingCache<String, String> sessions = create("sessions");
+
+    sessions.withTimeToLive(Duration.ofMinutes(5)).put("s1", "alice");
+    sessions.touch("s1", Duration.ofMinutes(30));
+
+    now = now.plus(Duration.ofMinutes(29));
+    assertThat(sessions.get("s1")).isEqualTo("alice");
+    now = now.plus(Duration.ofMinutes(1));
+    assertThat(sessions.get("s1")).isNull();
+  }
+
+  @Test
+  void figures() {
+    LockingCache<String, Long> cache = accounts;
+    manager.enableStatistics("accounts", true);
+    cache.put("alice", 1L);
+    assertThat(cache.getAndLock("alice")).isNotNull();
+
+    long hits = cache.unwrap(CacheStatisticsMXBean.class).getCacheHits();
+    long held = cache.unwrap(LatchkeyCacheMXBean.class).getLocksHeld();
+
+    assertThat(List.of(hits, held)).containsExactly(1L, 1L);
+  }
+
+  private <V> LockingCache<String, V> create(String name) {
+    var configuration = new LatchkeyConfiguration<String, V>().setClock(() -> now);
+    return LockingCache.of(manager.createCache(name, configuration));
+  }
+
+  private static final class Reports {
+    final List<String> saved = new ArrayList<>();
+    private long highestToken;
+
+    synchronized void save(String report, long token) {
+      if (token < highestToken) {
+        throw new IllegalStateException("A later holder of the lock has been here.");
+      }
+      highestToken = token;
+      saved.add(report);
+    }
+  }
+}
