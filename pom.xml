@@ -157,6 +157,7 @@
       </activation>
       <modules>
         <module>tck-runner</module>
+        <module>benchmarks</module>
       </modules>
     </profile>
 

@@ -1,0 +1,106 @@
+package dev.latchkey.benchmarks.contenders;
+
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.BY_VALUE;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_ACCESS;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_WRITE;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.JCACHE_DEFAULTS;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STATISTICS;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STRICT_BOUND;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.github.benmanes.caffeine.cache.Scheduler;
+import com.github.benmanes.caffeine.jcache.configuration.CaffeineConfiguration;
+import com.github.benmanes.caffeine.jcache.copy.JavaSerializationCopier;
+import dev.latchkey.LatchkeyConfiguration;
+import java.util.OptionalLong;
+import javax.cache.configuration.Configuration;
+import javax.cache.expiry.Duration;
+import javax.cache.expiry.TouchedExpiryPolicy;
+import org.cache2k.Cache2kBuilder;
+import org.cache2k.jcache.ExtendedMutableConfiguration;
+import org.cache2k.jcache.JCacheConfig;
+import org.ehcache.config.builders.CacheConfigurationBuilder;
+import org.ehcache.config.builders.ExpiryPolicyBuilder;
+import org.ehcache.config.builders.ResourcePoolsBuilder;
+import org.ehcache.jsr107.Eh107Configuration;
+
+/**
+ * Each provider's best configuration for a spec: its native settings wherever it has them, and
+ * nothing switched on that the spec does not ask for.
+ */
+final class Configurations {
+  private Configurations() {}
+
+  static <K, V> Configuration<K, V> latchkey(CacheSpec spec, Class<K> keys, Class<V> values) {
+    var configuration =
+        new LatchkeyConfiguration<K, V>()
+            .setTypes(keys, values)
+            .setMaximumSize(spec.maximumSize())
+            .setStoreByValue(spec.has(BY_VALUE));
+    if (spec.has(EXPIRE_AFTER_WRITE)) {
+      configuration.setExpireAfterWrite(spec.lifetime());
+    }
+    if (spec.has(EXPIRE_AFTER_ACCESS)) {
+      configuration.setExpireAfterAccess(spec.lifetime());
+    }
+    return configuration;
+  }
+
+  static <K, V> Configuration<K, V> caffeine(CacheSpec spec, Class<K> keys, Class<V> values) {
+    var configuration =
+        new CaffeineConfiguration<K, V>()
+            .setTypes(keys, values)
+            .setMaximumSize(OptionalLong.of(spec.maximumSize()))
+            .setStoreByValue(spec.has(BY_VALUE))
+            .setCopierFactory(JavaSerializationCopier::new)
+            .setSchedulerFactory(Scheduler::systemScheduler);
+    if (spec.has(STRICT_BOUND)) {
+      // By default it evicts on another thread, which is faster but lets it overshoot.
+      configuration.setExecutorFactory(() -> Runnable::run);
+    }
+    if (spec.has(EXPIRE_AFTER_WRITE)) {
+      configuration.setExpireAfterWrite(OptionalLong.of(spec.lifetime().toNanos()));
+    }
+    if (spec.has(EXPIRE_AFTER_ACCESS)) {
+      configuration.setExpireAfterAccess(OptionalLong.of(spec.lifetime().toNanos()));
+    }
+    return configuration;
+  }
+
+  static <K, V> Configuration<K, V> cache2k(CacheSpec spec, Class<K> keys, Class<V> values) {
+    boolean byValue = spec.has(BY_VALUE) || spec.has(JCACHE_DEFAULTS);
+    var builder =
+        Cache2kBuilder.of(keys, values)
+            .entryCapacity(spec.maximumSize())
+            .strictEviction(spec.has(STRICT_BOUND))
+            .disableStatistics(!spec.has(STATISTICS))
+            // Given a native configuration, cache2k otherwise ignores store-by-value.
+            .with(JCacheConfig.class, jcache -> jcache.copyAlwaysIfRequested(byValue));
+    if (spec.has(EXPIRE_AFTER_WRITE)) {
+      builder.expireAfterWrite(spec.lifetime());
+    }
+    var configuration = ExtendedMutableConfiguration.of(builder);
+    configuration.setTypes(keys, values).setStoreByValue(byValue);
+    if (spec.has(EXPIRE_AFTER_ACCESS)) {
+      // Its native idle scan may keep an entry for twice the time, so it is not the same thing.
+      configuration.setExpiryPolicyFactory(
+          TouchedExpiryPolicy.factoryOf(new Duration(MILLISECONDS, spec.lifetime().toMillis())));
+    }
+    return configuration;
+  }
+
+  static <K, V> Configuration<K, V> ehcache(CacheSpec spec, Class<K> keys, Class<V> values) {
+    var heap = ResourcePoolsBuilder.heap(spec.maximumSize());
+    var builder = CacheConfigurationBuilder.newCacheConfigurationBuilder(keys, values, heap);
+    if (spec.has(BY_VALUE)) {
+      builder = builder.withValueSerializingCopier(); // The keys are immutable.
+    }
+    if (spec.has(EXPIRE_AFTER_WRITE)) {
+      builder = builder.withExpiry(ExpiryPolicyBuilder.timeToLiveExpiration(spec.lifetime()));
+    }
+    if (spec.has(EXPIRE_AFTER_ACCESS)) {
+      builder = builder.withExpiry(ExpiryPolicyBuilder.timeToIdleExpiration(spec.lifetime()));
+    }
+    return Eh107Configuration.fromEhcacheCacheConfiguration(builder);
+  }
+}

@@ -1,0 +1,54 @@
+package dev.latchkey.benchmarks.probes;
+
+import dev.latchkey.benchmarks.contenders.CacheSpec;
+import dev.latchkey.benchmarks.contenders.Contender;
+import dev.latchkey.benchmarks.contenders.Keys;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.lang.ref.Reference;
+import java.util.Arrays;
+import javax.cache.Cache;
+import javax.cache.CacheManager;
+
+/** Heap bytes per entry: how much the live heap grows, given keys and values that exist already. */
+final class Footprint {
+  private Footprint() {}
+
+  /** Measures a cache filled to its bound, and again once it has eviction history. */
+  static double[] fullThenEvicting(Contender contender, CacheSpec spec) {
+    int entries = (int) spec.maximumSize();
+    Long[] keys = Keys.first(2 * entries);
+    loadClasses(contender, spec);
+    long before = liveBytes();
+    Cache<Long, Long> cache = contender.open(spec, Long.class, Long.class);
+    try (CacheManager unused = cache.getCacheManager()) {
+      double[] bytesPerEntry = new double[2];
+      for (int half = 0; half < 2; half++) {
+        Arrays.stream(keys, half * entries, (half + 1) * entries).forEach(k -> cache.put(k, k));
+        long held = Arrays.stream(keys).filter(cache::containsKey).count();
+        bytesPerEntry[half] = (double) (liveBytes() - before) / held;
+      }
+      return bytesPerEntry;
+    } finally {
+      Reference.reachabilityFence(keys);
+    }
+  }
+
+  /** What a provider's classes hold is no part of any entry. */
+  private static void loadClasses(Contender contender, CacheSpec spec) {
+    Cache<Long, Long> cache = contender.open(spec, Long.class, Long.class);
+    cache.put(1L, 1L);
+    cache.getCacheManager().close();
+  }
+
+  /** Reads the usage at the end of the collection, which later allocation does not disturb. */
+  private static long liveBytes() {
+    System.gc();
+    return ManagementFactory.getMemoryPoolMXBeans().stream()
+        .filter(pool -> pool.getType() == MemoryType.HEAP)
+        .map(MemoryPoolMXBean::getCollectionUsage)
+        .mapToLong(usage -> usage.getUsed())
+        .sum();
+  }
+}

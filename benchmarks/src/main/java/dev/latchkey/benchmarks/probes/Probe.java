@@ -1,0 +1,109 @@
+package dev.latchkey.benchmarks.probes;
+
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_WRITE;
+import static dev.latchkey.benchmarks.report.Section.LATENCY;
+import static dev.latchkey.benchmarks.report.Section.MEMORY;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.latchkey.benchmarks.contenders.CacheSpec;
+import dev.latchkey.benchmarks.contenders.Contender;
+import dev.latchkey.benchmarks.report.Experiment;
+import dev.latchkey.benchmarks.report.Figure;
+import dev.latchkey.benchmarks.report.Row;
+import dev.latchkey.benchmarks.report.Section;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * A measurement that JMH cannot make, run in a JVM of its own. That JVM's collector is the serial
+ * one, which accounts for every byte, and its young generation is large enough that no collection
+ * falls into a timed run.
+ */
+public record Probe(
+    Section section, String name, List<Row> rows, Function<Contender, double[]> body)
+    implements Experiment {
+  private static final int MILLION = 1_000_000;
+  private static final String FIGURE = "figure ";
+
+  private static final List<Probe> ALL =
+      List.of(
+          new Probe(
+              MEMORY,
+              "bytes",
+              List.of(
+                  Row.of("bytes", "1,000,000 entries").withTarget(1.15),
+                  Row.of("bytes-evicting", "1,000,000 entries, after as many evictions")),
+              contender -> Footprint.fullThenEvicting(contender, CacheSpec.of(MILLION))),
+          new Probe(
+              MEMORY,
+              "bytes-small",
+              List.of(
+                  Row.of("bytes-small", "100,000 entries"),
+                  Row.of("bytes-small-evicting", "100,000 entries, after as many evictions")),
+              contender -> Footprint.fullThenEvicting(contender, CacheSpec.of(MILLION / 10))),
+          new Probe(
+              MEMORY,
+              "bytes-lifetime",
+              List.of(
+                  Row.of("bytes-lifetime", "1,000,000 entries with a lifetime").withTarget(1.15),
+                  Row.of("bytes-lifetime-evicting", "With a lifetime, after as many evictions")),
+              contender ->
+                  Footprint.fullThenEvicting(contender, CacheSpec.of(MILLION, EXPIRE_AFTER_WRITE))),
+          latency(
+              "put-evicting",
+              "put that evicts, 1,000,000 entries",
+              contender -> Latency.putUnderEviction(contender, MILLION)),
+          latency(
+              "get-expiring",
+              "get while 1,000,000 entries expire",
+              contender -> Latency.getDuringExpiry(contender, MILLION)));
+
+  private static Probe latency(String name, String title, Function<Contender, double[]> body) {
+    var rows = List.of(Row.of(name, title + ": p99.9"), Row.of(name + "-max", title + ": longest"));
+    return new Probe(LATENCY, name, rows, body);
+  }
+
+  /** Returns the section's probes, of which there may be none. */
+  public static List<Experiment> experiments(Section section) {
+    return List.copyOf(ALL.stream().filter(probe -> probe.section == section).toList());
+  }
+
+  @Override
+  public List<Figure> measure(Contender contender) throws IOException, InterruptedException {
+    Process child =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-XX:MarkSweepAlwaysCompactCount=1",
+                "-Xms2g",
+                "-Xmx2g",
+                "-Xmn1200m",
+                "-XX:" + (section == LATENCY ? "+" : "-") + "AlwaysPreTouch",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Probe.class.getName(),
+                name,
+                contender.name())
+            .redirectErrorStream(true)
+            .start();
+    String output = new String(child.getInputStream().readAllBytes(), UTF_8);
+    if (child.waitFor() != 0) {
+      throw new IOException("The probe's JVM failed:\n" + output);
+    }
+    return output
+        .lines()
+        .filter(line -> line.startsWith(FIGURE))
+        .map(line -> Figure.of(Double.parseDouble(line.substring(FIGURE.length()))))
+        .toList();
+  }
+
+  /** The child's entry point. It takes the names of a probe and a contender. */
+  public static void main(String[] arguments) {
+    Probe probe = ALL.stream().filter(p -> p.name.equals(arguments[0])).findAny().orElseThrow();
+    for (double value : probe.body.apply(Contender.valueOf(arguments[1]))) {
+      System.out.println(FIGURE + value);
+    }
+  }
+}

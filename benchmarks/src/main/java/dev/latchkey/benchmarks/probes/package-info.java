@@ -1,0 +1,8 @@
+/**
+ * Memory and latency, each measured in a JVM of its own. It depends on {@code contenders} and
+ * {@code report}.
+ */
+@NullMarked
+package dev.latchkey.benchmarks.probes;
+
+import org.jspecify.annotations.NullMarked;

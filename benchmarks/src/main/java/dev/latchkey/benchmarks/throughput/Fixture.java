@@ -1,0 +1,72 @@
+package dev.latchkey.benchmarks.throughput;
+
+import dev.latchkey.benchmarks.contenders.CacheSpec;
+import dev.latchkey.benchmarks.contenders.Contender;
+import dev.latchkey.benchmarks.contenders.Keys;
+import dev.latchkey.benchmarks.contenders.Order;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.function.Function;
+import javax.cache.Cache;
+
+/** Opens and fills caches for one contender, and afterwards closes all that a workload opened. */
+final class Fixture {
+  static final int ENTRIES = 65_536;
+
+  /** A cache that holds every key that will be requested. */
+  record Filled<K, V>(Cache<K, V> cache, Requests<K> requests) {}
+
+  final Contender contender;
+  private final Deque<Runnable> cleanups = new ArrayDeque<>();
+
+  Fixture(Contender contender) {
+    this.contender = contender;
+  }
+
+  <K, V> Cache<K, V> open(CacheSpec spec, Class<K> keys, Class<V> values) {
+    Cache<K, V> cache = contender.open(spec, keys, values);
+    onClose(cache.getCacheManager()::close);
+    return cache;
+  }
+
+  Filled<Long, Long> longs(int entries, CacheSpec.Option... options) {
+    return fill(
+        open(roomFor(entries, options), Long.class, Long.class), Keys.first(entries), k -> k);
+  }
+
+  Filled<String, String> strings() {
+    String[] keys = Arrays.stream(Keys.first(ENTRIES)).map(k -> "user:" + k).toArray(String[]::new);
+    return fill(open(roomFor(ENTRIES), String.class, String.class), keys, k -> k);
+  }
+
+  /** Returns a cache of orders, having proved that it copies them. */
+  Filled<Long, Order> copiedOrders(CacheSpec.Option copying) {
+    Cache<Long, Order> cache = open(roomFor(ENTRIES, copying), Long.class, Order.class);
+    Order.requireCopying(cache);
+    return fill(cache, Keys.first(ENTRIES), Order::new);
+  }
+
+  /** The bound leaves room to spare, since a segmented cache evicts before it is quite full. */
+  static CacheSpec roomFor(int entries, CacheSpec.Option... options) {
+    return CacheSpec.of(2L * entries, options);
+  }
+
+  void onClose(Runnable cleanup) {
+    cleanups.push(cleanup);
+  }
+
+  void close() {
+    cleanups.forEach(Runnable::run);
+  }
+
+  private <K, V> Filled<K, V> fill(Cache<K, V> cache, K[] keys, Function<K, V> valueOf) {
+    for (K key : keys) {
+      cache.put(key, valueOf.apply(key));
+    }
+    if (!Arrays.stream(keys).allMatch(cache::containsKey)) {
+      throw new IllegalStateException(contender.title() + " lost entries, so its gets would miss");
+    }
+    return new Filled<>(cache, new Requests<>(keys.length, rank -> keys[rank]));
+  }
+}

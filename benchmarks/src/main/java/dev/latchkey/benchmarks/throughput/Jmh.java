@@ -1,0 +1,103 @@
+package dev.latchkey.benchmarks.throughput;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.benchmarks.contenders.Contender;
+import dev.latchkey.benchmarks.report.Experiment;
+import dev.latchkey.benchmarks.report.Figure;
+import dev.latchkey.benchmarks.report.Row;
+import dev.latchkey.benchmarks.report.Section;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.results.Result;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/**
+ * Runs workloads under JMH.
+ *
+ * @param seconds how long to measure in each fork, after warming up for four fifths as long
+ * @param profilers JMH profilers as {@code name} or {@code name:options}
+ */
+public record Jmh(double seconds, int forks, List<String> profilers, List<String> jvmArguments) {
+  private static final int WARM_UP_ITERATIONS = 4;
+  private static final int ITERATIONS = 5;
+
+  /** Returns the section's workloads, of which there may be none. */
+  public List<Experiment> experiments(Section section) {
+    return Workload.ALL.stream()
+        .filter(workload -> workload.section() == section)
+        .<Experiment>map(workload -> new Run(this, workload))
+        .toList();
+  }
+
+  private ChainedOptionsBuilder options() {
+    TimeValue iteration = TimeValue.microseconds((long) (seconds * 1e6 / ITERATIONS));
+    ChainedOptionsBuilder options =
+        new OptionsBuilder()
+            .include(CacheBenchmark.class.getName())
+            .timeUnit(TimeUnit.MICROSECONDS)
+            .warmupIterations(WARM_UP_ITERATIONS)
+            .warmupTime(iteration)
+            .measurementIterations(ITERATIONS)
+            .measurementTime(iteration)
+            .forks(forks)
+            .jvmArgs("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch")
+            .jvmArgsAppend(jvmArguments.toArray(String[]::new))
+            .shouldFailOnError(true)
+            .verbosity(profilers.isEmpty() ? VerboseMode.SILENT : VerboseMode.NORMAL);
+    for (String profiler : profilers) {
+      String[] parts = profiler.split(":", 2);
+      options.addProfiler(parts[0], parts.length > 1 ? parts[1] : "");
+    }
+    return options;
+  }
+
+  private record Run(Jmh jmh, Workload workload) implements Experiment {
+    @Override
+    public String name() {
+      return workload.row().id();
+    }
+
+    @Override
+    public List<Row> rows() {
+      return List.of(workload.row());
+    }
+
+    @Override
+    public boolean appliesTo(Contender contender) {
+      return workload.contenders().contains(contender);
+    }
+
+    @Override
+    public List<Figure> measure(Contender contender) throws IOException {
+      ChainedOptionsBuilder options =
+          jmh.options()
+              .param("workload", name())
+              .param("contender", contender.name())
+              .threads(workload.threads());
+      if (workload.section() == Section.ALLOCATION) {
+        Result<?> bytes =
+            run(options.addProfiler("gc")).getSecondaryResults().get("gc.alloc.rate.norm");
+        // To a tenth of a byte: what the harness itself allocates shows up in the thousandths.
+        return List.of(Figure.of(Math.round(requireNonNull(bytes).getScore() * 10) / 10.0));
+      }
+      Result<?> rate = run(options).getPrimaryResult();
+      return List.of(new Figure(rate.getScore(), rate.getScoreError()));
+    }
+
+    private static RunResult run(ChainedOptionsBuilder options) throws IOException {
+      try {
+        return new Runner(options.build()).runSingle();
+      } catch (RunnerException e) {
+        throw new IOException("JMH failed: " + e.getMessage(), e);
+      }
+    }
+  }
+}

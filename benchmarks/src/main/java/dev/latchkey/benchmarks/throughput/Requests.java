@@ -1,0 +1,25 @@
+package dev.latchkey.benchmarks.throughput;
+
+import dev.latchkey.benchmarks.contenders.Keys;
+import java.util.function.IntFunction;
+import java.util.function.IntSupplier;
+
+/** An endless sequence of keys from Zipf(0.99), drawn and boxed before the clock starts. */
+final class Requests<K> {
+  static final int PERIOD = 1 << 21;
+
+  private final K[] keys;
+
+  @SuppressWarnings("unchecked") // The array never leaves this class.
+  Requests(int distinct, IntFunction<K> keyOfRank) {
+    IntSupplier ranks = Keys.zipf(distinct);
+    keys = (K[]) new Object[PERIOD];
+    for (int i = 0; i < PERIOD; i++) {
+      keys[i] = keyOfRank.apply(ranks.getAsInt());
+    }
+  }
+
+  K at(int step) {
+    return keys[step & (PERIOD - 1)];
+  }
+}

@@ -1,0 +1,150 @@
+package dev.latchkey.benchmarks.throughput;
+
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.BY_VALUE;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_ACCESS;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_WRITE;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.JCACHE_DEFAULTS;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STATISTICS;
+import static dev.latchkey.benchmarks.contenders.Contender.CAFFEINE;
+import static dev.latchkey.benchmarks.contenders.Contender.LATCHKEY;
+import static dev.latchkey.benchmarks.report.Section.ALLOCATION;
+import static dev.latchkey.benchmarks.report.Section.CORE;
+import static dev.latchkey.benchmarks.report.Section.FEED;
+import static dev.latchkey.benchmarks.report.Section.GROWTH;
+import static dev.latchkey.benchmarks.report.Section.USERS;
+import static dev.latchkey.benchmarks.throughput.Fixture.ENTRIES;
+import static dev.latchkey.benchmarks.throughput.Operations.get;
+import static dev.latchkey.benchmarks.throughput.Operations.getOrPut;
+import static dev.latchkey.benchmarks.throughput.Operations.increment;
+import static dev.latchkey.benchmarks.throughput.Operations.incrementUnderLock;
+import static dev.latchkey.benchmarks.throughput.Operations.put;
+import static dev.latchkey.benchmarks.throughput.Operations.putOrder;
+import static dev.latchkey.benchmarks.throughput.Operations.threeGetsToAPut;
+
+import dev.latchkey.benchmarks.contenders.Contender;
+import dev.latchkey.benchmarks.report.Row;
+import dev.latchkey.benchmarks.report.Section;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/** A row that JMH measures, and the list of them all. */
+record Workload(
+    Section section,
+    Row row,
+    int threads,
+    Set<Contender> contenders,
+    Function<Fixture, Operation> setUp) {
+
+  private static final int EVICTING_ENTRIES = 16_384;
+
+  static final List<Workload> ALL =
+      List.of(
+          of(CORE, "get", "get, by reference", f -> get(f.longs(ENTRIES))).target(1.5),
+          of(
+                  CORE,
+                  "get-lifetime",
+                  "get, with a one-hour lifetime",
+                  f -> get(f.longs(ENTRIES, EXPIRE_AFTER_WRITE)))
+              .target(0.8),
+          of(CORE, "put", "put over an existing key", f -> put(f.longs(ENTRIES))).target(1.5),
+          of(CORE, "mixed", "75% get, 25% put", f -> threeGetsToAPut(f.longs(ENTRIES))).target(1.3),
+          of(
+                  CORE,
+                  "miss",
+                  "get, and put on a miss; 2M keys into 16,384 entries",
+                  f -> getOrPut(f, EVICTING_ENTRIES))
+              .target(1),
+          of(CORE, "invoke", "invoke that increments", f -> increment(f.longs(ENTRIES))).target(2),
+          of(CORE, "get-value", "get, by value", f -> get(f.copiedOrders(BY_VALUE))).target(15),
+          of(CORE, "put-value", "put, by value", f -> putOrder(f.copiedOrders(BY_VALUE)))
+              .target(15),
+          of(
+              USERS,
+              "get-default",
+              "get, default configuration",
+              f -> get(f.copiedOrders(JCACHE_DEFAULTS))),
+          of(
+              USERS,
+              "put-default",
+              "put, default configuration",
+              f -> putOrder(f.copiedOrders(JCACHE_DEFAULTS))),
+          of(
+              USERS,
+              "statistics",
+              "75% get, 25% put, statistics on",
+              f -> threeGetsToAPut(f.longs(ENTRIES, STATISTICS))),
+          of(USERS, "strings", "75% get, 25% put, String keys", f -> threeGetsToAPut(f.strings())),
+          of(
+              USERS,
+              "access-expiry",
+              "get, with access expiry",
+              f -> get(f.longs(ENTRIES, EXPIRE_AFTER_ACCESS))),
+          of(
+                  USERS,
+                  "threads",
+                  "75% get, 25% put, 16 threads",
+                  f -> threeGetsToAPut(f.longs(ENTRIES)))
+              .on(16),
+          of(
+              USERS,
+              "spring",
+              "Spring @Cacheable, by reference (Caffeine native)",
+              SpringCaching::find),
+          of(
+                  USERS,
+                  "spring-default",
+                  "Spring @Cacheable, defaults (only Latchkey copies)",
+                  f -> SpringCaching.find(f, JCACHE_DEFAULTS))
+              .only(LATCHKEY, CAFFEINE),
+          of(
+                  USERS,
+                  "lock",
+                  "getAndLock, then putAndUnlock",
+                  f -> incrementUnderLock(f.longs(ENTRIES)))
+              .only(LATCHKEY),
+          of(GROWTH, "get-10x", "get, 655,360 entries", f -> get(f.longs(10 * ENTRIES))),
+          of(GROWTH, "put-10x", "put, 655,360 entries", f -> put(f.longs(10 * ENTRIES))),
+          of(
+              GROWTH,
+              "miss-10x",
+              "get, and put on a miss; 21M keys into 163,840 entries",
+              f -> getOrPut(f, 10 * EVICTING_ENTRIES)),
+          of(FEED, "no-feed", "put on one thread, no feed", f -> put(f.longs(ENTRIES)))
+              .on(1)
+              .only(LATCHKEY),
+          of(FEED, "feed", "put on one thread, with a reader that keeps up", FollowedPuts::new)
+              .on(1)
+              .only(LATCHKEY)
+              .comparedWith("no-feed")
+              .target(0.5),
+          of(ALLOCATION, "get-allocation", "get, by reference", f -> get(f.longs(ENTRIES))));
+
+  static Workload named(String id) {
+    return ALL.stream()
+        .filter(workload -> workload.row.id().equals(id))
+        .findAny()
+        .orElseThrow(() -> new IllegalArgumentException("No workload is named " + id));
+  }
+
+  private static Workload of(
+      Section section, String id, String title, Function<Fixture, Operation> setUp) {
+    return new Workload(section, Row.of(id, title), 2, Set.of(Contender.values()), setUp);
+  }
+
+  private Workload target(double ratio) {
+    return new Workload(section, row.withTarget(ratio), threads, contenders, setUp);
+  }
+
+  private Workload comparedWith(String id) {
+    return new Workload(section, row.comparedWith(id), threads, contenders, setUp);
+  }
+
+  private Workload on(int threadCount) {
+    return new Workload(section, row, threadCount, contenders, setUp);
+  }
+
+  private Workload only(Contender... some) {
+    return new Workload(section, row, threads, Set.of(some), setUp);
+  }
+}

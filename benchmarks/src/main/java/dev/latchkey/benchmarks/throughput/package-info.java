@@ -1,0 +1,5 @@
+/** Workloads that JMH measures. It depends on {@code contenders} and {@code report}. */
+@NullMarked
+package dev.latchkey.benchmarks.throughput;
+
+import org.jspecify.annotations.NullMarked;

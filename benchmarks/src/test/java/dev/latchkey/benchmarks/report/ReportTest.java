@@ -1,0 +1,81 @@
+package dev.latchkey.benchmarks.report;
+
+import static dev.latchkey.benchmarks.contenders.Contender.CACHE2K;
+import static dev.latchkey.benchmarks.contenders.Contender.CAFFEINE;
+import static dev.latchkey.benchmarks.contenders.Contender.LATCHKEY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.w3c.dom.Element;
+
+class ReportTest {
+  private static final Row ROW = Row.of("row", "a <b> & c").withTarget(1.5);
+
+  @TempDir Path folder;
+
+  @Test
+  void comparesARateWithTheHighestPeer() throws IOException {
+    assertThat(measured(Section.CORE).write())
+        .contains("| 30.0 ±10% | 10.0 | 25.0 | | 1.20x | 1.5x, **missed** |");
+  }
+
+  @Test
+  void comparesACostWithTheLowestPeer() throws IOException {
+    assertThat(measured(Section.MEMORY).write()).contains("| 3.00x | at most 1.5x, **missed** |");
+  }
+
+  @Test
+  void comparesARowWithItsBaseline() throws IOException {
+    Row followed = Row.of("followed", "followed").comparedWith(ROW.id()).withTarget(0.5);
+    var report = new Report(folder, Section.FEED, List.of(ROW, followed));
+    report.put(ROW, LATCHKEY, Figure.of(10));
+    report.put(followed, LATCHKEY, Figure.of(6));
+
+    assertThat(report.write()).contains("| 0.60x | 0.5x, met |");
+  }
+
+  @Test
+  void aLaterRunReplacesOnlyItsOwnFiguresAndTable() throws IOException {
+    Path page = folder.resolve("performance.md");
+    Files.writeString(page, "Before\n<!-- core -->\n<!-- /core -->\nAfter\n");
+    measured(Section.CORE).write();
+
+    var later = new Report(folder, Section.CORE, List.of(ROW));
+    later.put(ROW, LATCHKEY, Figure.of(50));
+    later.write();
+
+    assertThat(Files.readString(page))
+        .startsWith("Before\n")
+        .contains("| 50.0 | 10.0 | 25.0 | | 2.00x | 1.5x, met |")
+        .doesNotContain("30.0")
+        .endsWith("\nAfter\n");
+  }
+
+  @Test
+  void drawsBarsInProportion() throws Exception {
+    measured(Section.CORE).write();
+
+    var bars =
+        DocumentBuilderFactory.newDefaultInstance()
+            .newDocumentBuilder()
+            .parse(folder.resolve("benchmarks/core.svg").toFile())
+            .getElementsByTagName("rect");
+    int thirty = Integer.parseInt(((Element) bars.item(0)).getAttribute("width"));
+    int ten = Integer.parseInt(((Element) bars.item(1)).getAttribute("width"));
+    assertThat(ten).isEqualTo(thirty / 3);
+  }
+
+  private Report measured(Section section) throws IOException {
+    var report = new Report(folder, section, List.of(ROW));
+    report.put(ROW, LATCHKEY, new Figure(30, 3));
+    report.put(ROW, CAFFEINE, Figure.of(10));
+    report.put(ROW, CACHE2K, Figure.of(25));
+    return report;
+  }
+}
