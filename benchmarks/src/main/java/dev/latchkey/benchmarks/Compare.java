@@ -33,7 +33,7 @@ import picocli.CommandLine.Spec;
     sortOptions = false)
 @SuppressWarnings("FieldCanBeFinal") // picocli sets the fields.
 public final class Compare implements Callable<Integer> {
-  private static final double FULL_SECONDS = 2.5;
+  private static final double FULL_SECONDS = 2;
 
   @Option(
       names = "--traces",

@@ -1,12 +1,13 @@
 package dev.latchkey.benchmarks.contenders;
 
+import java.util.SplittableRandom;
 import java.util.function.IntSupplier;
 import java.util.stream.LongStream;
-import org.apache.commons.math3.distribution.ZipfDistribution;
-import org.apache.commons.math3.random.Well19937c;
 
 /** Seeded keys, the same for every contender. */
 public final class Keys {
+  private static final double SKEW = 0.99;
+
   private Keys() {}
 
   /** Maps numbers one to one onto scattered keys, since dense ones flatter any hash table. */
@@ -20,9 +21,26 @@ public final class Keys {
     return LongStream.range(0, count).map(Keys::scramble).boxed().toArray(Long[]::new);
   }
 
-  /** Draws numbers below {@code count} from Zipf(0.99); zero is the most popular. */
+  /**
+   * Draws numbers below {@code count} from Zipf(0.99); zero is the most popular. It uses
+   * rejection-inversion (Hörmann and Derflinger), which needs no table and is quick in a cold JVM.
+   */
   public static IntSupplier zipf(int count) {
-    var distribution = new ZipfDistribution(new Well19937c(1), count, 0.99);
-    return () -> distribution.sample() - 1;
+    var random = new SplittableRandom(1);
+    double lowest = areaUpTo(1.5) - 1;
+    double highest = areaUpTo(count + 0.5);
+    return () -> {
+      while (true) {
+        double area = random.nextDouble(lowest, highest);
+        double rank = Math.rint(Math.pow(area * (1 - SKEW), 1 / (1 - SKEW)));
+        if (rank <= count && area >= areaUpTo(rank + 0.5) - Math.pow(rank, -SKEW)) {
+          return (int) rank - 1;
+        }
+      }
+    };
+  }
+
+  private static double areaUpTo(double rank) {
+    return Math.pow(rank, 1 - SKEW) / (1 - SKEW);
   }
 }

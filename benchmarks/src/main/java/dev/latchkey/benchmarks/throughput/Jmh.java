@@ -22,11 +22,10 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /**
  * Runs workloads under JMH.
  *
- * @param seconds how long to measure in each fork, after warming up for four fifths as long
+ * @param seconds how long to measure in each fork, after warming up for as long
  * @param profilers JMH profilers as {@code name} or {@code name:options}
  */
 public record Jmh(double seconds, int forks, List<String> profilers, List<String> jvmArguments) {
-  private static final int WARM_UP_ITERATIONS = 4;
   private static final int ITERATIONS = 5;
 
   /** Returns the section's workloads, of which there may be none. */
@@ -43,7 +42,7 @@ public record Jmh(double seconds, int forks, List<String> profilers, List<String
         new OptionsBuilder()
             .include(CacheBenchmark.class.getName())
             .timeUnit(TimeUnit.MICROSECONDS)
-            .warmupIterations(WARM_UP_ITERATIONS)
+            .warmupIterations(ITERATIONS)
             .warmupTime(iteration)
             .measurementIterations(ITERATIONS)
             .measurementTime(iteration)
