@@ -56,6 +56,28 @@ public interface LockingCache<K, V> extends Cache<K, V> {
   @Nullable Versioned<V> getIfNewer(K key, Versioned<V> known);
 
   /**
+   * As {@code put}, for a caller that will make a later write conditional on this one.
+   *
+   * @return the new version, or 0 if the expiry policy or a concurrent {@code clear} left nothing
+   *     stored
+   */
+  long putVersioned(K key, V value);
+
+  /**
+   * As {@code putIfAbsent}.
+   *
+   * @return what {@link #putVersioned} would, or empty if the key is present
+   */
+  OptionalLong putIfAbsentVersioned(K key, V value);
+
+  /**
+   * As {@code replace(key, value)}.
+   *
+   * @return what {@link #putVersioned} would, or empty if the key is absent
+   */
+  OptionalLong replaceVersioned(K key, V value);
+
+  /**
    * Replaces the value if the entry still has this version.
    *
    * @return the new version, or empty if the key is absent or its version differs
@@ -127,6 +149,14 @@ public interface LockingCache<K, V> extends Cache<K, V> {
    * policy's. Access expiry does not extend it.
    */
   LockingCache<K, V> withTimeToLive(Duration timeToLive);
+
+  /**
+   * Returns a cheap view of this cache whose updates leave the entry's remaining lifetime as it is.
+   * An entry that it creates gets the lifetime that this cache would give it. So a counter written
+   * through {@code withTimeToLive(window).keepingTimeToLive()} ends one window after its first
+   * write.
+   */
+  LockingCache<K, V> keepingTimeToLive();
 
   /**
    * Sets an entry's lifetime without a write: its version stays, and no listener or writer hears.

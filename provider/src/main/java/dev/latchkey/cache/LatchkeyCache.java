@@ -57,11 +57,23 @@ public final class LatchkeyCache<K, V> extends StandardCache<K, V> implements Lo
   }
 
   @Override
+  public long putVersioned(K key, V value) {
+    return apply(key, value, putting(key, value)).version();
+  }
+
+  @Override
+  public OptionalLong putIfAbsentVersioned(K key, V value) {
+    return versionIfMet(apply(key, value, putting(key, value).ifAbsent()));
+  }
+
+  @Override
+  public OptionalLong replaceVersioned(K key, V value) {
+    return versionIfMet(apply(key, value, putting(key, value).ifPresent()));
+  }
+
+  @Override
   public OptionalLong replaceIfVersion(K key, long version, V value) {
-    Outcome<V> outcome = apply(key, value, putting(key, value).ifVersion(version));
-    return outcome.status() == Status.UNMET
-        ? OptionalLong.empty()
-        : OptionalLong.of(outcome.version());
+    return versionIfMet(apply(key, value, putting(key, value).ifVersion(version)));
   }
 
   @Override
@@ -119,6 +131,12 @@ public final class LatchkeyCache<K, V> extends StandardCache<K, V> implements Lo
   }
 
   @Override
+  public LockingCache<K, V> keepingTimeToLive() {
+    return new LatchkeyCache<>(
+        open(), new Expiry(expiry.onCreate(), Expiry.KEEP, expiry.fixed(), expiry.ceiling()));
+  }
+
+  @Override
   public boolean touch(K key, Duration timeToLive) {
     Outcome<V> outcome = open(key).context.store().touch(key, nanos("timeToLive", timeToLive));
     if (outcome.status() == Status.LOCKED) {
@@ -157,6 +175,12 @@ public final class LatchkeyCache<K, V> extends StandardCache<K, V> implements Lo
   @Override
   public String toString() {
     return "LatchkeyCache[" + getName() + "]";
+  }
+
+  private static OptionalLong versionIfMet(Outcome<?> outcome) {
+    return outcome.status() == Status.UNMET
+        ? OptionalLong.empty()
+        : OptionalLong.of(outcome.version());
   }
 
   private long nanos(String name, Duration duration) {

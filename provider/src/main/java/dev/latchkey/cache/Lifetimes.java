@@ -25,8 +25,10 @@ import org.jspecify.annotations.Nullable;
 final class Lifetimes {
   private static final System.Logger LOG = System.getLogger(Lifetimes.class.getName());
 
-  /** Stands for an expiry that only the policy knows; it never reaches a store. */
-  private static final Expiry UNDECIDED = new Expiry(Expiry.KEEP, Expiry.KEEP, false);
+  /** Stands for a lifetime that only the policy knows; it never reaches a store. */
+  private static final long ASK = -2;
+
+  private static final Expiry UNDECIDED = new Expiry(ASK, ASK, false);
 
   /** JCache leaves this to the provider. Forever could keep a stale value for good. */
   private static final long IF_POLICY_FAILS = MINUTES.toNanos(1);
@@ -71,7 +73,7 @@ final class Lifetimes {
   }
 
   static boolean isUndecided(Expiry expiry) {
-    return expiry.onCreate() == Expiry.KEEP;
+    return expiry.onCreate() == ASK;
   }
 
   /** Returns the expiry for a write to the held entry, asking the policy if need be. */
@@ -81,7 +83,7 @@ final class Lifetimes {
     }
     return hold.entry() == null || hold.isOverdue()
         ? new Expiry(askCreation(), Expiry.KEEP, false)
-        : new Expiry(Expiry.NEVER, askUpdate(), false);
+        : new Expiry(Expiry.NEVER, expiry.onUpdate() == ASK ? askUpdate() : Expiry.KEEP, false);
   }
 
   long askAccess() {

@@ -14,6 +14,9 @@ public abstract class StoreContract {
   class CombinedExpiry extends CombinedExpiryContract {}
 
   @Nested
+  class KeptLifetime extends KeptLifetimeContract {}
+
+  @Nested
   class LockedKeys extends LockedKeysContract {}
 
   @Nested

@@ -111,6 +111,22 @@ abstract class VersionsContract extends Topic {
   }
 
   @OnEveryRoute
+  void versionedWritesReturnTheVersionThatTheyStored(Route route) {
+    var cache = cache(route);
+
+    assertThat(cache.replaceVersioned("k", "unmet")).isEmpty();
+    long added = cache.putIfAbsentVersioned("k", "added").orElseThrow();
+    assertThat(cache.putIfAbsentVersioned("k", "unmet")).isEmpty();
+    assertThat(cache.getVersioned("k")).isEqualTo(new Versioned<>("added", added, null));
+
+    long replaced = cache.replaceVersioned("k", "replaced").orElseThrow();
+    assertThat(cache.getVersioned("k")).isEqualTo(new Versioned<>("replaced", replaced, null));
+
+    long put = cache.putVersioned("k", "put");
+    assertThat(cache.getVersioned("k")).isEqualTo(new Versioned<>("put", put, null));
+  }
+
+  @OnEveryRoute
   void replaceIfVersionWritesOnlyOverThatVersion(Route route) {
     var cache = cache(route);
     cache.put("k", "first");
