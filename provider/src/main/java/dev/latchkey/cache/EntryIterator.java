@@ -29,7 +29,9 @@ final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
   @Override
   public boolean hasNext() {
     if (upcoming == null) {
-      upcoming = scan.next(1).stream().findFirst().orElse(null);
+      do {
+        upcoming = scan.next(1).stream().findFirst().orElse(null);
+      } while (upcoming != null && !upcoming.getValue().value().isReadable());
       if (owner.isClosed()) {
         throw cache.refusals().closed();
       }

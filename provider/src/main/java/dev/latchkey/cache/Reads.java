@@ -31,14 +31,9 @@ final class Reads<K, V> {
   }
 
   @Nullable V get(K key, Expiry ifLoaded) {
-    V value;
-    if (customExpiry) {
-      value = valueOf(lookUp(key, 0));
-    } else {
-      long start = statistics.start();
-      value = store.get(key, onAccess);
-      statistics.lookedUp(value != null, start);
-    }
+    long start = statistics.start();
+    V value = customExpiry ? getAskingPolicy(key) : store.get(key, onAccess);
+    statistics.lookedUp(value != null, start);
     return value != null || readThrough == null ? value : valueOf(readThrough.load(key, ifLoaded));
   }
 
@@ -61,7 +56,7 @@ final class Reads<K, V> {
     for (int i = 0; i < keys.size(); i++) {
       K key = keys.get(i);
       StoredEntry<V> entry = entries.get(i);
-      if (entry == null) {
+      if (entry == null || !entry.value().isReadable()) {
         missed.add(key);
       } else {
         values.put(key, entry.value().unpack());
@@ -81,6 +76,13 @@ final class Reads<K, V> {
 
   static <V> @Nullable V valueOf(@Nullable StoredEntry<V> entry) {
     return entry == null ? null : entry.value().unpack();
+  }
+
+  private @Nullable V getAskingPolicy(K key) {
+    StoredEntry<V> entry = store.read(key, onAccess, 0);
+    return entry == null || !entry.value().isReadable()
+        ? null
+        : valueOf(cache.accessed(key, entry));
   }
 
   private @Nullable StoredEntry<V> lookUp(K key, long knownVersion) {

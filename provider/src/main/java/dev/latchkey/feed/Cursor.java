@@ -102,9 +102,11 @@ final class Cursor<K, V> implements ChangeReader<K, V> {
       List<Map.Entry<K, StoredEntry<V>>> entries = scan.next(count - scanned.size());
       for (Map.Entry<K, StoredEntry<V>> found : entries) {
         StoredEntry<V> entry = found.getValue();
-        scanned.add(
-            new StoredChange<>(
-                Change.Type.CREATED, found.getKey(), entry.value(), null, entry.version()));
+        if (entry.value().isReadable()) {
+          scanned.add(
+              new StoredChange<>(
+                  Change.Type.CREATED, found.getKey(), entry.value(), null, entry.version()));
+        }
       }
       if (entries.isEmpty()) {
         scan = null;

@@ -11,6 +11,7 @@ import dev.latchkey.locking.FeedGapException;
 import dev.latchkey.locking.FeedStart;
 import dev.latchkey.store.Refusals;
 import dev.latchkey.store.Store;
+import dev.latchkey.store.StoreUnavailableException;
 import dev.latchkey.store.StoredChange;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class Feed<K, V> implements ChangeFeed<K, V> {
   private static final System.Logger LOG = System.getLogger(Feed.class.getName());
   private static final int FORWARD_BATCH = 256;
+  private static final long RETRY_MILLIS = 250;
 
   private final Lock reading = new ReentrantLock();
   private final AtomicBoolean forwarding = new AtomicBoolean();
@@ -120,7 +122,7 @@ public final class Feed<K, V> implements ChangeFeed<K, V> {
     reading.lock();
     try {
       while (!isClosed()) {
-        List<StoredChange<K, V>> batch = await(FORWARD_BATCH, Long.MAX_VALUE);
+        List<StoredChange<K, V>> batch = awaitThroughOutages();
         for (int i = 0; i < batch.size() && !isClosed(); i++) {
           action.accept(batch.get(i).unpack(store));
           cursor.advance(1);
@@ -136,6 +138,20 @@ public final class Feed<K, V> implements ChangeFeed<K, V> {
       }
     } finally {
       reading.unlock();
+    }
+  }
+
+  /** A forwarded feed has no caller to try again, and an outage alone loses no change. */
+  private List<StoredChange<K, V>> awaitThroughOutages() throws InterruptedException {
+    for (boolean logged = false; ; logged = true) {
+      try {
+        return await(FORWARD_BATCH, Long.MAX_VALUE);
+      } catch (StoreUnavailableException e) {
+        if (!logged) {
+          LOG.log(WARNING, about("forwarding of a change feed is waiting for the store."), e);
+        }
+        Thread.sleep(RETRY_MILLIS);
+      }
     }
   }
 

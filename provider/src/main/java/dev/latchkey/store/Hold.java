@@ -24,7 +24,7 @@ public interface Hold<V> extends AutoCloseable {
     INVALIDATE
   }
 
-  /** Returns the entry as it was when the hold began, or null. */
+  /** Returns the entry as it was when the hold began, or null. A load sees no unreadable entry. */
   @Nullable StoredEntry<V> entry();
 
   /** Returns whether that entry was past its deadline, and alive only by a lock. */

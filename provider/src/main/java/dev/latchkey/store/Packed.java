@@ -10,6 +10,15 @@ public interface Packed<V> {
   /** Returns the value. When storing by value, each call gives a copy of its own. */
   V unpack();
 
+  /**
+   * Returns whether {@link #unpack} will succeed, and logs why if not. On a shared store, a value's
+   * class may have changed since it was written. A plain read takes such a value for a miss, and
+   * whatever would build on it fails.
+   */
+  default boolean isReadable() {
+    return true;
+  }
+
   /** Returns the estimated bytes of heap that keeping this object retains. */
   int weight();
 }

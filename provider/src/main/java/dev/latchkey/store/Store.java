@@ -29,7 +29,8 @@ public interface Store<K, V> extends AutoCloseable {
   K detachKey(K key);
 
   /**
-   * Returns the unpacked value, or null. This is {@link #read} for callers that need no more.
+   * Returns the unpacked value, or null if there is none that {@linkplain Packed#isReadable can be
+   * read}. This is {@link #read} for callers that need no more.
    *
    * @param onAccess the entry's lifetime from now, unless it was fixed, and up to its {@link
    *     Expiry#ceiling}; or {@link Expiry#KEEP}

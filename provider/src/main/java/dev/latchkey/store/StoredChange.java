@@ -21,13 +21,16 @@ public record StoredChange<K, V>(
     @Nullable Packed<V> oldValue,
     long version) {
 
-  /** Returns the change for user code, with a key and values of its own. */
+  /**
+   * Returns the change for user code, with a key and values of its own. An unreadable old value is
+   * left out, so that replacing one fails nobody.
+   */
   public Change<K, V> unpack(Store<K, V> store) {
     return new Change<>(
         type,
         store.detachKey(key),
         value == null ? null : value.unpack(),
-        oldValue == null ? null : oldValue.unpack(),
+        oldValue == null || !oldValue.isReadable() ? null : oldValue.unpack(),
         version);
   }
 
