@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Function;
 import javax.cache.configuration.CompleteConfiguration;
 import javax.cache.configuration.Configuration;
 
@@ -24,8 +25,21 @@ public final class Settings {
   private static final String DEFAULTS = Property.PREFIX + "defaults.";
   private static final String HEAP = "heap";
 
-  /** The manager's settings that go to the store unparsed, by their names after the prefix. */
-  private static final List<String> STORE_OPTIONS = List.of();
+  /** The manager's settings that go to the store, by their names after the prefix. */
+  private static final Map<String, Function<Property, Object>> STORE_OPTIONS =
+      Map.of(
+          "namespace",
+          Settings::parseNamespace,
+          "structural-keys",
+          Property::value,
+          "allowed-packages",
+          Property::value,
+          "store-timeout",
+          property -> property.parse(Values::timeout),
+          "hold-lease",
+          property -> property.parse(Values::timeout),
+          "lock-on-evicting-server",
+          property -> property.parse(Values::flag));
 
   /** Hibernate's region of update timestamps, and the older names that it still looks for. */
   private static final List<String> TIMESTAMP_REGIONS =
@@ -49,8 +63,8 @@ public final class Settings {
         store = parseStore(property);
       } else if (name.equals("memory-budget")) {
         memoryBudget = property.parse(text -> Values.budget(text, maximumHeap));
-      } else if (STORE_OPTIONS.contains(name)) {
-        storeOptions.put(name, property.value());
+      } else if (STORE_OPTIONS.containsKey(name)) {
+        storeOptions.put(name, STORE_OPTIONS.get(name).apply(property).toString());
       } else {
         addCacheSetting(property, loader);
       }
@@ -76,7 +90,10 @@ public final class Settings {
     return store;
   }
 
-  /** Returns the settings meant for the store, by their names after {@code latchkey.}. */
+  /**
+   * Returns the settings meant for the store, by their names after {@code latchkey.}. Times are in
+   * ISO-8601, and flags in lower case.
+   */
   public Map<String, String> storeOptions() {
     return Map.copyOf(storeOptions);
   }
@@ -128,6 +145,13 @@ public final class Settings {
     return property.value();
   }
 
+  private static String parseNamespace(Property property) {
+    if (property.value().isEmpty()) {
+      throw property.refused("give a name, or leave the setting out");
+    }
+    return property.value();
+  }
+
   private void addCacheSetting(Property property, ClassLoader loader) {
     String key = property.key();
     int afterLastDot = key.lastIndexOf('.') + 1;
@@ -152,7 +176,7 @@ public final class Settings {
     int lastDot = name.lastIndexOf('.');
     String cache = firstDot < lastDot ? name.substring(firstDot + 1, lastDot) : "NAME";
     var allowed = new ArrayList<>(List.of("store", "memory-budget"));
-    allowed.addAll(STORE_OPTIONS);
+    STORE_OPTIONS.keySet().stream().sorted().forEach(allowed::add);
     allowed.add("defaults." + setting);
     allowed.add("cache." + cache + "." + setting);
     return Spelling.unknown(name, allowed);

@@ -91,6 +91,9 @@ class ValuesTest {
           defaults.busy-timeout       | never               | like 500ms
           defaults.statistics         | ture                | true or false
           defaults.locked-writes      | break               | refuse or break-lock
+          store-timeout               | 5                   | with a unit
+          hold-lease                  | never               | like 500ms
+          lock-on-evicting-server     | yes                 | true or false
           memory-budget               | 25                  | like 25%
           memory-budget               | 0%                  | above 0%
           memory-budget               | 101%                | up to 100%
