@@ -26,6 +26,7 @@ final class Assembly<K, V> {
   final CacheManager manager;
   final String name;
   final Executor threads;
+  final int feedRetention;
   final Management management;
   final Context<K, V> context;
   final Reads<K, V> reads;
@@ -60,6 +61,7 @@ final class Assembly<K, V> {
     this.settings = settings;
     this.threads = threads;
     this.onClose = onClose;
+    feedRetention = settings.getFeedRetention();
     Refusals refusals = new Refusals(name);
     long busyTimeout = NANOSECONDS.convert(settings.getBusyTimeout());
     userObjects = new UserObjects(name);
@@ -95,7 +97,7 @@ final class Assembly<K, V> {
             settings.getLockedWrites() == LockedWrites.BREAK_LOCK);
     writes = new Writes<>(context);
     bulkWrites = new BulkWrites<>(context, writes);
-    loads = loader == null ? null : new Loads<>(context, writes, loader, threads);
+    loads = loader == null ? null : new Loads<>(context, writes, loader, threads, this::isClosed);
     Loads<K, V> readThrough = settings.isReadThrough() ? loads : null;
     reads = new Reads<>(context, readThrough);
     processors = new Processors<>(context, writes, readThrough);

@@ -81,7 +81,7 @@ final class BulkWrites<K, V> {
       return;
     }
     long start = cache.statistics().start();
-    try (Delivery delivery = cache.listeners().begin(false)) {
+    try (Delivery delivery = cache.listeners().begin()) {
       if (writer == null) {
         List<Outcome<V>> outcomes = store.writeAll(keys, changes, delivery);
         settleAll(keys, changes, outcomes::get, start);

@@ -1,5 +1,8 @@
 package dev.latchkey.cache;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.store.Packed;
 import dev.latchkey.store.StoredEntry;
 import javax.cache.processor.MutableEntry;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +24,8 @@ final class Draft<K, V> implements MutableEntry<K, V> {
   private @Nullable Loads<K, V> readThrough;
   private @Nullable V value;
   private Effect effect = Effect.NONE;
-  private boolean loaded;
+  private @Nullable Packed<V> loaded;
+  private boolean removed;
 
   Draft(
       K key,
@@ -36,6 +40,11 @@ final class Draft<K, V> implements MutableEntry<K, V> {
 
   Effect effect() {
     return effect;
+  }
+
+  /** Returns what the loader gave, whatever the processor has since done to its copy. */
+  Packed<V> loaded() {
+    return requireNonNull(loaded);
   }
 
   @Override
@@ -54,10 +63,12 @@ final class Draft<K, V> implements MutableEntry<K, V> {
       value = original.value().unpack();
       effect = Effect.READ;
     } else if (effect == Effect.NONE && readThrough != null) {
-      value = readThrough.call(key);
+      loaded = readThrough.call(key);
       readThrough = null;
-      loaded = value != null;
-      effect = loaded ? Effect.LOADED : Effect.NONE;
+      if (loaded != null) {
+        value = loaded.unpack();
+        effect = Effect.LOADED;
+      }
     }
     return value;
   }
@@ -72,7 +83,8 @@ final class Draft<K, V> implements MutableEntry<K, V> {
   /** Creating an entry and removing it again amounts to nothing, even for the writer. */
   @Override
   public void remove() {
-    effect = effect == Effect.SET && original == null && !loaded ? Effect.NONE : Effect.REMOVED;
+    removed |= effect != Effect.SET || original != null || loaded != null;
+    effect = removed ? Effect.REMOVED : Effect.NONE;
     value = null;
     readThrough = null;
   }

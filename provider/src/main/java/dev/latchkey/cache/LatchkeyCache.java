@@ -152,7 +152,12 @@ public final class LatchkeyCache<K, V> extends StandardCache<K, V> implements Lo
 
   @Override
   public ChangeFeed<K, V> changes(FeedStart start) {
-    return new Feed<>(this, open().context.store(), parts.threads, requireNonNull(start, "start"));
+    return new Feed<>(
+        this,
+        open().context.store(),
+        parts.feedRetention,
+        parts.threads,
+        requireNonNull(start, "start"));
   }
 
   /** Returns this cache if it was configured with exactly these types, and otherwise throws. */

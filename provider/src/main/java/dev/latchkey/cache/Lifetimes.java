@@ -108,7 +108,7 @@ final class Lifetimes {
     try {
       Duration answer = question.get();
       return answer == null ? ifNull : nanos(answer);
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
       LOG.log(
           WARNING,
           "Cache '"

@@ -1,13 +1,13 @@
 package dev.latchkey.cache;
 
 import static java.lang.System.Logger.Level.WARNING;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.latchkey.event.Delivery;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Outcome;
+import dev.latchkey.store.Packed;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
 import dev.latchkey.threads.TaskQueue;
@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import javax.cache.integration.CacheLoader;
 import javax.cache.integration.CacheLoaderException;
@@ -47,8 +48,15 @@ final class Loads<K, V> {
   private final Writes<K, V> writes;
   private final CacheLoader<K, V> loader;
   private final TaskQueue background;
+  private final BooleanSupplier closed;
 
-  Loads(Context<K, V> cache, Writes<K, V> writes, CacheLoader<K, V> loader, Executor threads) {
+  Loads(
+      Context<K, V> cache,
+      Writes<K, V> writes,
+      CacheLoader<K, V> loader,
+      Executor threads,
+      BooleanSupplier closed) {
+    this.closed = closed;
     this.cache = cache;
     this.writes = writes;
     this.loader = loader;
@@ -58,7 +66,7 @@ final class Loads<K, V> {
   /** Returns the entry for a key that was just missed. Its version is 0 if it was not stored. */
   @Nullable StoredEntry<V> load(K key, Expiry expiry) {
     Stampede<V> stampede = stampedes.computeIfAbsent(key, absent -> new Stampede<>());
-    try (Delivery delivery = cache.listeners().begin(false);
+    try (Delivery delivery = cache.listeners().begin();
         Hold<V> hold = cache.holding().one(key, Hold.Purpose.LOAD, 0)) {
       if (hold.entry() != null) {
         return hold.entry();
@@ -67,14 +75,14 @@ final class Loads<K, V> {
       if (shared != null) {
         return shared.get();
       }
-      V value;
+      Packed<V> value;
       try {
         value = call(key);
       } catch (CacheLoaderException e) {
         share(key, stampede, hold, () -> rethrow(key, e));
         throw e;
       }
-      StoredEntry<V> loaded = value == null ? null : store(key, value, expiry, hold, delivery);
+      StoredEntry<V> loaded = value == null ? null : store(value, expiry, hold, delivery);
       if (loaded == null || hold.remainingLease() != 0) {
         share(key, stampede, hold, () -> loaded);
       }
@@ -94,6 +102,9 @@ final class Loads<K, V> {
     background.execute(
         () -> {
           try {
+            if (closed.getAsBoolean()) {
+              throw cache.refusals().closed();
+            }
             loadAll(keys, expiry, replace, false);
           } catch (RuntimeException | Error e) {
             reportFailure(e, listener);
@@ -106,31 +117,31 @@ final class Loads<K, V> {
   }
 
   /** Calls the loader, for a caller that holds the key. */
-  @Nullable V call(K key) {
+  @Nullable Packed<V> call(K key) {
+    V value;
     try {
-      return loader.load(key);
+      value = loader.load(key);
     } catch (CacheLoaderException e) {
       throw e;
     } catch (Exception e) {
       throw new CacheLoaderException(cache.refusals().about(key) + " could not be loaded.", e);
     }
+    return value == null ? null : writes.pack(key, value);
   }
 
   /** Commits a loaded value, unless the key is locked. */
-  StoredEntry<V> store(K key, V value, Expiry expiry, Hold<V> hold, @Nullable Delivery delivery) {
-    Write<V> write = writes.put(key, value, expiry);
-    var packed = requireNonNull(write.value());
+  StoredEntry<V> store(Packed<V> packed, Expiry expiry, Hold<V> hold, @Nullable Delivery delivery) {
     if (hold.remainingLease() != 0) {
       return new StoredEntry<>(packed, 0, Expiry.NEVER);
     }
-    Outcome<V> outcome = writes.commit(write, hold, delivery);
+    Outcome<V> outcome = writes.commit(Write.put(packed, expiry), hold, delivery);
     return new StoredEntry<>(packed, outcome.version(), outcome.deadline());
   }
 
   private Map<K, StoredEntry<V>> loadAll(
       List<K> keys, Expiry expiry, boolean replace, boolean evenIfLocked) {
     Map<K, StoredEntry<V>> entries = new HashMap<>();
-    try (Delivery delivery = cache.listeners().begin(false);
+    try (Delivery delivery = cache.listeners().begin();
         Holding.Batch<K, V> held = cache.holding().all(keys, Hold.Purpose.LOAD)) {
       Set<K> wanted = new LinkedHashSet<>();
       for (K key : keys) {
@@ -149,7 +160,7 @@ final class Loads<K, V> {
       for (K key : wanted) {
         V value = loaded.get(key);
         if (value != null) {
-          entries.put(key, store(key, value, expiry, held.of(key), delivery));
+          entries.put(key, store(writes.pack(key, value), expiry, held.of(key), delivery));
         }
       }
     }

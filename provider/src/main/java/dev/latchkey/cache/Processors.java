@@ -31,7 +31,7 @@ final class Processors<K, V> {
 
   <T> @Nullable T invoke(K key, EntryProcessor<K, V, T> processor, Object[] args, Expiry expiry) {
     long start = cache.statistics().start();
-    try (Delivery delivery = cache.listeners().begin(false);
+    try (Delivery delivery = cache.listeners().begin();
         Hold<V> hold = cache.holding().one(key, Hold.Purpose.WRITE, 0)) {
       StoredEntry<V> entry = hold.entry();
       cache.statistics().lookedUp(entry != null, start);
@@ -40,9 +40,7 @@ final class Processors<K, V> {
       switch (draft.effect()) {
         case NONE -> {}
         case READ -> cache.accessed(key, requireNonNull(entry));
-        case LOADED ->
-            requireNonNull(readThrough)
-                .store(key, requireNonNull(draft.getValue()), expiry, hold, delivery);
+        case LOADED -> requireNonNull(readThrough).store(draft.loaded(), expiry, hold, delivery);
         case SET, REMOVED -> {
           V value = draft.getValue();
           Write<V> write = value == null ? Write.delete() : writes.put(key, value, expiry);

@@ -1,11 +1,13 @@
 package dev.latchkey.cache;
 
 import dev.latchkey.event.Delivery;
+import dev.latchkey.event.Listeners;
 import dev.latchkey.management.Statistics;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.Outcome.Status;
+import dev.latchkey.store.Packed;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
@@ -40,9 +42,13 @@ final class Writes<K, V> {
   }
 
   /** Checks and packs a value, so that one that cannot be stored fails before anything else. */
-  Write<V> put(K key, V value, Expiry expiry) {
+  Packed<V> pack(K key, V value) {
     cache.arguments().checkEntry(key, value);
-    return Write.put(store.pack(value), expiry);
+    return store.pack(value);
+  }
+
+  Write<V> put(K key, V value, Expiry expiry) {
+    return Write.put(pack(key, value), expiry);
   }
 
   /**
@@ -53,8 +59,11 @@ final class Writes<K, V> {
    */
   Outcome<V> apply(K key, @Nullable V value, Write<V> write, @Nullable V expected) {
     long start = statistics.start();
-    try (Delivery delivery = cache.listeners().begin(write.token() != 0)) {
-      Outcome<V> outcome =
+    boolean unlocks = write.token() != 0;
+    Listeners<K, V> listeners = cache.listeners();
+    Outcome<V> outcome;
+    try (Delivery delivery = unlocks ? listeners.beginUnlocking() : listeners.begin()) {
+      outcome =
           expected == null && isDirect(write)
               ? store.write(key, write, delivery)
               : held(key, value, write, expected, delivery);
@@ -63,8 +72,11 @@ final class Writes<K, V> {
       if (looksUp) {
         statistics.lookedUp(outcome.found(), start);
       }
-      return outcome;
     }
+    if (unlocks) {
+      listeners.afterUnlocking();
+    }
+    return outcome;
   }
 
   boolean isDirect(Write<V> write) {
@@ -112,7 +124,7 @@ final class Writes<K, V> {
   Outcome<V> commitWritten(K key, Write<V> write, Hold<V> hold, @Nullable Delivery delivery) {
     try {
       return commit(write, hold, delivery);
-    } catch (RuntimeException failure) {
+    } catch (RuntimeException | Error failure) {
       String fate =
           drop(key, write.token(), hold, failure)
               ? "The entry was dropped from the cache."
@@ -123,7 +135,7 @@ final class Writes<K, V> {
     }
   }
 
-  private boolean drop(K key, long token, Hold<V> hold, RuntimeException cause) {
+  private boolean drop(K key, long token, Hold<V> hold, Throwable cause) {
     try {
       hold.close();
       Status status = store.write(key, Write.<V>delete().unlocking(token), null).status();

@@ -1,6 +1,8 @@
 package dev.latchkey.event;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -19,24 +21,23 @@ public final class Delivery implements AutoCloseable {
   private record Owed(Turn<?, ?> turn, boolean mayWait) {}
 
   private final Queue<Owed> owed = new ArrayDeque<>(2);
-  private final Listeners<?, ?> cache;
+  private final Backlog backlog;
   private final @Nullable Delivery outer = CURRENT.get();
   private boolean delivering;
   private boolean closed;
 
-  Delivery(Listeners<?, ?> cache) {
-    this.cache = cache;
+  Delivery(Backlog backlog) {
+    this.backlog = backlog;
     CURRENT.set(this);
   }
 
-  /** Returns whether this thread is inside user code that an operation on that cache is running. */
-  static boolean isInside(Listeners<?, ?> cache) {
+  /** Returns the backlogs of the caches whose operations this thread is inside. */
+  static List<Backlog> enclosing() {
+    List<Backlog> backlogs = new ArrayList<>();
     for (Delivery delivery = CURRENT.get(); delivery != null; delivery = delivery.outer) {
-      if (delivery.cache == cache) {
-        return true;
-      }
+      backlogs.add(delivery.backlog);
     }
-    return false;
+    return backlogs;
   }
 
   /** Returns the first failure, with the second suppressed. */

@@ -1,7 +1,6 @@
 package dev.latchkey.event;
 
 import static java.lang.System.Logger.Level.WARNING;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.latchkey.locking.Change;
@@ -29,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 public final class Listeners<K, V> {
   private static final System.Logger LOG = System.getLogger(Listeners.class.getName());
   private static final long TIME_TO_DRAIN = SECONDS.toNanos(2);
-  private static final long CHECK_FOR_CLOSE = MILLISECONDS.toNanos(100);
 
   private final List<Subscriber<K, V>> subscribers = new CopyOnWriteArrayList<>();
   private final Backlog backlog = new Backlog();
@@ -77,7 +75,8 @@ public final class Listeners<K, V> {
       subscribers.removeAll(leaving);
       any = !subscribers.isEmpty();
     }
-    long deadline = System.nanoTime() + (Delivery.isInside(this) ? 0 : TIME_TO_DRAIN);
+    long deadline =
+        System.nanoTime() + (Delivery.enclosing().contains(backlog) ? 0 : TIME_TO_DRAIN);
     List<Object> owned = new ArrayList<>();
     for (Subscriber<K, V> subscriber : leaving) {
       TaskQueue queue = subscriber.queue();
@@ -107,17 +106,29 @@ public final class Listeners<K, V> {
   /**
    * Begins an operation that may change the cache, once slow listeners have left room for it.
    *
-   * @param unlocking whether the operation must go on despite an interrupt
    * @return what to give the store as the cause and to close afterwards; null with no listeners
    */
-  public @Nullable Delivery begin(boolean unlocking) {
-    if (!any) {
-      return null;
+  public @Nullable Delivery begin() {
+    if (any && backlog.isFull() && !awaitRoom(Patience.of(refusals.cacheName(), busyTimeout))) {
+      throw new CacheException(
+          about("nothing was changed, because a listener is still behind after busy-timeout."));
     }
-    if (backlog.isFull() && !Delivery.isInside(this)) {
-      awaitRoom(unlocking);
+    return beginUnlocking();
+  }
+
+  /**
+   * Begins a write that ends a lock. It cannot wait for room first: its lease is running, and the
+   * listener that is behind may need that lock. It calls {@link #afterUnlocking} instead.
+   */
+  public @Nullable Delivery beginUnlocking() {
+    return any ? new Delivery(backlog) : null;
+  }
+
+  /** Waits for room. The change has been made by now, so this never fails. */
+  public void afterUnlocking() {
+    if (any && backlog.isFull()) {
+      awaitRoom(Patience.uninterruptible(refusals.cacheName(), busyTimeout));
     }
-    return new Delivery(this);
   }
 
   /** Queues a change for whoever wants it, without blocking. Listeners do not hear evictions. */
@@ -161,7 +172,7 @@ public final class Listeners<K, V> {
 
   /** Delivers a change from the backlog. No caller is there to hear of a failure. */
   void runInBackground(StoredChange<K, V> change, Runnable calls) {
-    try (Delivery unused = new Delivery(this)) {
+    try (Delivery unused = new Delivery(backlog)) {
       calls.run();
     } catch (RuntimeException e) {
       LOG.log(WARNING, about("a listener failed. It will still hear later events."), e);
@@ -170,16 +181,8 @@ public final class Listeners<K, V> {
     }
   }
 
-  private void awaitRoom(boolean unlocking) {
-    String name = refusals.cacheName();
-    Patience patience =
-        unlocking ? Patience.uninterruptible(name, busyTimeout) : Patience.of(name, busyTimeout);
-    while (any && backlog.isFull()) {
-      if (!backlog.awaitRoom(patience, CHECK_FOR_CLOSE)) {
-        throw new CacheException(
-            about("nothing was changed, because a listener is still behind after busy-timeout."));
-      }
-    }
+  private boolean awaitRoom(Patience patience) {
+    return backlog.awaitRoom(Delivery.enclosing(), patience, this::any);
   }
 
   private String about(String problem) {

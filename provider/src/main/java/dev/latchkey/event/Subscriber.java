@@ -48,6 +48,10 @@ final class Subscriber<K, V> {
   /** Stops all further calls, and returns the user's objects, for closing. */
   List<Object> retire() {
     retired = true;
+    if (queue != null) {
+      // The listener may be stuck. Its events now go nowhere, but they must leave the backlog.
+      queue.runWaitingTasks();
+    }
     List<Object> owned = new ArrayList<>(List.of(listener));
     if (filter != null) {
       owned.add(filter);

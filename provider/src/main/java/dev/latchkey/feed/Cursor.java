@@ -28,18 +28,20 @@ final class Cursor<K, V> implements ChangeReader<K, V> {
 
   private final Queue<StoredChange<K, V>> scanned = new ArrayDeque<>(1);
   private final Refusals refusals;
+  private final int retention;
   private final ChangeReader<K, V> live;
   private final boolean resumedFromSnapshot;
   private @Nullable Scan<K, V> scan;
   private int livePeeked;
   private volatile boolean snapshotComplete;
 
-  Cursor(Store<K, V> store, FeedStart start, Refusals refusals) {
+  Cursor(Store<K, V> store, FeedStart start, int retention, Refusals refusals) {
     String position =
         start instanceof FeedStart.After after
             ? Positions.open(after.position(), refusals.cacheName())
             : null;
     this.refusals = refusals;
+    this.retention = retention;
     resumedFromSnapshot = Positions.IN_SNAPSHOT.equals(position);
     live = store.changes(resumedFromSnapshot ? null : position);
     scan = start instanceof FeedStart.Snapshot ? store.scan() : null;
@@ -60,7 +62,8 @@ final class Cursor<K, V> implements ChangeReader<K, V> {
     if (snapshotComplete) {
       return changes;
     }
-    int room = Math.min(max - livePeeked, LARGEST_SCAN);
+    // Writers go on while the reader works through a batch, so it must not outlast the retention.
+    int room = Math.max(0, Math.min(Math.min(max, retention) - livePeeked, LARGEST_SCAN));
     if (scanned.isEmpty()) {
       scanUpTo(room);
     }

@@ -48,11 +48,12 @@ public final class Feed<K, V> implements ChangeFeed<K, V> {
   private volatile boolean closed;
 
   /** Opens a feed of that cache's store. */
-  public Feed(Cache<K, V> cache, Store<K, V> store, Executor threads, FeedStart start) {
+  public Feed(
+      Cache<K, V> cache, Store<K, V> store, int retention, Executor threads, FeedStart start) {
     this.cache = cache;
     this.store = store;
     this.threads = threads;
-    this.cursor = new Cursor<>(store, start, new Refusals(cache.getName()));
+    this.cursor = new Cursor<>(store, start, retention, new Refusals(cache.getName()));
   }
 
   @Override

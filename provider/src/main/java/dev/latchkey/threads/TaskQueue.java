@@ -3,6 +3,7 @@ package dev.latchkey.threads;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,22 @@ public final class TaskQueue implements Executor {
       }
       workers++;
     }
-    threads.execute(this::work);
+    try {
+      threads.execute(this::work);
+    } catch (RuntimeException | Error noThread) {
+      leave(); // The task stays, for the worker that the next one brings.
+      throw noThread;
+    }
+  }
+
+  /** Runs the tasks that have not started on this thread, without waiting for those that have. */
+  public void runWaitingTasks() {
+    List<Runnable> waiting;
+    synchronized (this) {
+      waiting = List.copyOf(tasks);
+      tasks.clear();
+    }
+    waiting.forEach(Runnable::run);
   }
 
   /**
@@ -58,14 +74,21 @@ public final class TaskQueue implements Executor {
         Thread worker = Thread.currentThread();
         worker.getUncaughtExceptionHandler().uncaughtException(worker, e);
       }
+      Thread.interrupted(); // One task's interrupt is not the next one's.
     }
   }
 
   private synchronized @Nullable Runnable next() {
     Runnable task = tasks.poll();
-    if (task == null && --workers == 0) {
-      notifyAll();
+    if (task == null) {
+      leave();
     }
     return task;
+  }
+
+  private synchronized void leave() {
+    if (--workers == 0) {
+      notifyAll();
+    }
   }
 }
