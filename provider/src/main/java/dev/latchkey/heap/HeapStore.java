@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * processor or listener under any of them or under a latch.
  */
 final class HeapStore<K, V> implements Store<K, V> {
+  private final boolean breaksLocks;
   private final Isolation isolation;
   private final Budget budget;
   private final Account account;
@@ -63,7 +64,7 @@ final class HeapStore<K, V> implements Store<K, V> {
     OptionalLong maximumSize = settings.getMaximumSize();
     boolean inBudget =
         maximumMemory.isPresent() || (maximumSize.isEmpty() && settings.isEvictable());
-    boolean breaksLocks = settings.getLockedWrites() == LockedWrites.BREAK_LOCK;
+    breaksLocks = settings.getLockedWrites() == LockedWrites.BREAK_LOCK;
     boolean capped =
         settings.getExpireAfterWrite().isPresent() && settings.getExpireAfterAccess().isPresent();
     Ticker ticker = new Ticker(settings.getClock());
@@ -165,8 +166,14 @@ final class HeapStore<K, V> implements Store<K, V> {
     forEachNode(
         node -> {
           HeapHold<K, V> hold = node.hold();
-          if (hold != null && node.value == null && !hold.hasToken()) {
+          if (node.value != null || (hold != null && hold.hasToken())) {
+            return;
+          }
+          if (hold != null) {
             hold.makeVoid(node);
+          }
+          if (breaksLocks) {
+            entries.endLease(node);
           }
         });
   }

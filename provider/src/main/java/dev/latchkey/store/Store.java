@@ -129,7 +129,10 @@ public interface Store<K, V> extends AutoCloseable {
    */
   void clear();
 
-  /** Voids every hold on an absent key, as deleting each of those keys would. */
+  /**
+   * Voids every hold on an absent key and, with {@code break-lock}, ends every lock on one, as
+   * deleting each of those keys would.
+   */
   void voidHoldsOnAbsentKeys();
 
   /** Returns the number of entries, which may include expired ones that are not freed yet. */
