@@ -11,13 +11,52 @@ public abstract class StoreContract {
   protected abstract StoreFixture newFixture();
 
   @Nested
+  class Atomicity extends AtomicityContract {}
+
+  @Nested
   class CombinedExpiry extends CombinedExpiryContract {}
+
+  @Nested
+  class ExtensionCalls extends ExtensionCallsContract {}
+
+  @Nested
+  class FeedChanges extends FeedChangesContract {}
+
+  @Nested
+  class FeedMirror extends FeedMirrorContract {}
+
+  @Nested
+  class FeedReading extends FeedReadingContract {}
+
+  @Nested
+  class FeedSnapshots extends FeedSnapshotsContract {}
+
+  @Nested
+  class Invalidation extends InvalidationContract {}
 
   @Nested
   class KeptLifetime extends KeptLifetimeContract {}
 
   @Nested
+  class Leases extends LeasesContract {}
+
+  @Nested
+  class Listeners extends ListenersContract {}
+
+  @Nested
+  class LockHandles extends LockHandlesContract {}
+
+  @Nested
   class LockedKeys extends LockedKeysContract {}
+
+  @Nested
+  class SlowListeners extends SlowListenersContract {}
+
+  @Nested
+  class TimeToLive extends TimeToLiveContract {}
+
+  @Nested
+  class UserCode extends UserCodeContract {}
 
   @Nested
   class Versions extends VersionsContract {}

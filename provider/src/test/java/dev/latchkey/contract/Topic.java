@@ -1,6 +1,9 @@
 package dev.latchkey.contract;
 
+import static dev.latchkey.locking.Change.Type.CREATED;
+import static dev.latchkey.locking.Change.Type.UPDATED;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -9,6 +12,7 @@ import dev.latchkey.locking.Change;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockingCache;
+import dev.latchkey.locking.Versioned;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -21,6 +25,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import javax.cache.Cache;
 import javax.cache.configuration.CacheEntryListenerConfiguration;
 import javax.cache.configuration.MutableCacheEntryListenerConfiguration;
@@ -41,6 +46,9 @@ abstract class Topic {
 
   /** How long a test waits, in real time, for something that must happen. */
   static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  /** How far a store may round a time. */
+  static final Duration ROUNDING = Duration.ofMillis(2);
 
   StoreFixture store;
 
@@ -166,6 +174,34 @@ abstract class Topic {
       edit.accept(entry);
       return null;
     };
+  }
+
+  static Map<String, String> numbered(String prefix, int count) {
+    return IntStream.range(0, count).boxed().collect(toMap(i -> prefix + i, i -> "v" + i));
+  }
+
+  /** Asserts that the entry was given this lifetime at some time since the start. */
+  void assertLifetime(Versioned<?> entry, Duration lifetime, Instant start) {
+    assertThat(entry.expiresAt())
+        .isBetween(start.plus(lifetime).minus(ROUNDING), now().plus(lifetime).plus(ROUNDING));
+  }
+
+  /** Asserts that each change follows from its key's last one, starting from absent keys. */
+  static void assertChained(List<Change<String, String>> changes) {
+    Map<String, Change<String, String>> latest = new HashMap<>();
+    for (Change<String, String> change : changes) {
+      var before = latest.put(change.key(), change);
+      assertThat(change.oldValue()).isEqualTo(before == null ? null : before.value());
+      assertThat(change.version()).isGreaterThan(before == null ? 0 : before.version());
+      assertThat(change.type() == CREATED).isEqualTo(change.oldValue() == null);
+      assertThat(change.type() == CREATED || change.type() == UPDATED)
+          .isEqualTo(change.value() != null);
+    }
+  }
+
+  /** Lets other threads run, to widen a race or between retries. */
+  static void giveWay() {
+    LockSupport.parkNanos(100_000);
   }
 
   static void eventually(String what, BooleanSupplier condition) {
