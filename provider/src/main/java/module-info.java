@@ -1,4 +1,5 @@
 /** The Latchkey JCache provider. */
+@SuppressWarnings("module") // The Redis store is built after this module.
 module dev.latchkey {
   requires transitive dev.latchkey.locking;
   requires java.management;
@@ -7,6 +8,8 @@ module dev.latchkey {
 
   exports dev.latchkey;
   exports dev.latchkey.store;
+  exports dev.latchkey.copy to
+      dev.latchkey.redis;
 
   uses dev.latchkey.store.StoreProvider;
 

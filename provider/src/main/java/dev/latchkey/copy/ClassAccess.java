@@ -77,6 +77,14 @@ final class ClassAccess {
   /** The instances of a class that it or a superclass holds in static final fields. */
   static List<Object> constants(Class<?> type) throws IllegalAccessException {
     List<Object> constants = new ArrayList<>();
+    for (Field field : constantFields(type)) {
+      constants.add(field.get(null));
+    }
+    return constants;
+  }
+
+  static List<Field> constantFields(Class<?> type) throws IllegalAccessException {
+    List<Field> constants = new ArrayList<>();
     for (Class<?> level : levels(type)) {
       for (Field field : level.getDeclaredFields()) {
         int modifiers = field.getModifiers();
@@ -85,7 +93,7 @@ final class ClassAccess {
             && field.getType().isAssignableFrom(type)
             && open(field)
             && type.isInstance(field.get(null))) {
-          constants.add(field.get(null));
+          constants.add(field);
         }
       }
     }

@@ -24,7 +24,8 @@ final class ObjectShape extends FillableShape {
     private final int firstPart;
     private final @Nullable MethodHandle readObject;
 
-    private Level(Class<?> type, int firstPart) throws ReflectiveOperationException {
+    private Level(Class<?> type, int firstPart, boolean boxing)
+        throws ReflectiveOperationException {
       boolean serializable = Serializable.class.isAssignableFrom(type);
       List<Field> fields =
           ClassAccess.fields(type).stream()
@@ -32,8 +33,10 @@ final class ObjectShape extends FillableShape {
               .toList();
       fields.forEach(ClassAccess::open);
       this.type = type;
-      this.primitives = fields.stream().filter(Level::isPrimitive).toArray(Field[]::new);
-      this.references = fields.stream().filter(f -> !isPrimitive(f)).toArray(Field[]::new);
+      this.primitives =
+          fields.stream().filter(f -> !boxing && isPrimitive(f)).toArray(Field[]::new);
+      this.references =
+          fields.stream().filter(f -> boxing || !isPrimitive(f)).toArray(Field[]::new);
       this.firstPart = firstPart;
       this.readObject = ClassAccess.readObject(type);
     }
@@ -98,11 +101,12 @@ final class ObjectShape extends FillableShape {
     this.bytes = Layout.instance(type);
   }
 
-  static ObjectShape of(Class<?> type) throws ReflectiveOperationException {
+  /** With boxing, primitives are parts too, so that nothing is read from the source. */
+  static ObjectShape of(Class<?> type, boolean boxing) throws ReflectiveOperationException {
     List<Level> levels = new ArrayList<>();
     int partCount = 0;
     for (Class<?> declaring : ClassAccess.levels(type)) {
-      Level level = new Level(declaring, partCount);
+      Level level = new Level(declaring, partCount, boxing);
       levels.add(level);
       partCount += level.references.length;
     }
@@ -123,6 +127,10 @@ final class ObjectShape extends FillableShape {
         && ClassAccess.allFields(type).stream()
             .map(Field::getModifiers)
             .allMatch(modifiers -> Modifier.isFinal(modifiers) && !Modifier.isTransient(modifiers));
+  }
+
+  List<Field> partFields() {
+    return List.of(references);
   }
 
   @Override

@@ -78,11 +78,10 @@ final class Plan {
         return new Plan(known, null, List.of());
       }
       List<Object> constants = ClassAccess.constants(type);
-      if (isMachinery(type) || AutoCloseable.class.isAssignableFrom(type)) {
-        String kind = isMachinery(type) ? "part of the running program" : "AutoCloseable";
-        return new Plan(refused("%s is %s, not data", type.getName(), kind), null, constants);
+      Shape shape = ownShape(type);
+      if (!isData(type)) {
+        return new Plan(shape, null, constants);
       }
-      Shape shape = reflectedShape(type);
       boolean reachableLambda = type.isHidden() && shape instanceof RecordShape;
       return new Plan(shape, reachableLambda ? null : ClassAccess.writeReplace(type), constants);
     } catch (ReflectiveOperationException e) {
@@ -114,15 +113,24 @@ final class Plan {
     return shape != null ? shape : JdkViews.shapeOf(type);
   }
 
-  private static Shape reflectedShape(Class<?> type) throws ReflectiveOperationException {
+  private static boolean isData(Class<?> type) {
+    return !isMachinery(type) && !AutoCloseable.class.isAssignableFrom(type);
+  }
+
+  /** The shape that follows from a class's own fields and hooks. */
+  static Shape ownShape(Class<?> type) throws ReflectiveOperationException {
+    if (!isData(type)) {
+      String kind = isMachinery(type) ? "part of the running program" : "AutoCloseable";
+      return refused("%s is %s, not data", type.getName(), kind);
+    }
     Class<?> closed = ClassAccess.closedLevel(type);
     if (type.isRecord() || type.isHidden()) {
-      Shape shape = RecordShape.of(type);
+      Shape shape = RecordShape.of(type, /* boxing= */ false);
       if (shape != null) {
         return shape;
       }
     } else if (closed == null && !writesOwnForm(type)) {
-      return ObjectShape.of(type);
+      return ObjectShape.of(type, /* boxing= */ false);
     }
     return Serializable.class.isAssignableFrom(type)
         ? new StreamedShape(type)

@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 /** A record or a lambda. Only the constructor can set their fields. */
 final class RecordShape extends Shape {
   /** Read through its field, or through its accessor where the package is not open. */
-  private record Component(Field field, @Nullable Method accessor) {
+  private record Component(Field field, @Nullable Method accessor, boolean boxing) {
     Object read(Object source) throws ReflectiveOperationException {
       return accessor == null ? field.get(source) : accessor.invoke(source, NO_PARTS);
     }
 
     boolean isPart() {
-      return !field.getType().isPrimitive();
+      return boxing || !field.getType().isPrimitive();
     }
   }
 
@@ -43,8 +43,9 @@ final class RecordShape extends Shape {
     this.flat = immutable && Arrays.stream(references).allMatch(c -> isShared(c.field.getType()));
   }
 
-  /** Returns null if the class is out of reach. */
-  static @Nullable RecordShape of(Class<?> type) throws ReflectiveOperationException {
+  /** Returns null if the class is out of reach. With boxing, primitives are parts too. */
+  static @Nullable RecordShape of(Class<?> type, boolean boxing)
+      throws ReflectiveOperationException {
     List<Field> fields = new ArrayList<>();
     if (type.isRecord()) {
       for (var component : type.getRecordComponents()) {
@@ -56,14 +57,14 @@ final class RecordShape extends Shape {
     List<Component> components = new ArrayList<>();
     for (Field field : fields) {
       if (ClassAccess.open(field)) {
-        components.add(new Component(field, null));
+        components.add(new Component(field, null, boxing));
         continue;
       }
       Method accessor = type.isRecord() ? type.getMethod(field.getName()) : null;
       if (accessor == null || !ClassAccess.open(accessor)) {
         return null;
       }
-      components.add(new Component(field, accessor));
+      components.add(new Component(field, accessor, boxing));
     }
     Constructor<?> constructor =
         type.getDeclaredConstructor(fields.stream().map(Field::getType).toArray(Class<?>[]::new));
@@ -78,6 +79,10 @@ final class RecordShape extends Shape {
     }
     Shape shape = declared.isArray() ? null : JdkValues.shapeOf(declared);
     return shape != null && shape.shared;
+  }
+
+  List<Field> partFields() {
+    return Arrays.stream(references).map(Component::field).toList();
   }
 
   @Override

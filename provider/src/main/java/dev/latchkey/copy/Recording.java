@@ -28,6 +28,7 @@ final class Recording {
     @Nullable Object copyOf(int index, @Nullable Object owner) throws Exception;
   }
 
+  /** Its two fields are part of the bytes that stores keep, and must never change. */
   private static final class StandIn implements Serializable {
     private static final long serialVersionUID = 1;
 
@@ -46,6 +47,7 @@ final class Recording {
   private final List<ObjectStreamClass> classes = new ArrayList<>();
   private final byte[] bytes;
   private final boolean collection;
+  private final boolean untrusted;
 
   Recording(Object source) throws IOException {
     var buffer = new ByteArrayOutputStream(128);
@@ -54,6 +56,36 @@ final class Recording {
     }
     bytes = buffer.toByteArray();
     collection = source instanceof Collection || source instanceof Map;
+    untrusted = false;
+  }
+
+  /** Takes back what {@link #export} gave out, from a place where it may have been forged. */
+  Recording(byte[] bytes, List<@Nullable Class<?>> types) {
+    types.forEach(
+        type -> classes.add(ObjectStreamClass.lookupAny(type == null ? StandIn.class : type)));
+    this.bytes = bytes;
+    collection = false;
+    untrusted = true;
+  }
+
+  /**
+   * Members have been through {@code writeReplace}. This undoes that for the JDK's own proxies, so
+   * that a list or a date is stored in one way wherever it stands.
+   */
+  static Object[] unproxied(Object[] members) throws ReflectiveOperationException {
+    for (int i = 0; i < members.length; i++) {
+      Class<?> type = members[i].getClass();
+      if (type.getName().equals("java.util.CollSer") || type.getName().equals("java.time.Ser")) {
+        members[i] = Form.of(type).resolved(members[i]);
+      }
+    }
+    return members;
+  }
+
+  Form.Stream export() throws ReflectiveOperationException {
+    List<@Nullable Class<?>> types = new ArrayList<>();
+    classes.forEach(c -> types.add(c.forClass() == StandIn.class ? null : c.forClass()));
+    return new Form.Stream(bytes, types, unproxied(members.toArray()));
   }
 
   /** The first object that serializing {@code source} meets inside it. */
@@ -86,7 +118,12 @@ final class Recording {
   }
 
   @Nullable Object replay(Members copies) throws IOException, ClassNotFoundException {
-    return new Input(copies).readObject();
+    Input in = new Input(copies);
+    Object copy = in.readObject();
+    if (untrusted && copy != in.root) {
+      throw new Refusal("the stream of one object holds another");
+    }
+    return copy;
   }
 
   private final class Output extends ObjectOutputStream {
@@ -121,12 +158,15 @@ final class Recording {
 
   private final class Input extends ObjectInputStream {
     private final Members copies;
+    private @Nullable Object root;
 
     Input(Members copies) throws IOException {
       super(new ByteArrayInputStream(bytes));
       this.copies = copies;
       enableResolveObject(true);
-      if (getObjectInputFilter() != null) {
+      if (untrusted) {
+        setObjectInputFilter(new StreamLimits(bytes.length));
+      } else if (getObjectInputFilter() != null) {
         // The JVM-wide filter is for bytes from outside. These were just made from a live object.
         setObjectInputFilter(info -> ObjectInputFilter.Status.ALLOWED);
       }
@@ -134,6 +174,12 @@ final class Recording {
 
     @Override
     protected @Nullable Object resolveObject(@Nullable Object object) {
+      if (untrusted && !(object instanceof StandIn)) {
+        if (root != null) {
+          throw new Refusal("the stream of one object holds another");
+        }
+        root = object;
+      }
       try {
         return object instanceof StandIn in ? copies.copyOf(in.index, in.owner) : object;
       } catch (Exception e) {

@@ -4,10 +4,10 @@ import java.lang.reflect.InvocationTargetException;
 import org.jspecify.annotations.Nullable;
 
 /** Why an object cannot be copied, as a clause for the message that the user sees. */
-final class Refusal extends RuntimeException {
+public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  Refusal(String reason) {
+  public Refusal(String reason) {
     this(reason, null);
   }
 

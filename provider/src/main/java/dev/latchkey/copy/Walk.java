@@ -28,6 +28,7 @@ final class Walk {
   private final boolean weighing;
   private long weight;
   private boolean ranHooks;
+  private boolean overSketches;
   private int count;
   private @Nullable Node current;
   private @Nullable Node latest;
@@ -36,6 +37,13 @@ final class Walk {
 
   Walk(boolean weighing) {
     this.weighing = weighing;
+  }
+
+  /** A walk that makes the objects that sketches describe, and takes any other as finished. */
+  static Walk overSketches() {
+    Walk walk = new Walk(/* weighing= */ false);
+    walk.overSketches = true;
+    return walk;
   }
 
   long weight() {
@@ -69,7 +77,9 @@ final class Walk {
 
   /** Returns the object's copy or, if that is yet to be made, its node. A new node is current. */
   private @Nullable Object enter(Object source) throws Exception {
-    if (source instanceof String text) {
+    if (overSketches) {
+      return source instanceof Sketch sketch ? enterSketch(sketch) : source;
+    } else if (source instanceof String text) {
       return weighing ? share(text, Layout.string(text)) : text;
     }
     Plan plan = Plan.of(source.getClass());
@@ -93,6 +103,20 @@ final class Walk {
       weight += node.shape.weigh(node.subject);
       ranHooks |= node.shape.runsHooks();
     }
+    return begin(node);
+  }
+
+  private @Nullable Object enterSketch(Sketch sketch) {
+    Node node = find(sketch);
+    if (node != null) {
+      return node.finished ? node.copy : node;
+    }
+    node = add(sketch, sketch.sample, sketch.shape, sketch.parts);
+    node.anyPartCopied = true; // There is no original to share.
+    return begin(node);
+  }
+
+  private Node begin(Node node) {
     node.previousUnfinished = latestUnfinished;
     latestUnfinished = node;
     current = node;

@@ -5,7 +5,8 @@
  * <p>{@code Plan} decides once per class which {@code Shape} takes its instances apart and puts
  * them together. {@code Walk} applies the shapes to a graph, and leaves its cycles to {@code
  * Cycle}. {@code Sizer} only looks, through each class's {@code Anatomy}. Both reach fields and
- * constructors through {@code ClassAccess}.
+ * constructors through {@code ClassAccess}. {@code Form} and {@code Sketch} lend the same rules to
+ * the Redis store, which puts bytes between taking apart and putting together.
  */
 @NullMarked
 package dev.latchkey.copy;
