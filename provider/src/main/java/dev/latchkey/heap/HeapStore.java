@@ -99,12 +99,20 @@ final class HeapStore<K, V> implements Store<K, V> {
 
   @Override
   public @Nullable V get(K key, long onAccess) {
-    return reader.get(key, onAccess);
+    V value = reader.get(key, onAccess);
+    if (value == null) {
+      occupancy.missed(key);
+    }
+    return value;
   }
 
   @Override
   public @Nullable StoredEntry<V> read(K key, long onAccess, long knownVersion) {
-    return reader.read(key, onAccess);
+    StoredEntry<V> entry = reader.read(key, onAccess);
+    if (entry == null) {
+      occupancy.missed(key);
+    }
+    return entry;
   }
 
   @Override

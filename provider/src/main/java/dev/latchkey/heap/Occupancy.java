@@ -40,6 +40,15 @@ final class Occupancy<K, V> {
     account.add(bytes(node));
   }
 
+  /** Notes a read of an absent key, for which there is no latch to have. */
+  void missed(K key) {
+    if (policy.isNearMiss(key)) {
+      synchronized (this) {
+        policy.missed(key);
+      }
+    }
+  }
+
   void reweigh(Node<K, V> node, int valueWeight) {
     if (valueWeight != node.valueWeight) {
       account.add((long) valueWeight - node.valueWeight);

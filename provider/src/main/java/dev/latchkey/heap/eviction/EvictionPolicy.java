@@ -46,7 +46,7 @@ public final class EvictionPolicy<R extends Resident> {
   /** The last entry added. It stays in the window, and is evicted only if it is alone. */
   private @Nullable Resident newest;
 
-  private @Nullable Pressure pressure;
+  private volatile @Nullable Pressure pressure;
   private int epoch;
   private int strangers;
 
@@ -63,6 +63,25 @@ public final class EvictionPolicy<R extends Resident> {
     newest = entry;
     if (pressure == null && window.size() > 1 + size() * Pressure.MIN_WINDOW_SHARE) {
       admit(window.oldest());
+    }
+  }
+
+  /**
+   * Returns whether a read that missed this key is worth telling {@link #missed} of, which is rare.
+   * Any thread may call it, with no lock.
+   */
+  public boolean isNearMiss(Object key) {
+    Pressure current = pressure;
+    return current != null && current.isNearMiss(key.hashCode());
+  }
+
+  /**
+   * Learns from a read that missed. {@link #add} would too, but a session or a result that was
+   * dropped before its reader came is never added again.
+   */
+  public void missed(Object key) {
+    if (pressure != null) {
+      pressure.missed(key.hashCode());
     }
   }
 

@@ -21,6 +21,12 @@ final class NearMisses {
     words.set(index, (words.get(index) & ~(HALF << shift)) | (fingerprint(hash) << shift));
   }
 
+  /** Returns whether {@link #take} would find the key. Without the lock, that is only a hint. */
+  boolean contains(long hash) {
+    long word = words.get(words.indexOf(hash));
+    return (word & HALF) == fingerprint(hash) || (word >>> Integer.SIZE) == fingerprint(hash);
+  }
+
   /** Returns the place that the key was lately evicted from, or {@code OUTSIDE}, and forgets it. */
   int take(long hash) {
     int index = words.indexOf(hash);

@@ -68,10 +68,19 @@ final class Pressure {
     return true;
   }
 
-  /** Learns from a miss. Returns the frequency that the key had when it left, or zero. */
+  /** Learns from a new entry. Returns the frequency that the key had when it left, or zero. */
   int arrived(int keyHash) {
-    long hash = spread(keyHash);
-    int evictedFrom = nearMisses.take(hash);
+    missed(keyHash);
+    return history.take(spread(keyHash));
+  }
+
+  boolean isNearMiss(int keyHash) {
+    return nearMisses.contains(spread(keyHash));
+  }
+
+  /** Moves the boundary if the key has just left. Each departure counts once. */
+  void missed(int keyHash) {
+    int evictedFrom = nearMisses.take(spread(keyHash));
     if (evictedFrom != Resident.OUTSIDE) {
       double step = Math.min(STEP / capacity, MAX_STEP_SHARE);
       windowShare =
@@ -79,7 +88,6 @@ final class Pressure {
               ? Math.min(windowShare + step, MAX_WINDOW_SHARE)
               : Math.max(windowShare - step, MIN_WINDOW_SHARE);
     }
-    return history.take(hash);
   }
 
   void evicted(int keyHash, int frequency, int place) {
