@@ -52,6 +52,18 @@
 
   <build>
     <plugins>
+      <!-- The tests run on the class path, and use JDK modules that the provider does not read. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <useModulePath>false</useModulePath>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- The store contract suite, for the tests of other stores. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -158,9 +158,14 @@ final class Entries<K, V> {
   void endLease(Node<K, V> node) {
     Lease<K> lease = node.lease();
     if (lease != null) {
-      node.ensureGuard().lease = null;
+      Guard<K, V> guard = node.ensureGuard();
+      guard.lease = null;
       locksHeld.decrement();
-      timers.cancel(lease);
+      if (guard.spared) {
+        timers.schedule(lease, 0); // An eviction is owed, and the caller may be a mere reader.
+      } else {
+        timers.cancel(lease);
+      }
       lease.end();
     }
   }

@@ -40,7 +40,6 @@ import org.jspecify.annotations.Nullable;
 final class HeapStore<K, V> implements Store<K, V> {
   private final boolean breaksLocks;
   private final Isolation isolation;
-  private final Budget budget;
   private final Account account;
   private final Timers timers;
   private final Occupancy<K, V> occupancy;
@@ -72,7 +71,8 @@ final class HeapStore<K, V> implements Store<K, V> {
 
     isolation = new Isolation(name, settings.isStoreByValue());
     timers = new Timers(ticker, sweeper, observer, this::onDue);
-    budget = maximumMemory.isPresent() ? Budget.ofCache(maximumMemory.getAsLong()) : managerBudget;
+    Budget budget =
+        maximumMemory.isPresent() ? Budget.ofCache(maximumMemory.getAsLong()) : managerBudget;
     account = (inBudget ? budget : Budget.ofCache(Long.MAX_VALUE)).open(name, this::evictOne);
     occupancy = new Occupancy<>(account);
     journal = new Journal<>(name, settings.getFeedRetention(), budget, observer);
@@ -250,9 +250,14 @@ final class HeapStore<K, V> implements Store<K, V> {
     return limits.evictOne(0);
   }
 
+  private void onDue(Timer timer) {
+    catchUpOwner(timer);
+    limits.enforce();
+  }
+
   /** A timer that is past its time but pinned is scheduled again by whoever unpins it. */
   @SuppressWarnings("unchecked") // The wheel holds only this store's nodes and leases.
-  private void onDue(Timer timer) {
+  private void catchUpOwner(Timer timer) {
     Node<K, V> node =
         timer instanceof Lease<?> lease
             ? table.latchExisting((K) lease.key, false)
@@ -270,6 +275,5 @@ final class HeapStore<K, V> implements Store<K, V> {
     } finally {
       table.release(node);
     }
-    budget.enforce();
   }
 }

@@ -50,6 +50,11 @@ final class Limits<K, V> {
       budget.warnOnce(cacheName);
       evict(changed);
     }
+    enforce();
+  }
+
+  /** Evicts until the limits are kept, or only pinned entries are left. */
+  void enforce() {
     boolean progress = true;
     while (progress && occupancy.size() > maximumSize) {
       progress = evictOne(maximumSize);

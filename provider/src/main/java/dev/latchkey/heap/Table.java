@@ -111,14 +111,17 @@ final class Table<K, V> {
     if (node instanceof TimedNode) {
       return node;
     }
+    TimedNode<K, V> timed;
     try {
-      TimedNode<K, V> timed = timedNode(node.key, node.keyWeight());
+      timed = timedNode(node.key, node.keyWeight());
       timed.succeed(node);
       nodes.replace(node.key, node, timed);
-      occupancy.replace(node, timed);
-      return timed;
-    } finally {
-      node.kill();
+    } catch (RuntimeException | Error e) {
+      node.unlatch(); // Killing it would drop its lock and leave its bytes counted for good.
+      throw e;
     }
+    occupancy.replace(node, timed);
+    node.kill();
+    return timed;
   }
 }

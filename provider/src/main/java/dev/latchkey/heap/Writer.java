@@ -96,14 +96,15 @@ final class Writer<K, V> {
     if (refusal != 0 && write.condition() == Write.Condition.ANY) {
       return Outcome.locked(refusal);
     }
-    boolean found = node.value != null;
     HeapHold<K, V> hold = node.hold();
     if (hold != null) {
-      if (!hold.givesWayTo(write, found)) {
+      if (!hold.givesWayTo(write, node.value != null)) {
         return null;
       }
       hold.makeVoid(node);
+      now = entries.catchUp(node, cause); // The hold may have kept an expired value in place.
     }
+    boolean found = node.value != null;
     StoredEntry<V> previous = write.returnsPrevious() ? entries.entry(node, now) : null;
     if (!write.accepts(found ? node.version() : 0)) {
       return Outcome.unchanged(Status.UNMET, found, previous);

@@ -2,9 +2,11 @@ package dev.latchkey.heap.timer;
 
 import static java.lang.System.Logger.Level.ERROR;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,14 +25,19 @@ public final class Sweeper implements AutoCloseable {
     WAITING_FOR_LISTENERS(5),
     MORE_TO_DO(0);
 
-    private final int pauseMillis;
+    private final long pause;
 
     Progress(int pauseMillis) {
-      this.pauseMillis = pauseMillis;
+      this.pause = MILLISECONDS.toNanos(pauseMillis);
     }
   }
 
-  private final Set<Supplier<Progress>> turns = ConcurrentHashMap.newKeySet();
+  /**
+   * When each cache's next turn is. Were all to go at the pace of the busiest, two caches could
+   * keep each other polling timers that are nearly due.
+   */
+  private final ConcurrentMap<Supplier<Progress>, Long> turns = new ConcurrentHashMap<>();
+
   private final AtomicBoolean started = new AtomicBoolean();
   private final CountDownLatch closed = new CountDownLatch(1);
   private final Executor threads;
@@ -42,7 +49,7 @@ public final class Sweeper implements AutoCloseable {
 
   /** Adds a cache's turn. */
   public void add(Supplier<Progress> turn) {
-    turns.add(turn);
+    turns.put(turn, System.nanoTime());
     if (started.compareAndSet(false, true)) {
       threads.execute(this::run);
     }
@@ -60,25 +67,37 @@ public final class Sweeper implements AutoCloseable {
 
   private void run() {
     try {
-      int pauseMillis;
+      long pause;
       do {
-        pauseMillis = round();
-      } while (!closed.await(pauseMillis, MILLISECONDS));
+        pause = round();
+      } while (!closed.await(pause, NANOSECONDS));
     } catch (InterruptedException managerClosed) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private int round() {
-    int pauseMillis = Progress.FINISHED.pauseMillis;
-    for (Supplier<Progress> turn : turns) {
-      try {
-        pauseMillis = Math.min(pauseMillis, turn.get().pauseMillis);
-      } catch (RuntimeException | Error e) {
-        // A key's hashCode or a user's clock can throw. The other entries must still expire.
-        LOG.log(ERROR, "Could not free an expired entry.", e);
+  /** Gives the turns whose time has come, and returns how long it is until the next. */
+  private long round() {
+    long now = System.nanoTime();
+    long pause = Progress.FINISHED.pause;
+    for (Map.Entry<Supplier<Progress>, Long> turn : turns.entrySet()) {
+      long wait = turn.getValue() - now;
+      if (wait <= 0) {
+        wait = take(turn.getKey()).pause;
+        turns.replace(turn.getKey(), now + wait);
       }
+      pause = Math.min(pause, wait);
     }
-    return pauseMillis;
+    return pause;
+  }
+
+  private static Progress take(Supplier<Progress> turn) {
+    try {
+      return turn.get();
+    } catch (RuntimeException | Error e) {
+      // A key's hashCode or a user's clock can throw. The other entries must still expire.
+      LOG.log(ERROR, "Could not free an expired entry.", e);
+      return Progress.FINISHED;
+    }
   }
 }
