@@ -1,5 +1,6 @@
 package dev.latchkey.manager;
 
+import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.LatchkeyConfiguration;
@@ -11,7 +12,6 @@ import dev.latchkey.store.StoreProvider;
 import dev.latchkey.threads.Threads;
 import java.net.URI;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeSet;
@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The caches of one URI and class loader, with their settings, backend and threads. */
 public final class LatchkeyCacheManager implements CacheManager {
+  private static final System.Logger LOG = System.getLogger(LatchkeyCacheManager.class.getName());
+
   private final Map<String, LatchkeyCache<?, ?>> caches = new ConcurrentHashMap<>();
   private final CachingProvider provider;
   private final URI uri;
@@ -52,14 +54,19 @@ public final class LatchkeyCacheManager implements CacheManager {
     settings = Settings.load(uri, classLoader, properties);
     storeProvider = StoreProviders.find(settings.store(), classLoader);
     threads = new Threads(classLoader);
-    backend =
-        storeProvider.open(
-            new BackendContext(
-                settings.store(),
-                settings.storeOptions(),
-                settings.memoryBudget(),
-                classLoader,
-                threads));
+    try {
+      backend =
+          storeProvider.open(
+              new BackendContext(
+                  settings.store(),
+                  settings.storeOptions(),
+                  settings.memoryBudget(),
+                  classLoader,
+                  threads));
+    } catch (RuntimeException | Error e) {
+      threads.close();
+      throw e;
+    }
   }
 
   @Override
@@ -135,9 +142,9 @@ public final class LatchkeyCacheManager implements CacheManager {
       }
       closed = true;
     }
-    try (threads;
-        backend) {
-      List.copyOf(caches.values()).forEach(Cache::close);
+    try (threads) {
+      caches.forEach((name, cache) -> closeOrLog("Cache '" + name + "'", cache::close));
+      closeOrLog("A cache manager's store", backend::close);
     } finally {
       onClose.accept(this);
     }
@@ -198,6 +205,15 @@ public final class LatchkeyCacheManager implements CacheManager {
     ensureOpen();
     LatchkeyCache<?, ?> cache = caches.get(requireNonNull(name, "cacheName"));
     return cache == null || cache.isClosed() ? null : cache;
+  }
+
+  /** JCache has a manager ignore such failures, so that everything else is still closed. */
+  private static void closeOrLog(String what, Runnable close) {
+    try {
+      close.run();
+    } catch (RuntimeException e) {
+      LOG.log(WARNING, what + " failed to close.", e);
+    }
   }
 
   private void forgetClosed(String name) {
