@@ -1,6 +1,6 @@
 /**
  * Takes a store's changes to the registered listeners, in order for each key. Depends on the store
- * interface.
+ * interface and threads.
  */
 @NullMarked
 package dev.latchkey.event;

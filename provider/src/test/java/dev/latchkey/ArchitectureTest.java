@@ -1,0 +1,88 @@
+package dev.latchkey;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.util.Map.entry;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Holds the arrows that each package-info.java states. */
+class ArchitectureTest {
+  private static final JavaClasses PROVIDER =
+      new ClassFileImporter()
+          .importUrl(
+              LatchkeyCachingProvider.class.getProtectionDomain().getCodeSource().getLocation());
+
+  /** Each package and what it may use. The public API is {@code root} and {@code locking}. */
+  private static final Map<String, String> ARROWS =
+      Map.ofEntries(
+          entry("root", "locking config manager"),
+          entry("config", "root"),
+          entry("manager", "root config cache heap store threads"),
+          entry("cache", "root locking config store event feed management threads"),
+          entry("event", "locking store threads"),
+          entry("feed", "locking store event"),
+          entry("management", "root store"),
+          entry("store", "root locking"),
+          entry("heap", "root locking store copy heap.budget heap.eviction heap.log heap.timer"),
+          entry("heap.log", "locking store heap.budget"),
+          entry("heap.budget", ""),
+          entry("heap.eviction", ""),
+          entry("heap.timer", ""),
+          entry("copy", ""),
+          entry("threads", ""));
+
+  static Set<String> packages() {
+    return ARROWS.keySet();
+  }
+
+  @ParameterizedTest
+  @MethodSource("packages")
+  void aPackageUsesOnlyWhatItStates(String name) {
+    String[] allowed =
+        Stream.concat(
+                Arrays.stream((name + " " + ARROWS.get(name)).split(" "))
+                    .map(ArchitectureTest::qualified),
+                Stream.of("", "java..", "javax..", "sun.reflect", "org.jspecify.annotations"))
+            .toArray(String[]::new);
+
+    classes()
+        .that()
+        .resideInAPackage(qualified(name))
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(allowed)
+        .check(PROVIDER);
+  }
+
+  @Test
+  void everyPackageHasItsArrows() {
+    assertThat(PROVIDER.stream().map(JavaClass::getPackageName).distinct())
+        .isSubsetOf(packages().stream().map(ArchitectureTest::qualified).toList());
+  }
+
+  @Test
+  void nothingBelowTheProviderReachesBackToIt() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.latchkey")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(LatchkeyCachingProvider.class)
+        .check(PROVIDER);
+  }
+
+  private static String qualified(String name) {
+    return name.equals("root") ? "dev.latchkey" : "dev.latchkey." + name;
+  }
+}
