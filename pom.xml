@@ -156,6 +156,7 @@
         <activeByDefault>true</activeByDefault>
       </activation>
       <modules>
+        <module>integrations/cdi</module>
         <module>tck-runner</module>
         <module>benchmarks</module>
       </modules>

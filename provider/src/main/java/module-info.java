@@ -1,5 +1,5 @@
 /** The Latchkey JCache provider. */
-@SuppressWarnings("module") // The Redis store is built after this module.
+@SuppressWarnings("module") // Those that the copier is exported to are built after this module.
 module dev.latchkey {
   requires transitive dev.latchkey.locking;
   requires java.management;
@@ -9,6 +9,7 @@ module dev.latchkey {
   exports dev.latchkey;
   exports dev.latchkey.store;
   exports dev.latchkey.copy to
+      dev.latchkey.cdi,
       dev.latchkey.redis;
 
   uses dev.latchkey.store.StoreProvider;

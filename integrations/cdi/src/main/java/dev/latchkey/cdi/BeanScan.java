@@ -1,0 +1,184 @@
+package dev.latchkey.cdi;
+
+import jakarta.enterprise.inject.spi.AnnotatedMethod;
+import jakarta.enterprise.inject.spi.AnnotatedType;
+import jakarta.inject.Inject;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import javax.cache.annotation.CacheDefaults;
+import javax.cache.annotation.CacheKey;
+import javax.cache.annotation.CachePut;
+import javax.cache.annotation.CacheRemove;
+import javax.cache.annotation.CacheRemoveAll;
+import javax.cache.annotation.CacheResult;
+import javax.cache.annotation.CacheValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a bean class's cached methods, and the annotations on it that cannot work.
+ *
+ * <p>Inheritance follows Jakarta Annotations: a class's annotation stands for one on each method
+ * that the class declares, a method's own replaces it, and an override inherits nothing.
+ */
+final class BeanScan {
+  private static final Set<Class<?>> OPERATIONS =
+      Set.of(CacheResult.class, CachePut.class, CacheRemove.class, CacheRemoveAll.class);
+
+  private final AnnotatedType<?> bean;
+  private final Class<?> beanClass;
+  private final Hierarchy hierarchy;
+  private final Map<Method, CachedMethod<?>> cached = new HashMap<>();
+  private final Set<Method> annotated = new HashSet<>();
+  private final List<String> problems = new ArrayList<>();
+
+  BeanScan(AnnotatedType<?> bean) {
+    this.bean = bean;
+    beanClass = bean.getJavaClass();
+    hierarchy = new Hierarchy(beanClass);
+    bean.getMethods().forEach(this::read);
+    bean.getMethods().forEach(method -> followDetour(method.getJavaMember()));
+    hierarchy.methods().forEach(this::checkAbstract);
+    if (annotated.isEmpty() && !operations(annotationsOf(beanClass)).isEmpty()) {
+      problems.add(
+          beanClass.getName()
+              + ": the class's caching annotation fits no method that it declares. Annotate the"
+              + " methods.");
+    }
+  }
+
+  /** Returns the methods to intercept, which have no problem of their own. */
+  Map<Method, CachedMethod<?>> cached() {
+    return cached;
+  }
+
+  List<String> problems() {
+    return problems;
+  }
+
+  private void read(AnnotatedMethod<?> declared) {
+    Method method = declared.getJavaMember();
+    if (method.isSynthetic()) {
+      return;
+    }
+    List<Annotation> operations = operations(declared.getAnnotations());
+    if (operations.isEmpty()) {
+      operations =
+          operations(annotationsOf(method.getDeclaringClass())).stream()
+              .filter(operation -> fits(operation, declared))
+              .toList();
+    }
+    if (operations.isEmpty() || !hierarchy.implementation(method).equals(method)) {
+      return;
+    }
+    annotated.add(method);
+    var found = new CachedMethod<>(beanClass, declared, operations.get(0), defaultsFor(method));
+    List<String> faults = faults(found);
+    if (operations.size() > 1) {
+      faults.add("it has " + operations.size() + " caching annotations, and JCache allows one.");
+    }
+    faults.forEach(fault -> problems.add(found + ": " + fault));
+    if (faults.isEmpty()) {
+      cached.put(method, found);
+    }
+  }
+
+  /**
+   * A container may intercept a generic method's bridge, or the method that the bridge overrides,
+   * in its place. The bridge's own call is then within the bean, and is not intercepted again.
+   */
+  private void followDetour(Method method) {
+    CachedMethod<?> target = cached.get(hierarchy.implementation(method));
+    if (target != null) {
+      cached.put(method, target);
+    }
+  }
+
+  /** Whether a class's annotation means anything for the method. */
+  private static boolean fits(Annotation operation, AnnotatedMethod<?> declared) {
+    Method method = declared.getJavaMember();
+    if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) != 0
+        || declared.isAnnotationPresent(Inject.class)
+        || Stream.of(Object.class.getDeclaredMethods())
+            .anyMatch(ofObject -> Hierarchy.sameSignature(ofObject, method))) {
+      return false;
+    }
+    if (operation instanceof CachePut) {
+      return declared.getParameters().stream()
+          .anyMatch(parameter -> parameter.isAnnotationPresent(CacheValue.class));
+    }
+    return !hasNothingToCache(operation, method);
+  }
+
+  private static boolean hasNothingToCache(Annotation operation, Method method) {
+    return operation instanceof CacheResult result
+        && method.getReturnType() == void.class
+        && result.exceptionCacheName().isEmpty();
+  }
+
+  private List<String> faults(CachedMethod<?> found) {
+    List<String> faults = new ArrayList<>();
+    Annotation operation = found.getCacheAnnotation();
+    int barred =
+        found.getMethod().getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL);
+    if (barred != 0) {
+      faults.add("CDI cannot intercept a " + Modifier.toString(barred) + " method.");
+    } else if (Modifier.isFinal(beanClass.getModifiers())) {
+      faults.add("CDI cannot intercept a method of a final class.");
+    }
+    if (hasNothingToCache(operation, found.getMethod())) {
+      faults.add("@CacheResult needs a result, but the method is void.");
+    }
+    int values = found.valueParameters.size();
+    if (operation instanceof CachePut && values != 1) {
+      faults.add("@CachePut needs one @CacheValue parameter, but there are " + values + ".");
+    } else if (!(operation instanceof CachePut) && values != 0) {
+      faults.add("@CacheValue belongs only on a @CachePut method.");
+    }
+    if (found.valueParameters.stream().anyMatch(value -> value.has(CacheKey.class))) {
+      faults.add("a parameter cannot be both @CacheKey and @CacheValue.");
+    }
+    return faults;
+  }
+
+  /** An annotation on a method without a body would otherwise do nothing, in silence. */
+  private void checkAbstract(Method method) {
+    if (Modifier.isAbstract(method.getModifiers())
+        && !operations(List.of(method.getAnnotations())).isEmpty()
+        && !annotated.contains(hierarchy.implementation(method))) {
+      problems.add(
+          CachedMethod.name(method.getDeclaringClass(), method)
+              + ": the annotation of an abstract method is not inherited. Move it to the method in "
+              + beanClass.getName()
+              + ".");
+    }
+  }
+
+  /** Returns the declaring class's defaults, or else those of the last heir that has any. */
+  private @Nullable CacheDefaults defaultsFor(Method method) {
+    Class<?> declarer = method.getDeclaringClass();
+    return Stream.concat(
+            Stream.of(declarer), hierarchy.types().stream().filter(declarer::isAssignableFrom))
+        .flatMap(type -> annotationsOf(type).stream())
+        .filter(CacheDefaults.class::isInstance)
+        .map(CacheDefaults.class::cast)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private Collection<Annotation> annotationsOf(Class<?> type) {
+    return type == beanClass ? bean.getAnnotations() : List.of(type.getAnnotations());
+  }
+
+  private static List<Annotation> operations(Collection<Annotation> annotations) {
+    return annotations.stream().filter(a -> OPERATIONS.contains(a.annotationType())).toList();
+  }
+}

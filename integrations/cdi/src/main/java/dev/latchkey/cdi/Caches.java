@@ -1,0 +1,82 @@
+package dev.latchkey.cdi;
+
+import dev.latchkey.locking.LockingCache;
+import jakarta.annotation.PreDestroy;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.inject.Produces;
+import jakarta.enterprise.inject.Typed;
+import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.enterprise.inject.spi.InjectionPoint;
+import jakarta.inject.Inject;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import javax.cache.Cache;
+import javax.cache.CacheException;
+import javax.cache.CacheManager;
+import javax.cache.annotation.CacheInvocationParameter;
+import javax.cache.annotation.CacheKeyGenerator;
+import javax.cache.annotation.CacheKeyInvocationContext;
+import javax.cache.annotation.CacheResolverFactory;
+import javax.cache.annotation.GeneratedCacheKey;
+
+/** The running side of the extension: each method's operation, and the caches to inject. */
+@ApplicationScoped
+@SuppressWarnings("NullAway.Init") // The container calls start.
+class Caches {
+  private final Map<CachedMethod<?>, Once<Operation>> operations = new ConcurrentHashMap<>();
+  private final Misses misses = new Misses();
+  private Deployment deployment;
+  private Collaborators collaborators;
+  private NamedCaches named;
+
+  @Inject
+  void start(BeanManager beans) {
+    deployment = beans.getExtension(LatchkeyExtension.class).deployment();
+    collaborators = new Collaborators(beans);
+    named = new NamedCaches(() -> collaborators.get(CacheManager.class), deployment);
+  }
+
+  @PreDestroy
+  void stop() {
+    collaborators.close();
+  }
+
+  @Produces
+  @NamedCache("")
+  @Typed(Cache.class)
+  <K, V> Cache<K, V> cache(InjectionPoint point) {
+    String name =
+        Deployment.cacheName(point)
+            .orElseThrow(() -> new CacheException("Name the cache with @NamedCache at " + point));
+    return named.get(name, CacheTypes.of(point.getType()));
+  }
+
+  @Produces
+  @NamedCache("")
+  @Typed(LockingCache.class)
+  <K, V> LockingCache<K, V> lockingCache(InjectionPoint point) {
+    return LockingCache.of(cache(point));
+  }
+
+  Operation operation(Class<?> beanClass, Method called) {
+    return operations
+        .computeIfAbsent(
+            deployment.method(beanClass, called), method -> new Once<>(() -> prepare(method)))
+        .get();
+  }
+
+  private Operation prepare(CachedMethod<?> method) {
+    return new Operation(
+        method,
+        method.customFactory().<CacheResolverFactory>map(collaborators::get).orElse(named),
+        method.customGenerator().<CacheKeyGenerator>map(collaborators::get).orElse(Caches::key),
+        misses);
+  }
+
+  private static GeneratedCacheKey key(CacheKeyInvocationContext<?> call) {
+    return new ParameterKey(
+        Stream.of(call.getKeyParameters()).map(CacheInvocationParameter::getValue).toList());
+  }
+}

@@ -1,0 +1,34 @@
+package dev.latchkey.cdi;
+
+import jakarta.annotation.Priority;
+import jakarta.enterprise.inject.Intercepted;
+import jakarta.enterprise.inject.spi.Bean;
+import jakarta.inject.Inject;
+import jakarta.interceptor.AroundInvoke;
+import jakarta.interceptor.Interceptor;
+import jakarta.interceptor.InvocationContext;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/** Hands each call to its method's operation. It is serializable for the passivating scopes. */
+@Cached
+@Interceptor
+// After the application's own interceptors, so that a hit cannot bypass a permission check.
+@Priority(Interceptor.Priority.LIBRARY_AFTER)
+class CachingInterceptor implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  private final Class<?> beanClass;
+  private final Caches caches;
+
+  @Inject
+  CachingInterceptor(@Intercepted Bean<?> bean, Caches caches) {
+    this.beanClass = bean.getBeanClass();
+    this.caches = caches;
+  }
+
+  @AroundInvoke
+  @Nullable Object intercept(InvocationContext call) throws Exception {
+    return caches.operation(beanClass, call.getMethod()).run(call);
+  }
+}
