@@ -34,9 +34,13 @@ import org.junit.jupiter.api.Test;
 abstract class FeedMirrorContract extends FeedTopic {
   private static final int KEPT = 64;
   private static final int SIZE = 20 * KEPT;
+  private static final int ROUNDS = 80;
 
   /** Few keys expire, so that expiry alone cannot outrun the reader. */
   private static final int MORTAL_KEYS = 6;
+
+  /** Tells the writers' values from those that the cache began with. */
+  private static final String WRITTEN = "written ";
 
   private final Set<Change.Type> typesSeen = new HashSet<>();
 
@@ -71,8 +75,8 @@ abstract class FeedMirrorContract extends FeedTopic {
     private final Duration brief = store.unit().dividedBy(20);
     private ChangeFeed<String, String> feed;
 
-    /** The reader has had at least this many changes. */
-    private long read;
+    /** The writers' changes that the reader has had, by key and version. */
+    private final Set<String> read = new HashSet<>();
 
     private volatile long allowed;
     private volatile boolean over;
@@ -84,6 +88,7 @@ abstract class FeedMirrorContract extends FeedTopic {
       cache = cache(store.supportsEviction() ? settings.setMaximumSize(SIZE) : settings);
       statistics = cache.unwrap(CacheStatisticsMXBean.class);
       cache.putAll(numbered("k", SIZE));
+      heard.set(-statistics.getCacheEvictions());
       listen(cache, true, event -> heard.incrementAndGet());
     }
 
@@ -93,7 +98,8 @@ abstract class FeedMirrorContract extends FeedTopic {
       try {
         follow();
       } catch (FeedGapException gap) {
-        eventually("the reader is more than the retention behind", () -> made() - read > KEPT);
+        // A snapshot may show a change or two before their turn, which hides that much of the lag.
+        eventually("the reader is the retention behind", () -> made() - read.size() > KEPT - 4);
         return Ending.GAP;
       } finally {
         over = true;
@@ -101,10 +107,10 @@ abstract class FeedMirrorContract extends FeedTopic {
       }
       store.pass(brief.multipliedBy(2));
       eventually(
-          "the mirror equals the cache",
+          "the reader has had every change, and the mirror equals the cache",
           () -> {
-            Call.start(() -> drain(feed)).result().forEach(change -> apply(change, mirror));
-            return mirror.equals(contents(cache));
+            Call.start(() -> drain(feed)).result().forEach(this::accept);
+            return read.size() == made() && mirror.equals(contents(cache));
           });
       return Ending.EQUAL;
     }
@@ -112,34 +118,28 @@ abstract class FeedMirrorContract extends FeedTopic {
     /** Of three seeds, one never stalls, one stalls around the retention, and one far beyond. */
     private void follow() throws InterruptedException {
       int stall = List.of(0, random.nextInt(2 * KEPT), 12 * KEPT).get(seed % 3);
-      int stallAt = random.nextInt(100);
-      for (int round = 0; round < 100 || !feed.snapshotComplete(); round++) {
-        long target = round == stallAt ? read + stall : read + random.nextInt(KEPT / 4);
-        allowed = Math.max(target, read + KEPT / 2);
+      int stallAt = random.nextInt(ROUNDS);
+      for (int round = 0; round < ROUNDS || !feed.snapshotComplete(); round++) {
+        int target = read.size() + (round == stallAt ? stall : random.nextInt(KEPT / 4));
+        allowed = Math.max(target, read.size() + KEPT / 2);
         eventually("the writers get ahead", () -> made() >= target);
         store.pass(brief.dividedBy(5));
-        poll(1 + random.nextInt(KEPT));
+        feed.poll(1 + random.nextInt(2 * KEPT), Duration.ZERO).forEach(this::accept);
         if (feed.snapshotComplete() && random.nextInt(4) == 0) {
           feed.close();
           feed = cache.changes(FeedStart.after(feed.position()));
         }
       }
       allowed = 0;
-      while (!poll(KEPT)) {
-        giveWay();
-      }
+      drain(feed).forEach(this::accept);
     }
 
-    /** Returns whether the reader has caught up. */
-    private boolean poll(int max) throws InterruptedException {
-      long before = made();
-      List<Change<String, String>> changes = feed.poll(max, Duration.ZERO);
-      for (Change<String, String> change : changes) {
-        apply(change, mirror);
-        typesSeen.add(change.type());
+    private void accept(Change<String, String> change) {
+      apply(change, mirror);
+      typesSeen.add(change.type());
+      if (change.type() != CREATED || change.value().startsWith(WRITTEN)) {
+        read.add(change.key() + "@" + change.version());
       }
-      read = changes.size() < max ? before : read;
-      return changes.size() < max;
     }
 
     private long made() {
@@ -154,7 +154,7 @@ abstract class FeedMirrorContract extends FeedTopic {
         }
         String key = "k" + dice.nextInt(2 * SIZE);
         String mortal = "mortal" + dice.nextInt(MORTAL_KEYS);
-        String value = "v" + dice.nextInt();
+        String value = WRITTEN + dice.nextInt();
         try {
           switch (dice.nextInt(12)) {
             case 0, 1, 2 -> cache.put(key, value);

@@ -245,7 +245,7 @@ abstract class UserCodeContract extends Topic {
     cache = cache(loadingFrom(loader));
     var last = new CompletionListenerFuture();
     for (int i = 0; i < 100; i++) {
-      cache.loadAll(Set.of("k" + i), false, null);
+      cache.loadAll(Set.of("k" + i), false, new CompletionListenerFuture());
     }
     cache.loadAll(Set.of("last"), false, last);
 
