@@ -34,6 +34,7 @@ final class Assembly<K, V> {
   final BulkWrites<K, V> bulkWrites;
   final Processors<K, V> processors;
   final Locking<K, V> locking;
+  final SoftLocks<K, V> softLocks;
 
   /** Null without a loader. With one but no read-through, only {@code loadAll} uses it. */
   final @Nullable Loads<K, V> loads;
@@ -95,6 +96,7 @@ final class Assembly<K, V> {
             refusals,
             writer == null ? null : new WriteThrough<>(writer, refusals),
             settings.getLockedWrites() == LockedWrites.BREAK_LOCK);
+    softLocks = new SoftLocks<>(settings.getValueType());
     writes = new Writes<>(context);
     bulkWrites = new BulkWrites<>(context, writes);
     loads = loader == null ? null : new Loads<>(context, writes, loader, threads, this::isClosed);

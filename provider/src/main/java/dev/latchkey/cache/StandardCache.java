@@ -39,7 +39,8 @@ abstract class StandardCache<K, V> implements Cache<K, V> {
 
   @Override
   public @Nullable V get(K key) {
-    return open(key).reads.get(key, expiry);
+    V value = open(key).reads.get(key, expiry);
+    return value != null ? value : parts.softLocks.lost(key);
   }
 
   @Override
@@ -66,7 +67,8 @@ abstract class StandardCache<K, V> implements Cache<K, V> {
 
   @Override
   public void put(K key, V value) {
-    apply(key, value, putting(key, value));
+    Write<V> put = putting(key, value);
+    apply(key, value, parts.softLocks.screen(key, value, put));
   }
 
   @Override
