@@ -6,6 +6,7 @@ import dev.latchkey.config.Settings;
 import dev.latchkey.manager.Managers;
 import java.net.URI;
 import java.util.Properties;
+import java.util.Set;
 import javax.cache.CacheManager;
 import javax.cache.configuration.OptionalFeature;
 import javax.cache.spi.CachingProvider;
@@ -23,6 +24,14 @@ public final class LatchkeyCachingProvider implements CachingProvider {
 
   /** Creates a provider that shares no manager with any other. */
   public LatchkeyCachingProvider() {}
+
+  /**
+   * Returns the keys of the manager's settings and of the defaults for caches, such as {@code
+   * latchkey.store} and {@code latchkey.defaults.maximum-size}, for code that passes settings on.
+   */
+  public static Set<String> settingKeys() {
+    return Settings.keys();
+  }
 
   @Override
   public CacheManager getCacheManager(

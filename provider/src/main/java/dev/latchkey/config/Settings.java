@@ -1,13 +1,19 @@
 package dev.latchkey.config;
 
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
 import dev.latchkey.LatchkeyConfiguration;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javax.cache.configuration.CompleteConfiguration;
 import javax.cache.configuration.Configuration;
 
@@ -24,6 +30,9 @@ public final class Settings {
   static final String CACHE = Property.PREFIX + "cache.";
   private static final String DEFAULTS = Property.PREFIX + "defaults.";
   private static final String HEAP = "heap";
+
+  /** Marks a name whose case and punctuation are unknown, as in an environment variable. */
+  private static final String LOOSE = "~";
 
   /** The manager's settings that go to the store, by their names after the prefix. */
   private static final Map<String, Function<Property, Object>> STORE_OPTIONS =
@@ -85,6 +94,14 @@ public final class Settings {
         Runtime.getRuntime().maxMemory());
   }
 
+  /** Returns every key that does not name a cache. */
+  public static Set<String> keys() {
+    return Stream.concat(
+            managerSettings().map(Property.PREFIX::concat),
+            CacheSettings.names().stream().map(DEFAULTS::concat))
+        .collect(toUnmodifiableSet());
+  }
+
   /** Returns {@code heap} or a store's address, which may hold a password: never print it. */
   public String store() {
     return store;
@@ -105,7 +122,7 @@ public final class Settings {
 
   /** Returns whether the cache has settings of its own. */
   public boolean declares(String cacheName) {
-    return caches.containsKey(cacheName);
+    return caches.containsKey(cacheName) || caches.containsKey(loose(cacheName));
   }
 
   /**
@@ -115,10 +132,10 @@ public final class Settings {
    */
   public <K, V> LatchkeyConfiguration<K, V> resolve(String cacheName, Configuration<K, V> code) {
     LatchkeyConfiguration<K, V> own = copy(code);
-    CacheSettings declared = caches.get(cacheName);
-    if (declared != null) {
-      declared.applyTo(own);
-    }
+    Stream.of(cacheName, loose(cacheName))
+        .map(caches::get)
+        .filter(Objects::nonNull)
+        .forEach(declared -> declared.applyTo(own));
     var fallback = new LatchkeyConfiguration<K, V>();
     defaults.applyTo(fallback);
     if (TIMESTAMP_REGIONS.stream().anyMatch(cacheName::endsWith)) {
@@ -162,11 +179,22 @@ public final class Settings {
     } else if (scope.startsWith(CACHE) && scope.length() > CACHE.length()) {
       String cacheName = scope.substring(CACHE.length(), scope.length() - 1);
       caches
-          .computeIfAbsent(cacheName, unused -> new CacheSettings())
+          .computeIfAbsent(
+              cacheName.startsWith(LOOSE) ? loose(cacheName) : cacheName,
+              unused -> new CacheSettings())
           .add(setting, property, loader);
     } else {
       throw property.refused(unknownKey(key, setting));
     }
+  }
+
+  private static String loose(String cacheName) {
+    return LOOSE + cacheName.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", "");
+  }
+
+  private static Stream<String> managerSettings() {
+    return Stream.concat(
+        Stream.of("store", "memory-budget"), STORE_OPTIONS.keySet().stream().sorted());
   }
 
   private static String unknownKey(String key, String lastPart) {
@@ -175,8 +203,7 @@ public final class Settings {
     int firstDot = name.indexOf('.');
     int lastDot = name.lastIndexOf('.');
     String cache = firstDot < lastDot ? name.substring(firstDot + 1, lastDot) : "NAME";
-    var allowed = new ArrayList<>(List.of("store", "memory-budget"));
-    STORE_OPTIONS.keySet().stream().sorted().forEach(allowed::add);
+    var allowed = new ArrayList<>(managerSettings().toList());
     allowed.add("defaults." + setting);
     allowed.add("cache." + cache + "." + setting);
     return Spelling.unknown(name, allowed);

@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.ObservableCacheManager;
 import dev.latchkey.cache.LatchkeyCache;
 import dev.latchkey.config.Settings;
 import dev.latchkey.store.Backend;
@@ -12,23 +13,25 @@ import dev.latchkey.store.StoreProvider;
 import dev.latchkey.threads.Threads;
 import java.net.URI;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import javax.cache.Cache;
 import javax.cache.CacheException;
-import javax.cache.CacheManager;
 import javax.cache.configuration.Configuration;
 import javax.cache.spi.CachingProvider;
 import org.jspecify.annotations.Nullable;
 
 /** The caches of one URI and class loader, with their settings, backend and threads. */
-public final class LatchkeyCacheManager implements CacheManager {
+public class LatchkeyCacheManager implements ObservableCacheManager {
   private static final System.Logger LOG = System.getLogger(LatchkeyCacheManager.class.getName());
 
   private final Map<String, LatchkeyCache<?, ?>> caches = new ConcurrentHashMap<>();
+  private final List<Consumer<? super Cache<?, ?>>> observers = new CopyOnWriteArrayList<>();
   private final CachingProvider provider;
   private final URI uri;
   private final ClassLoader classLoader;
@@ -40,7 +43,8 @@ public final class LatchkeyCacheManager implements CacheManager {
   private final Backend backend;
   private volatile boolean closed;
 
-  LatchkeyCacheManager(
+  /** Reads the settings and opens the store. */
+  protected LatchkeyCacheManager(
       CachingProvider provider,
       URI uri,
       ClassLoader classLoader,
@@ -85,7 +89,15 @@ public final class LatchkeyCacheManager implements CacheManager {
     LatchkeyCache<K, V> cache =
         new LatchkeyCache<>(this, name, resolved, backend, threads, () -> forgetClosed(name));
     caches.put(name, cache);
+    observers.forEach(observer -> observer.accept(cache));
     return cache;
+  }
+
+  @Override
+  public synchronized void observeCaches(Consumer<? super Cache<?, ?>> observer) {
+    ensureOpen();
+    observers.add(requireNonNull(observer, "observer"));
+    List.copyOf(caches.values()).forEach(observer);
   }
 
   @Override
