@@ -39,6 +39,11 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>dev.latchkey</groupId>
+        <artifactId>latchkey-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
         <groupId>javax.cache</groupId>
         <artifactId>cache-api</artifactId>
         <version>1.1.1</version>
@@ -158,6 +163,9 @@
       <modules>
         <module>integrations/cdi</module>
         <module>tck-runner</module>
+        <module>integrations/spring-boot-starter</module>
+        <module>integrations/spring-tests</module>
+        <module>examples/spring-boot</module>
         <module>benchmarks</module>
       </modules>
     </profile>

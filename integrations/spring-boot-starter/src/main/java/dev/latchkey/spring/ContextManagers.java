@@ -1,0 +1,65 @@
+package dev.latchkey.spring;
+
+import dev.latchkey.LatchkeyCachingProvider;
+import java.io.IOException;
+import java.net.URI;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Properties;
+import javax.cache.CacheException;
+import javax.cache.CacheManager;
+import javax.cache.configuration.Configuration;
+import javax.cache.configuration.MutableConfiguration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.util.ClassUtils;
+
+/** Opens the JCache manager of an application context. */
+final class ContextManagers {
+  static final String PROVIDER = "dev.latchkey.LatchkeyCachingProvider";
+
+  private ContextManagers() {}
+
+  /**
+   * Opens it as Spring Boot would, but from a new provider. Nothing static then refers to the
+   * manager, so no other context can find it, and a devtools restart leaves nothing behind.
+   */
+  static CacheManager open(ApplicationContext context) {
+    var environment = (ConfigurableEnvironment) context.getEnvironment();
+    Properties settings = EnvironmentSettings.read(environment);
+    if (ClassUtils.isPresent(
+        "io.micrometer.core.instrument.MeterRegistry", context.getClassLoader())) {
+      settings.putIfAbsent("latchkey.defaults.statistics", "true");
+    }
+    BootCustomizers.apply(context, "JCachePropertiesCustomizer", settings);
+    CacheManager manager =
+        new LatchkeyCachingProvider()
+            .getCacheManager(settingsFile(context), context.getClassLoader(), settings);
+    try {
+      Configuration<?, ?> template =
+          context.getBeanProvider(Configuration.class).getIfUnique(MutableConfiguration::new);
+      List<String> names =
+          Binder.get(environment)
+              .bind("spring.cache.cache-names", Bindable.listOf(String.class))
+              .orElseGet(List::of);
+      new LinkedHashSet<>(names).forEach(name -> manager.createCache(name, template));
+      BootCustomizers.apply(context, "JCacheManagerCustomizer", manager);
+      return manager;
+    } catch (RuntimeException | Error e) {
+      manager.close();
+      throw e;
+    }
+  }
+
+  private static @Nullable URI settingsFile(ApplicationContext context) {
+    String location = context.getEnvironment().getProperty("spring.cache.jcache.config", "");
+    try {
+      return location.isBlank() ? null : context.getResource(location).getURI();
+    } catch (IOException e) {
+      throw new CacheException("spring.cache.jcache.config: cannot find " + location, e);
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package dev.latchkey.spring;
+
+import static java.lang.System.Logger.Level.WARNING;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.cache.CacheException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+
+/**
+ * Collects the {@code latchkey.} settings of Spring's environment, for the provider to check.
+ *
+ * <p>Boot's binder would take {@code com.acme.Order} for three nested names, and {@code orders} and
+ * {@code Orders} for the same one, so the property sources are read directly.
+ */
+final class EnvironmentSettings {
+  private static final System.Logger LOG = System.getLogger(EnvironmentSettings.class.getName());
+  private static final Pattern LIST_ITEM = Pattern.compile("(.*)\\[\\d+]");
+
+  private EnvironmentSettings() {}
+
+  static Properties read(ConfigurableEnvironment environment) {
+    var settings = new Properties();
+    for (PropertySource<?> source : environment.getPropertySources()) {
+      if (source instanceof EnumerablePropertySource<?> listed) {
+        // To the provider a loose name beats an exact one, so one that lost here must not reach it.
+        Set<String> outranked =
+            settings.stringPropertyNames().stream().map(Keys::loosened).collect(toSet());
+        Map<String, String> found = read(listed);
+        found.keySet().removeIf(key -> outranked.contains(key) || settings.containsKey(key));
+        found.forEach(
+            (key, text) ->
+                settings.setProperty(key, environment.resolveRequiredPlaceholders(text)));
+      }
+    }
+    settings.stringPropertyNames().forEach(key -> warnIfOverridden(key, settings.getProperty(key)));
+    return settings;
+  }
+
+  private static Map<String, String> read(EnumerablePropertySource<?> source) {
+    Map<String, String> found = new LinkedHashMap<>();
+    for (String name : source.getPropertyNames()) {
+      Matcher item = LIST_ITEM.matcher(name);
+      String key = key(source, item.matches() ? item.group(1) : name);
+      if (key != null) {
+        found.merge(
+            key,
+            Objects.toString(source.getProperty(name), ""),
+            (earlier, text) -> item.matches() ? earlier + "," + text : same(key, earlier, text));
+      }
+    }
+    return found;
+  }
+
+  private static @Nullable String key(PropertySource<?> source, String name) {
+    if (name.startsWith(Keys.PREFIX)) {
+      return Keys.ofProperty(name);
+    }
+    if (!(source instanceof SystemEnvironmentPropertySource) || !Keys.isOurVariable(name)) {
+      return null;
+    }
+    String key = Keys.ofVariable(name);
+    if (key == null) {
+      // Not an error: Kubernetes, for one, defines LATCHKEY_PORT for a service of that name.
+      LOG.log(WARNING, "Ignoring the environment variable " + name + ", which names no setting.");
+    }
+    return key;
+  }
+
+  private static String same(String key, String one, String other) {
+    if (!one.equals(other)) {
+      throw new CacheException(
+          "Bad setting " + key + ": two spellings of it have different values. Remove one.");
+    }
+    return one;
+  }
+
+  /** Spring ranks the command line above system properties. The provider ranks nothing there. */
+  private static void warnIfOverridden(String key, String value) {
+    if (!System.getProperty(key, value).equals(value)) {
+      LOG.log(WARNING, "The system property " + key + " overrides Spring's value for it.");
+    }
+  }
+}
