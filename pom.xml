@@ -16,6 +16,7 @@
   <modules>
     <module>locking-extension</module>
     <module>provider</module>
+    <module>redis-store</module>
     <module>examples</module>
   </modules>
 
@@ -41,6 +42,11 @@
       <dependency>
         <groupId>dev.latchkey</groupId>
         <artifactId>latchkey-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.latchkey</groupId>
+        <artifactId>latchkey-redis-store</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

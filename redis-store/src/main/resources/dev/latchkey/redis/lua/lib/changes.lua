@@ -1,0 +1,42 @@
+-- The stream of changes. Each event names the version of the one before it, and the state names the
+-- last, so that a reader notices whatever was trimmed, flushed or lost in a failover.
+local listening = ARGV[1] ~= '0'
+local last = tonumber(state[5])
+
+local function startRecording(retention)
+  last = nextVersion()
+  call('UNLINK', prefix .. 'changes')
+  call('HSET', STATE, 'last', digits(last), 'retention', retention, 'bytes', '0', 'mark', '0')
+end
+
+-- Ask before taking the change's version.
+local function isRecording()
+  if listening and not last then
+    startRecording(ARGV[1])
+  end
+  return last ~= nil
+end
+
+local function record(kind, version, key, value, old)
+  local event = struct.pack('>BI8I8i4i4i4', kind, last, version, #key, value and #value or -1,
+      old and #old or -1) .. key .. (value or '') .. (old or '')
+  local log = call('HMGET', STATE, 'retention', 'bytes', 'mark', 'reader')
+  local id, bytes = digits(version), log[2] + #event
+  call('XADD', prefix .. 'changes', 'MAXLEN', log[1], id, 'e', event)
+  -- Each time that 32 MiB have been added, what was there before them goes.
+  if bytes > 2 ^ 25 then
+    call('XTRIM', prefix .. 'changes', 'MINID', log[3])
+    call('HSET', STATE, 'mark', id)
+    bytes = 0
+  end
+  call('HSET', STATE, 'last', id, 'bytes', digits(bytes))
+  last = version
+  if log[4] then
+    call('HDEL', STATE, 'reader')
+    wake(log[4])
+  end
+  if listening then
+    notes[#notes + 1] = event
+  end
+end
+

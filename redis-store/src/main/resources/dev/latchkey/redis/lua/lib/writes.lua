@@ -1,0 +1,53 @@
+-- Drops what is left of an entry that the server itself evicted or expired.
+local function forgetIfVanished(entry)
+  if entry.version or entry.discarded or call('ZREM', prefix .. 'index', entry.key) == 0 then
+    return false
+  end
+  notes[#notes + 1] = ENTRY_EVICTED
+  if #entry.key <= LARGEST_KEY and isRecording() then
+    record(EVICTED, nextVersion(), entry.key)
+  end
+  return true
+end
+
+-- Evicts the oldest entries that are not claimed. Returns whether to be called again.
+local function enforce(limit, spared)
+  local excess, skipped = call('ZCARD', prefix .. 'index') - limit, 0
+  for _ = 1, BATCH do
+    local key = excess > 0 and call('ZRANGE', prefix .. 'index', skipped, skipped)[1]
+    if not key or key == spared then
+      return false
+    end
+    local entry = open(key)
+    if entry.version and (entry.claim.token or entry.claim.hold) then
+      skipped = skipped + 1
+    else
+      excess = excess - 1
+      if entry.version then
+        remove(entry, EVICTED)
+        notes[#notes + 1] = ENTRY_EVICTED
+      end
+      forgetIfVanished(entry)
+    end
+    close(entry)
+  end
+  return skipped < BATCH
+end
+
+-- Stores ARGV[4], or deletes if there is none; ends the key's lock; and makes the reply.
+local function apply(entry, onCreate, onUpdate, fixed, ceiling, limit, previous)
+  local value, found, deadline = ARGV[4], entry.version, entry.deadline
+  endLock(entry)
+  if not found and (not value or onCreate == 0) then
+    return answer(entry, NO_EFFECT)
+  elseif not value then
+    return answer(entry, DONE, remove(entry, REMOVED), found, deadline, previous)
+  end
+  store(entry, value, found and onUpdate or onCreate, fixed, ceiling)
+  local reply = answer(entry, DONE, entry.version, found, deadline, previous)
+  if not found and limit < NEVER then
+    enforce(limit, entry.key)
+  end
+  return reply
+end
+

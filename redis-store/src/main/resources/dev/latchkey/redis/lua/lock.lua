@@ -1,0 +1,16 @@
+-- Grants a lock, and returns its token and the entry.
+local lease, onlyIfPresent, willWait, owner, topic = struct.unpack('>ddddd', ARGV[2])
+local entry = open(ARGV[3])
+local claim = entry.claim
+if claim.token then
+  if willWait == 1 then
+    askToBeWoken(entry, topic)
+  end
+  return answer(entry, LOCKED, remainingLease(entry))
+elseif onlyIfPresent == 1 and not entry.version then
+  return answer(entry, UNMET)
+elseif claim.hold then
+  return answerBusy(entry, owner, topic)
+end
+claim.token, claim.lockEnds, entry.changed = nextVersion(), after(lease), true
+return answerWithEntry(entry, DONE, claim.token, true)
