@@ -29,6 +29,23 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>latchkey-redis-store</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>latchkey-redis-store</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>javax.cache</groupId>
       <artifactId>cache-tests</artifactId>
       <version>${tck.version}</version>
@@ -138,6 +155,25 @@
               <reportsDirectory>${tck.reports}/heap</reportsDirectory>
               <systemPropertyVariables>
                 <latchkey.store>heap</latchkey.store>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <id>redis</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportsDirectory>${tck.reports}/redis</reportsDirectory>
+              <excludes combine.children="append">
+                <exclude>org/jsr107/tck/StoreByReferenceTest*</exclude>
+              </excludes>
+              <systemPropertyVariables>
+                <!-- RedisRun starts a server and sets latchkey.store. -->
+                <tck.redis>true</tck.redis>
+                <!-- The TCK's keys and values are neither records nor JDK types. -->
+                <latchkey.structural-keys>domain,org.jsr107.tck</latchkey.structural-keys>
+                <latchkey.allowed-packages>domain,org.jsr107.tck</latchkey.allowed-packages>
               </systemPropertyVariables>
             </configuration>
           </execution>

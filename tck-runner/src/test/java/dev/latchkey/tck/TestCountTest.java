@@ -2,6 +2,7 @@ package dev.latchkey.tck;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.latchkey.redis.testing.RedisServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -19,8 +20,11 @@ class TestCountTest {
   private static final String PASSED = "//testcase[not(skipped or failure or error)]";
 
   @ParameterizedTest(name = "{0}")
-  @CsvSource({"heap, 480"})
+  @CsvSource({"heap, 480", "redis, 468"})
   void theWholeTckPassed(String run, int expected) throws Exception {
+    if (run.equals("redis")) {
+      RedisServer.assumeInstalled();
+    }
     Set<String> passed = passed(Path.of(System.getProperty("tck.reports"), run));
 
     assertThat(passed.size()).as("TCK tests passed on %s", run).isGreaterThanOrEqualTo(expected);
