@@ -33,16 +33,15 @@ final class Event {
   final byte @Nullable [] value;
   final byte @Nullable [] oldValue;
 
-  private Event(ByteBuffer bytes, int keyLength, int valueLength, int oldLength) {
-    type = KINDS.get((char) bytes.get(0));
-    predecessor = bytes.getLong(1);
-    version = bytes.getLong(9);
+  private Event(byte[] bytes, int keyLength, int valueLength, int oldLength) {
     int valueAt = HEADER_SIZE + keyLength;
-    int end = bytes.capacity();
-    key = Arrays.copyOfRange(bytes.array(), HEADER_SIZE, valueAt);
-    value =
-        valueLength < 0 ? null : Arrays.copyOfRange(bytes.array(), valueAt, valueAt + valueLength);
-    oldValue = oldLength < 0 ? null : Arrays.copyOfRange(bytes.array(), end - oldLength, end);
+    int end = bytes.length;
+    type = KINDS.get((char) bytes[0]);
+    predecessor = ByteBuffer.wrap(bytes).getLong(1);
+    version = ByteBuffer.wrap(bytes).getLong(9);
+    key = Arrays.copyOfRange(bytes, HEADER_SIZE, valueAt);
+    value = valueLength < 0 ? null : Arrays.copyOfRange(bytes, valueAt, valueAt + valueLength);
+    oldValue = oldLength < 0 ? null : Arrays.copyOfRange(bytes, end - oldLength, end);
   }
 
   /** Returns null for anything that no script of ours wrote. */
@@ -56,6 +55,6 @@ final class Event {
     int old = bytes.getInt(25);
     long length = (long) HEADER_SIZE + key + Math.max(value, 0) + Math.max(old, 0);
     boolean known = array[0] == CLEARED || KINDS.containsKey((char) array[0]);
-    return known && key >= 0 && length == array.length ? new Event(bytes, key, value, old) : null;
+    return known && key >= 0 && length == array.length ? new Event(array, key, value, old) : null;
   }
 }

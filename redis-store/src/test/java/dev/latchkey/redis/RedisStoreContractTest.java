@@ -2,6 +2,7 @@ package dev.latchkey.redis;
 
 import dev.latchkey.contract.StoreContract;
 import dev.latchkey.contract.StoreFixture;
+import dev.latchkey.redis.testing.RedisCluster;
 import dev.latchkey.redis.testing.RedisServer;
 import java.net.URI;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import javax.cache.CacheManager;
 import javax.cache.Caching;
 import org.junit.jupiter.api.BeforeAll;
 
+/** With {@code -Dcontract.cluster}, the suite runs on three nodes instead of one. */
 class RedisStoreContractTest extends StoreContract {
   @BeforeAll
   static void needsRedis() {
@@ -20,7 +22,10 @@ class RedisStoreContractTest extends StoreContract {
 
   @Override
   protected StoreFixture newFixture() {
-    Properties properties = RedisServer.shared().properties();
+    Properties properties = 
+        Boolean.getBoolean("contract.cluster")
+            ? RedisServer.properties(RedisCluster.shared().address())
+            : RedisServer.shared().properties();
     properties.setProperty("latchkey.allowed-packages", "dev.latchkey.contract");
     properties.setProperty("latchkey.structural-keys", "dev.latchkey.contract");
     URI uri = URI.create("contract:" + UUID.randomUUID());

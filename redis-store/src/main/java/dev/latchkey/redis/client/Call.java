@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import javax.cache.CacheException;
-import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,7 +105,7 @@ public final class Call {
     if (cause == null && link != null) {
       link.failIfSilentSince(start);
     }
-    if (cause instanceof Connection.Misconfigured || cause instanceof SSLHandshakeException) {
+    if (cause instanceof Connection.Misconfigured) {
       throw new CacheException(about("cannot be used: " + cause.getMessage() + "."), cause);
     }
     String problem =

@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.security.NoSuchAlgorithmException;
+import java.security.cert.CertificateException;
+import javax.net.ssl.SSLHandshakeException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -114,6 +116,14 @@ final class Connection implements AutoCloseable {
       tls.setSSLParameters(parameters);
       tls.startHandshake();
       return tls;
+    } catch (SSLHandshakeException e) {
+      if (e.getCause() instanceof CertificateException) {
+        throw new Misconfigured(
+            "its certificate is not trusted ("
+                + e.getMessage()
+                + "). Check the host name and javax.net.ssl.trustStore");
+      }
+      throw e;
     } catch (NoSuchAlgorithmException e) {
       throw new IOException("the JVM's key store or trust store cannot be read", e);
     }

@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  * that has failed stays failed.
  */
 final class Link {
-  private static final Exchange END = new Exchange(List.of(), replies -> {});
-
   private final BlockingQueue<Exchange> unsent = new LinkedBlockingQueue<>();
   private final Queue<Exchange> unanswered = new ConcurrentLinkedQueue<>();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -75,7 +73,7 @@ final class Link {
         exchange.fail(first == null ? cause : first);
       }
     }
-    unsent.add(END);
+    unsent.add(new Exchange(List.of(), replies -> {})); // Wakes the writer.
   }
 
   private void writeCommands() throws IOException, InterruptedException {
@@ -86,11 +84,13 @@ final class Link {
         exchange = unsent.take();
       }
       boolean wanted = !hasFailed() && exchange.take();
-      if (wanted || hasFailed()) {
+      if (wanted) {
         unanswered.add(exchange);
       }
-      if (hasFailed()) {
-        throw new IOException("the connection was closed");
+      Throwable cause = failure.get();
+      if (cause != null) {
+        exchange.fail(cause);
+        return;
       }
       for (int i = 0; wanted && i < exchange.commands.size(); i++) {
         connection.write(exchange.commands.get(i));

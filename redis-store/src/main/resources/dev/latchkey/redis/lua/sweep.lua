@@ -1,24 +1,20 @@
 -- Ends a batch of the holds, locks and entries whose time is up. Returns 1 if there may be more.
 local limit = struct.unpack('>d', ARGV[2])
-local more, bytes = false, 0
+local more = false
 
 -- A key that is claimed no more, or is gone, must leave the set even if its state was lost.
 for _, set in ipairs({'holds', 'locks', 'deadlines'}) do
   local due = call('ZRANGE', prefix .. set, '-inf', digits(now), 'BYSCORE', 'LIMIT', 0, BATCH)
   more = more or #due == BATCH
   for _, key in ipairs(due) do
-    if bytes > BATCH_BYTES then
+    if recorded > BATCH_BYTES then
       return {notes, DONE, 1}
     end
-    local noted = #notes
     call('ZREM', prefix .. set, key)
     local entry = open(key)
     entry.expiryDue, entry.changed = nil, set ~= 'deadlines'
     forgetIfVanished(entry)
     close(entry)
-    for i = noted + 1, #notes do
-      bytes = bytes + #tostring(notes[i])
-    end
   end
 end
 

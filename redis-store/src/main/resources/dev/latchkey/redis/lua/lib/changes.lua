@@ -2,6 +2,7 @@
 -- last, so that a reader notices whatever was trimmed, flushed or lost in a failover.
 local listening = ARGV[1] ~= '0'
 local last = tonumber(state[5])
+local recorded = 0 -- bytes, by this call
 
 local function startRecording(retention)
   last = nextVersion()
@@ -22,7 +23,11 @@ local function record(kind, version, key, value, old)
       old and #old or -1) .. key .. (value or '') .. (old or '')
   local log = call('HMGET', STATE, 'retention', 'bytes', 'mark', 'reader')
   local id, bytes = digits(version), log[2] + #event
-  call('XADD', prefix .. 'changes', 'MAXLEN', log[1], id, 'e', event)
+  if redis.pcall('XADD', prefix .. 'changes', 'MAXLEN', log[1], id, 'e', event).err then
+    -- Something foreign is in the way. Readers that are behind will see a gap.
+    call('UNLINK', prefix .. 'changes')
+    call('XADD', prefix .. 'changes', id, 'e', event)
+  end
   -- Each time that 32 MiB have been added, what was there before them goes.
   if bytes > 2 ^ 25 then
     call('XTRIM', prefix .. 'changes', 'MINID', log[3])
@@ -30,7 +35,7 @@ local function record(kind, version, key, value, old)
     bytes = 0
   end
   call('HSET', STATE, 'last', id, 'bytes', digits(bytes))
-  last = version
+  last, recorded = version, recorded + #event
   if log[4] then
     call('HDEL', STATE, 'reader')
     wake(log[4])

@@ -39,8 +39,8 @@ local function setDeadline(entry, deadline, fixed)
 end
 
 local function discard(entry)
-  call('UNLINK', entry.name)
   call('ZREM', prefix .. 'index', entry.key)
+  call('UNLINK', entry.name)
   entry.version, entry.deadline, entry.foreign, entry.discarded = nil, nil, nil, true
 end
 
@@ -67,8 +67,8 @@ local function store(entry, value, lifetime, fixed, ceiling)
   if found and not entry.foreign then
     call('SET', entry.name, header(entry) .. value, 'KEEPTTL')
   else
-    call('SET', entry.name, header(entry) .. value)
     call('ZADD', prefix .. 'index', text, entry.key)
+    call('SET', entry.name, header(entry) .. value)
     entry.foreign, entry.created = nil, true
   end
   if recording then

@@ -17,6 +17,8 @@ local function enforce(limit, spared)
     local key = excess > 0 and call('ZRANGE', prefix .. 'index', skipped, skipped)[1]
     if not key or key == spared then
       return false
+    elseif recorded > BATCH_BYTES and not spared then
+      return true
     end
     local entry = open(key)
     if entry.version and (entry.claim.token or entry.claim.hold) then
