@@ -28,6 +28,16 @@
       <artifactId>latchkey-provider</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>latchkey-redis-store</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <version>4.8.0</version>
+    </dependency>
+    <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>jcache</artifactId>
       <version>3.3.1</version>

@@ -1,0 +1,5 @@
+/** The comparison with Redisson, on a Redis server of its own. Depends on {@code report}. */
+@NullMarked
+package dev.latchkey.benchmarks.redis;
+
+import org.jspecify.annotations.NullMarked;
