@@ -49,6 +49,32 @@
 
   <build>
     <plugins>
+      <!-- Spring Boot 3.5 puts Jedis 6 in place of the version that this module is built with. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>jedis-6</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/OutageTest</include>
+              </includes>
+              <reportNameSuffix>jedis-6</reportNameSuffix>
+              <classpathDependencyExcludes>redis.clients:jedis</classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>redis.clients</groupId>
+                  <artifactId>jedis</artifactId>
+                  <version>6.0.0</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

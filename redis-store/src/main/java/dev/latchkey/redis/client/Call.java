@@ -168,7 +168,7 @@ public final class Call {
 
   private StoreUnavailableException givingUp(String problem, @Nullable Throwable cause) {
     return new StoreUnavailableException(
-        about(problem + (request.repeatable() ? "." : ". Nothing was changed.")), cause);
+        about(problem + (request.repeatable() ? "." : ". The request was not carried out.")), cause);
   }
 
   private String about(String problem) {
@@ -178,7 +178,7 @@ public final class Call {
 
   private static String explain(Refusal refusal) {
     return switch (refusal.code()) {
-      case "OOM" -> "is full, and nothing was changed. Raise its maxmemory, or let entries expire.";
+      case "OOM" -> "is full, and refused the write. Raise its maxmemory, or let entries expire.";
       case "FORMAT" -> "has this cache in a newer format. Upgrade Latchkey, or change namespace.";
       default -> "refused the request: " + refusal.message();
     };
