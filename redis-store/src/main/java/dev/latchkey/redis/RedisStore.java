@@ -165,7 +165,7 @@ final class RedisStore<K, V> implements Store<K, V> {
 
   @Override
   public void voidHoldsOnAbsentKeys() {
-    keyspace.runEverywhere(Script.VOID);
+    writer.voidClaimsOnAbsentKeys();
   }
 
   @Override

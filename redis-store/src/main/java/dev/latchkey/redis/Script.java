@@ -62,7 +62,7 @@ final class Script {
   static final Script SWEEP = new Script("sweep", ALL, Effect.REPEATABLE);
   static final Script SCAN = new Script("scan", ALL, Effect.REPEATABLE);
   static final Script CLEAR = new Script("clear", KEYS, Effect.ONCE);
-  static final Script VOID = new Script("void", STATE, Effect.REPEATABLE);
+  static final Script VOID = new Script("void", KEYS, Effect.REPEATABLE);
   static final Script DESTROY = new Script("destroy", STATE, Effect.REPEATABLE);
   static final Script INDEX = new Script("index", STATE, Effect.REPEATABLE);
   static final Script COUNT = new Script("count", STATE, Effect.REPEATABLE);

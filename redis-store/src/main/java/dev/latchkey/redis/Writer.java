@@ -6,11 +6,13 @@ import static dev.latchkey.redis.Format.micros;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LockedWrites;
 import dev.latchkey.redis.Reply.Status;
+import dev.latchkey.redis.client.Resp;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Supplier;
@@ -135,6 +137,17 @@ final class Writer<K, V> {
         waits.pastHolds(key, address, true, () -> scripts.run(Script.UNLOCK, address, numbers));
     noteChange(address, token, reply);
     return reply.status() == Status.DONE;
+  }
+
+  void voidClaimsOnAbsentKeys() {
+    byte[] start = Resp.bytes("0");
+    for (Partition partition : scripts.keyspace.partitions) {
+      byte[] cursor = start;
+      do {
+        Reply reply = scripts.start(Script.VOID, partition, cursor, null, null, breaksLocks).get();
+        cursor = (byte[]) reply.fields().get(2);
+      } while (!Arrays.equals(cursor, start));
+    }
   }
 
   /** Returns a partition's share of {@code maximum-size}. */

@@ -147,7 +147,9 @@ class AccessTest extends Managers {
     KeyStore keys = KeyStore.getInstance(folder.resolve("p12").toFile(), password);
     writePem(folder.resolve("key.pem"), "PRIVATE KEY", keys.getKey("redis", password).getEncoded());
     writePem(
-        folder.resolve("certificate.pem"), "CERTIFICATE", keys.getCertificate("redis").getEncoded());
+        folder.resolve("certificate.pem"),
+        "CERTIFICATE",
+        keys.getCertificate("redis").getEncoded());
     return keys;
   }
 

@@ -149,7 +149,8 @@ class ForeignBytesTest extends Managers {
   void aNewerFormatIsRefused() {
     redis.cli("HSET", prefix(properties) + "state", "format", "2");
 
-    assertThatThrownBy(() -> cache(properties)).hasMessageContainingAll("Cache 'c'", "newer format");
+    assertThatThrownBy(() -> cache(properties))
+        .hasMessageContainingAll("Cache 'c'", "newer format");
   }
 
   @Test

@@ -148,7 +148,8 @@ class MemoryTest extends Managers {
     assertThatThrownBy(
             () -> cache(properties, new LatchkeyConfiguration<>().setClock(InstantSource.system())))
         .hasMessageContaining("setClock");
-    assertThatThrownBy(() -> cache(properties, new LatchkeyConfiguration<>().setStoreByValue(false)))
+    assertThatThrownBy(
+            () -> cache(properties, new LatchkeyConfiguration<>().setStoreByValue(false)))
         .isInstanceOf(UnsupportedOperationException.class);
     assertThatThrownBy(() -> manager(with(properties, "hold-lease", "1ms")))
         .hasMessageContaining("latchkey.hold-lease");

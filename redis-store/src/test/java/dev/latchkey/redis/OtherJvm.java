@@ -40,7 +40,11 @@ final class OtherJvm implements AutoCloseable {
   }
 
   public static void main(String[] arguments) throws Exception {
-    Class.forName(arguments[0]).asSubclass(Program.class).getDeclaredConstructor().newInstance().run();
+    Class.forName(arguments[0])
+        .asSubclass(Program.class)
+        .getDeclaredConstructor()
+        .newInstance()
+        .run();
     say("done");
     System.exit(0);
   }

@@ -30,7 +30,8 @@ class OutageTest extends Managers {
     Properties properties = redis.properties();
     LockingCache<String, String> cache = cache(properties);
     var heard = new Heard<>(cache);
-    assertEveryCallFails(cache, "Cache 'c': Redis at 127.0.0.1:" + redis.port() + " cannot be reached");
+    assertEveryCallFails(
+        cache, "Cache 'c': Redis at 127.0.0.1:" + redis.port() + " cannot be reached");
 
     redis.restart();
 
@@ -99,7 +100,8 @@ class OutageTest extends Managers {
     eventually("the write has arrived", () -> cache.get("k").equals("second"));
     cache.put("k", "third");
     assertThat(heard.described())
-        .containsExactly("CREATED k null>first", "UPDATED k first>second", "UPDATED k second>third");
+        .containsExactly(
+            "CREATED k null>first", "UPDATED k first>second", "UPDATED k second>third");
   }
 
   @Test
@@ -121,7 +123,8 @@ class OutageTest extends Managers {
     incrementByInvoke(cache, "counter");
 
     proxy.dropReplyTo("counter");
-    assertThatThrownBy(() -> incrementByInvoke(cache, "counter")).isInstanceOf(CacheException.class);
+    assertThatThrownBy(() -> incrementByInvoke(cache, "counter"))
+        .isInstanceOf(CacheException.class);
 
     incrementByInvoke(cache, "counter");
     assertThat(cache.get("counter")).isEqualTo(2);

@@ -22,7 +22,7 @@ class RedisStoreContractTest extends StoreContract {
 
   @Override
   protected StoreFixture newFixture() {
-    Properties properties = 
+    Properties properties =
         Boolean.getBoolean("contract.cluster")
             ? RedisServer.properties(RedisCluster.shared().address())
             : RedisServer.shared().properties();

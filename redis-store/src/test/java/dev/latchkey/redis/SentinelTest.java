@@ -64,7 +64,8 @@ class SentinelTest extends Managers {
     // The sentinel can then neither demote the old primary nor disconnect its clients.
     primary.cli("ACL", "SETUSER", "default", "-slaveof", "-replicaof", "-client|kill");
 
-    eventually("the failover begins", () -> sentinel.cli("SENTINEL", "FAILOVER", "main").equals("OK"));
+    eventually(
+        "the failover begins", () -> sentinel.cli("SENTINEL", "FAILOVER", "main").equals("OK"));
 
     eventually("the replica is promoted", () -> replica.cli("ROLE").startsWith("master"));
     eventually(

@@ -37,14 +37,16 @@ class SharedChangesTest extends Managers {
     var unused =
         new Heard<>(mine) {
           @Override
-          public void onCreated(Iterable<CacheEntryEvent<? extends String, ? extends Long>> events) {
+          public void onCreated(
+              Iterable<CacheEntryEvent<? extends String, ? extends Long>> events) {
             long version = events.iterator().next().unwrap(Change.class).version();
             versions.add(version);
             heardOn.put(version, Thread.currentThread());
           }
         };
 
-    Future<?> others = threads.submit(() -> LongStream.range(0, 600).forEach(i -> theirs.put("k", i)));
+    Future<?> others =
+        threads.submit(() -> LongStream.range(0, 600).forEach(i -> theirs.put("k", i)));
     inParallel(
         4,
         () -> {

@@ -38,10 +38,8 @@ public final class Call {
   }
 
   /**
-   * Waits for the replies, one for each command.
-   *
-   * @throws StoreUnavailableException if there was no answer within the timeout
-   * @throws RefusedException if the server answered with an error
+   * Waits for the replies, one for each command. No answer within the timeout is a {@link
+   * StoreUnavailableException}, and an error is a {@link RefusedException}.
    */
   public List<?> replies() {
     while (true) {
@@ -168,7 +166,8 @@ public final class Call {
 
   private StoreUnavailableException givingUp(String problem, @Nullable Throwable cause) {
     return new StoreUnavailableException(
-        about(problem + (request.repeatable() ? "." : ". The request was not carried out.")), cause);
+        about(problem + (request.repeatable() ? "." : ". The request was not carried out.")),
+        cause);
   }
 
   private String about(String problem) {
