@@ -4,12 +4,15 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A call on a thread of its own. */
 final class Call<T> {
@@ -67,9 +70,13 @@ final class Call<T> {
     return this;
   }
 
+  /** Waiting for a server's reply, in a store's {@code client} package, does not count. */
   boolean isParked() {
-    Thread.State state = thread.getState();
-    return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
+    ThreadInfo info =
+        ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId(), Integer.MAX_VALUE);
+    Thread.State state = info == null ? Thread.State.TERMINATED : info.getThreadState();
+    return (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING)
+        && Stream.of(info.getStackTrace()).noneMatch(at -> at.getClassName().contains(".client."));
   }
 
   boolean isDone() {
