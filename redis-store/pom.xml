@@ -68,32 +68,6 @@
 
   <build>
     <plugins>
-      <!-- Spring Boot 3.5 puts Jedis 6 in place of the version that this module is built with. -->
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>jedis-6</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <includes>
-                <include>**/OutageTest</include>
-              </includes>
-              <reportNameSuffix>jedis-6</reportNameSuffix>
-              <classpathDependencyExcludes>redis.clients:jedis</classpathDependencyExcludes>
-              <additionalClasspathDependencies>
-                <dependency>
-                  <groupId>redis.clients</groupId>
-                  <artifactId>jedis</artifactId>
-                  <version>6.0.0</version>
-                </dependency>
-              </additionalClasspathDependencies>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
@@ -122,4 +96,45 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Spring Boot 3.5 puts Jedis 6 in place of the version that this module is built with. -->
+    <profile>
+      <id>jedis-6</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>jedis-6</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/OutageTest</include>
+                  </includes>
+                  <reportNameSuffix>jedis-6</reportNameSuffix>
+                  <classpathDependencyExcludes>redis.clients:jedis</classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>redis.clients</groupId>
+                      <artifactId>jedis</artifactId>
+                      <version>6.0.0</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
