@@ -27,6 +27,9 @@ public interface LatchkeyCacheMXBean {
   /** Returns the estimated bytes of this JVM's heap that entries and retained changes take. */
   long getEstimatedMemory();
 
+  /** Returns how many entries were dropped to stay within a limit. */
+  long getEvictions();
+
   /** Returns how often listeners missed changes that other managers made on a shared store. */
   long getListenerGaps();
 }

@@ -32,6 +32,7 @@ record Observer<K, V>(String cacheName, Listeners<K, V> listeners, Management ma
   @Override
   public void evicted() {
     management.statistics().evicted();
+    management.figures().evicted();
   }
 
   @Override

@@ -10,6 +10,7 @@ public final class Figures implements LatchkeyCacheMXBean {
   private final LongAdder granted = new LongAdder();
   private final LongAdder refused = new LongAdder();
   private final LongAdder lapsed = new LongAdder();
+  private final LongAdder evictions = new LongAdder();
   private final LongAdder gaps = new LongAdder();
   private final Supplier<Store<?, ?>> store;
 
@@ -30,6 +31,11 @@ public final class Figures implements LatchkeyCacheMXBean {
   /** Counts a lease that ran out. */
   public void lockLapsed() {
     lapsed.increment();
+  }
+
+  /** Counts an eviction. */
+  public void evicted() {
+    evictions.increment();
   }
 
   /** Counts a gap in what listeners heard. */
@@ -65,6 +71,11 @@ public final class Figures implements LatchkeyCacheMXBean {
   @Override
   public long getEstimatedMemory() {
     return store.get().estimatedMemory();
+  }
+
+  @Override
+  public long getEvictions() {
+    return evictions.sum();
   }
 
   @Override

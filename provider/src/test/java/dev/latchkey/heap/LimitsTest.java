@@ -6,6 +6,7 @@ import static dev.latchkey.support.Fixtures.inParallel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.latchkey.LatchkeyCacheMXBean;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.FeedGapException;
@@ -44,6 +45,7 @@ class LimitsTest {
     assertThat(cache).hasSize(100);
     assertThat(cache.estimatedSize()).isEqualTo(100);
     assertThat(statistics(cache).getCacheEvictions()).isEqualTo(2900);
+    assertThat(cache.unwrap(LatchkeyCacheMXBean.class).getEvictions()).isEqualTo(2900);
     assertThat(statistics(cache).getCacheRemovals()).isZero();
     assertThat(warnings.messages()).isEmpty();
   }
