@@ -172,6 +172,7 @@
         <module>integrations/spring-boot-starter</module>
         <module>integrations/spring-tests</module>
         <module>examples/spring-boot</module>
+        <module>server</module>
         <module>benchmarks</module>
       </modules>
     </profile>

@@ -1,0 +1,127 @@
+package dev.latchkey.server;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.server.item.Item;
+import dev.latchkey.server.item.ItemCodec;
+import dev.latchkey.server.item.Key;
+import dev.latchkey.server.item.KeyCodec;
+import dev.latchkey.server.net.Listener;
+import dev.latchkey.server.protocol.Service;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import javax.cache.configuration.FactoryBuilder;
+
+/**
+ * Serves one cache over memcached's text protocol. Java code and the clients share its items, its
+ * versions and its locks.
+ *
+ * <pre>{@code
+ * Cache<Key, Item> cache = manager.createCache("memcached", MemcachedServer.cacheConfiguration());
+ * try (var server = MemcachedServer.builder().cache(cache).start()) {
+ *   cache.put(Key.of("greeting"), Item.of("hello"));
+ *   server.awaitClose();
+ * }
+ * }</pre>
+ */
+public final class MemcachedServer implements AutoCloseable {
+  /** The name of the cache that a server opens for itself, and shares with others on Redis. */
+  public static final String CACHE_NAME = "memcached";
+
+  private static final Duration GRACE = Duration.ofSeconds(10);
+  private static final long WATCH_MILLIS = 200;
+
+  private final ScheduledExecutorService watcher =
+      Executors.newSingleThreadScheduledExecutor(
+          new DefaultThreadFactory("latchkey-server-watcher", true));
+  private final CountDownLatch closed = new CountDownLatch(1);
+  private final List<InetSocketAddress> addresses = new ArrayList<>();
+  private final Storage storage;
+  private final ShutdownSignal signal;
+  private final Service service;
+  private final Listener listener;
+
+  MemcachedServer(Storage storage, ShutdownSignal signal, Service service, Listener listener) {
+    this.storage = storage;
+    this.signal = signal;
+    this.service = service;
+    this.listener = listener;
+  }
+
+  /** Returns a builder for a server on 127.0.0.1:11211, with a cache of its own in the heap. */
+  public static ServerBuilder builder() {
+    return new ServerBuilder();
+  }
+
+  /** Returns what a cache needs to be served on any store. Add your own settings to it. */
+  public static LatchkeyConfiguration<Key, Item> cacheConfiguration() {
+    return new LatchkeyConfiguration<Key, Item>()
+        .setTypes(Key.class, Item.class)
+        .setKeyCodecFactory(FactoryBuilder.factoryOf(KeyCodec.class))
+        .setValueCodecFactory(FactoryBuilder.factoryOf(ItemCodec.class));
+  }
+
+  /** Returns where the server listens. */
+  public List<InetSocketAddress> addresses() {
+    return List.copyOf(addresses);
+  }
+
+  /** Returns the port, which is the way to learn it after asking for port 0. */
+  public int port() {
+    return addresses.get(0).getPort();
+  }
+
+  /** Waits until the server has stopped, by {@link #close} or by {@code balse}. */
+  public void awaitClose() throws InterruptedException {
+    closed.await();
+  }
+
+  /**
+   * Stops accepting, gives the requests in hand up to ten seconds to finish, and returns when the
+   * server has stopped. A cache that the server was given stays open.
+   */
+  @Override
+  public synchronized void close() {
+    if (closed.getCount() == 0) {
+      return;
+    }
+    try {
+      watcher.shutdown();
+      listener.close(GRACE);
+      storage.close();
+    } finally {
+      closed.countDown();
+    }
+  }
+
+  synchronized void listen(List<InetAddress> hosts, int port) throws IOException {
+    for (InetAddress host : hosts) {
+      addresses.add(
+          listener.bind(new InetSocketAddress(host, addresses.isEmpty() ? port : port())));
+    }
+    var unused = watcher.scheduleWithFixedDelay(this::watch, 0, WATCH_MILLIS, MILLISECONDS);
+  }
+
+  private void watch() {
+    try {
+      if (storage.cache().isClosed() || signal.isRaised()) {
+        close();
+      } else {
+        service.flushIfDue();
+      }
+    } catch (RuntimeException e) {
+      if (!watcher.isShutdown() && !storage.cache().isClosed()) {
+        service.warnings().warn("The store", "cannot be reached: see the cause.", e);
+      }
+    }
+  }
+}
