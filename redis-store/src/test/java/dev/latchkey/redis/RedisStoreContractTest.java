@@ -15,6 +15,8 @@ import org.junit.jupiter.api.BeforeAll;
 
 /** With {@code -Dcontract.cluster}, the suite runs on three nodes instead of one. */
 class RedisStoreContractTest extends StoreContract {
+  private static final boolean ON_CLUSTER = Boolean.getBoolean("contract.cluster");
+
   @BeforeAll
   static void needsRedis() {
     RedisServer.assumeInstalled();
@@ -23,7 +25,7 @@ class RedisStoreContractTest extends StoreContract {
   @Override
   protected StoreFixture newFixture() {
     Properties properties =
-        Boolean.getBoolean("contract.cluster")
+        ON_CLUSTER
             ? RedisServer.properties(RedisCluster.shared().address())
             : RedisServer.shared().properties();
     properties.setProperty("latchkey.allowed-packages", "dev.latchkey.contract");
@@ -53,9 +55,10 @@ class RedisStoreContractTest extends StoreContract {
       return false;
     }
 
+    /** The suite's sizes are too small to share among a cluster's partitions. */
     @Override
     public boolean supportsEviction() {
-      return true;
+      return !ON_CLUSTER;
     }
   }
 }
