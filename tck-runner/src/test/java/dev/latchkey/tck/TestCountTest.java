@@ -20,7 +20,7 @@ class TestCountTest {
   private static final String PASSED = "//testcase[not(skipped or failure or error)]";
 
   @ParameterizedTest(name = "{0}")
-  @CsvSource({"heap, 480", "redis, 468"})
+  @CsvSource({"heap, 480", "redis, 469"})
   void theWholeTckPassed(String run, int expected) throws Exception {
     if (run.equals("redis")) {
       RedisServer.assumeInstalled();
