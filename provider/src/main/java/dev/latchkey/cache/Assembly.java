@@ -35,6 +35,7 @@ final class Assembly<K, V> {
   final Processors<K, V> processors;
   final Locking<K, V> locking;
   final SoftLocks<K, V> softLocks;
+  final @Nullable SharedRows<V> sharedRows;
 
   /** Null without a loader. With one but no read-through, only {@code loadAll} uses it. */
   final @Nullable Loads<K, V> loads;
@@ -97,11 +98,12 @@ final class Assembly<K, V> {
             writer == null ? null : new WriteThrough<>(writer, refusals),
             settings.getLockedWrites() == LockedWrites.BREAK_LOCK);
     softLocks = new SoftLocks<>(settings.getValueType());
+    sharedRows = backend.isShared() && softLocks.mayBeRegion() ? new SharedRows<>() : null;
     writes = new Writes<>(context);
     bulkWrites = new BulkWrites<>(context, writes);
     loads = loader == null ? null : new Loads<>(context, writes, loader, threads, this::isClosed);
     Loads<K, V> readThrough = settings.isReadThrough() ? loads : null;
-    reads = new Reads<>(context, readThrough);
+    reads = new Reads<>(context, readThrough, sharedRows);
     processors = new Processors<>(context, writes, readThrough);
     locking = new Locking<>(context, readThrough, this::isClosed);
   }

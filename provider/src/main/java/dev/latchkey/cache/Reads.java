@@ -18,21 +18,26 @@ final class Reads<K, V> {
   private final Store<K, V> store;
   private final Statistics statistics;
   private final @Nullable Loads<K, V> readThrough;
+  private final @Nullable SharedRows<V> sharedRows;
   private final boolean customExpiry;
+  private final boolean needsEntry;
   private final long onAccess;
 
-  Reads(Context<K, V> cache, @Nullable Loads<K, V> readThrough) {
+  Reads(
+      Context<K, V> cache, @Nullable Loads<K, V> readThrough, @Nullable SharedRows<V> sharedRows) {
     this.cache = cache;
     this.store = cache.store();
     this.statistics = cache.statistics();
     this.readThrough = readThrough;
     this.customExpiry = cache.lifetimes().isCustom();
+    this.sharedRows = sharedRows;
+    this.needsEntry = customExpiry || sharedRows != null;
     this.onAccess = cache.lifetimes().onAccess();
   }
 
   @Nullable V get(K key, Expiry ifLoaded) {
     long start = statistics.start();
-    V value = customExpiry ? getAskingPolicy(key) : store.get(key, onAccess);
+    V value = needsEntry ? getThroughEntry(key) : store.get(key, onAccess);
     statistics.lookedUp(value != null, start);
     return value != null || readThrough == null ? value : valueOf(readThrough.load(key, ifLoaded));
   }
@@ -78,11 +83,16 @@ final class Reads<K, V> {
     return entry == null ? null : entry.value().unpack();
   }
 
-  private @Nullable V getAskingPolicy(K key) {
+  private @Nullable V getThroughEntry(K key) {
     StoredEntry<V> entry = store.read(key, onAccess, 0);
-    return entry == null || !entry.value().isReadable()
-        ? null
-        : valueOf(cache.accessed(key, entry));
+    V value =
+        entry == null || !entry.value().isReadable()
+            ? null
+            : valueOf(customExpiry ? cache.accessed(key, entry) : entry);
+    if (sharedRows != null) {
+      sharedRows.saw(entry, value);
+    }
+    return value;
   }
 
   private @Nullable StoredEntry<V> lookUp(K key, long knownVersion) {

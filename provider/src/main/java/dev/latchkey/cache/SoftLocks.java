@@ -47,6 +47,10 @@ final class SoftLocks<K, V> {
     mayBeRegion = valueType == Object.class || valueType.isInterface();
   }
 
+  boolean mayBeRegion() {
+    return mayBeRegion;
+  }
+
   /** Returns the soft lock that is held on a key which the store does not have. */
   @Nullable V lost(K key) {
     Held<V> found = held.isEmpty() ? null : held.get(key);

@@ -67,8 +67,13 @@ abstract class StandardCache<K, V> implements Cache<K, V> {
 
   @Override
   public void put(K key, V value) {
-    Write<V> put = putting(key, value);
-    apply(key, value, parts.softLocks.screen(key, value, put));
+    Write<V> put = parts.softLocks.screen(key, value, putting(key, value));
+    if (parts.sharedRows != null) {
+      put = parts.sharedRows.screen(value, put);
+    }
+    if (put != null) {
+      parts.writes.apply(key, value, put, null, /* looksUp= */ false);
+    }
   }
 
   @Override

@@ -58,6 +58,13 @@ final class Writes<K, V> {
    * @param expected what the entry must equal, or null for anything
    */
   Outcome<V> apply(K key, @Nullable V value, Write<V> write, @Nullable V expected) {
+    boolean looksUp = write.returnsPrevious() || write.condition() != Write.Condition.ANY;
+    return apply(key, value, write, expected, looksUp);
+  }
+
+  /** Applies one write, and counts a hit or a miss only if it {@code looksUp} for its caller. */
+  Outcome<V> apply(
+      K key, @Nullable V value, Write<V> write, @Nullable V expected, boolean looksUp) {
     long start = statistics.start();
     boolean unlocks = write.token() != 0;
     Listeners<K, V> listeners = cache.listeners();
@@ -67,7 +74,6 @@ final class Writes<K, V> {
           expected == null && isDirect(write)
               ? store.write(key, write, delivery)
               : held(key, value, write, expected, delivery);
-      boolean looksUp = write.returnsPrevious() || write.condition() != Write.Condition.ANY;
       settle(key, write, outcome, start);
       if (looksUp) {
         statistics.lookedUp(outcome.found(), start);

@@ -13,6 +13,11 @@ public interface Backend extends AutoCloseable {
   <K, V> Store<K, V> open(
       String cacheName, LatchkeyConfiguration<K, V> configuration, StoreObserver<K, V> observer);
 
+  /** Returns whether other managers may read and write the same entries. */
+  default boolean isShared() {
+    return false;
+  }
+
   /** Deletes whatever is kept under this name. The manager has closed its store, if it had one. */
   void destroy(String cacheName);
 

@@ -72,6 +72,11 @@ final class RedisBackend implements Backend {
   }
 
   @Override
+  public boolean isShared() {
+    return true;
+  }
+
+  @Override
   public void destroy(String cacheName) {
     keyspace(cacheName).destroy();
   }
