@@ -72,6 +72,9 @@ public final class Settings {
         store = parseStore(property);
       } else if (name.equals("memory-budget")) {
         memoryBudget = property.parse(text -> Values.budget(text, maximumHeap));
+      } else if (name.equals("allowed-packages")) {
+        // They add up, so that a framework's list and its user's do not hide each other.
+        storeOptions.merge(name, property.value(), (weaker, stronger) -> weaker + "," + stronger);
       } else if (STORE_OPTIONS.containsKey(name)) {
         storeOptions.put(name, STORE_OPTIONS.get(name).apply(property).toString());
       } else {

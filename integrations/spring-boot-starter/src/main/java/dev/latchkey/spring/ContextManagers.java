@@ -11,6 +11,7 @@ import javax.cache.CacheManager;
 import javax.cache.configuration.Configuration;
 import javax.cache.configuration.MutableConfiguration;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ApplicationContext;
@@ -35,6 +36,11 @@ final class ContextManagers {
       settings.putIfAbsent("latchkey.defaults.statistics", "true");
     }
     BootCustomizers.apply(context, "JCachePropertiesCustomizer", settings);
+    if (AutoConfigurationPackages.has(context)) {
+      for (String own : AutoConfigurationPackages.get(context)) {
+        settings.merge("latchkey.allowed-packages", own, (given, more) -> given + "," + more);
+      }
+    }
     CacheManager manager =
         new LatchkeyCachingProvider()
             .getCacheManager(settingsFile(context), context.getClassLoader(), settings);
