@@ -32,6 +32,18 @@
     </dependency>
 
     <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>latchkey-redis-store</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>latchkey-redis-store</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.jboss.weld.se</groupId>
       <artifactId>weld-se-core</artifactId>
       <version>6.0.4.Final</version>

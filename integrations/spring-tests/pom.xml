@@ -49,6 +49,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>latchkey-redis-store</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>latchkey-redis-store</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-actuator</artifactId>
       <scope>test</scope>
@@ -134,6 +146,28 @@
               <test.boot.version>${spring-boot.version}</test.boot.version>
             </systemPropertyVariables>
           </configuration>
+          <executions>
+            <execution>
+              <id>default-test</id>
+              <configuration>
+                <excludedGroups>shared-store</excludedGroups>
+              </configuration>
+            </execution>
+            <!-- The same tests again, with the Jedis that this Spring Boot manages. -->
+            <execution>
+              <id>redis</id>
+              <goals>
+                <goal>test</goal>
+              </goals>
+              <configuration>
+                <reportNameSuffix>redis</reportNameSuffix>
+                <systemPropertyVariables>
+                  <test.store>redis</test.store>
+                  <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
+                </systemPropertyVariables>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

@@ -3,6 +3,8 @@ package dev.latchkey.integration.hibernate;
 import dev.latchkey.integration.Apps;
 import dev.latchkey.integration.TestStore;
 import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.OptimisticLockException;
+import jakarta.persistence.RollbackException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +19,7 @@ import org.hibernate.cfg.Configuration;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 
-/** A session factory on an H2 database of its own. */
+/** A session factory on an H2 database, by default one of its own. */
 record Bank(SessionFactory factory, Runnable onClose) implements AutoCloseable {
   private static final AtomicLong IDS = new AtomicLong();
   private static final Map<String, String> HIBERNATE =
@@ -41,16 +43,25 @@ record Bank(SessionFactory factory, Runnable onClose) implements AutoCloseable {
   static class Entities {}
 
   static Bank plain(String key, String value) {
+    return plain(Map.of(key, value));
+  }
+
+  static Bank plain(Map<String, String> overrides) {
     var configuration =
         new Configuration().addAnnotatedClass(Account.class).addAnnotatedClass(Seat.class);
     properties().forEach(configuration::setProperty);
-    SessionFactory factory = configuration.setProperty(key, value).buildSessionFactory();
+    overrides.forEach(configuration::setProperty);
+    SessionFactory factory = configuration.buildSessionFactory();
     return new Bank(factory, factory::close);
   }
 
   static Bank withStarter(Class<?> beans, String... settings) {
+    return withStarterOn(newDatabase(), beans, settings);
+  }
+
+  static Bank withStarterOn(String database, Class<?> beans, String... settings) {
     List<String> arguments = new ArrayList<>(List.of(settings));
-    arguments.add("spring.datasource.url=" + newDatabase());
+    arguments.add("spring.datasource.url=" + database);
     HIBERNATE.forEach((key, value) -> arguments.add("spring.jpa.properties." + key + "=" + value));
     var context = Apps.withDatabase(beans, arguments.toArray(String[]::new));
     return of(context.getBean(EntityManagerFactory.class), context::close);
@@ -66,7 +77,7 @@ record Bank(SessionFactory factory, Runnable onClose) implements AutoCloseable {
     return properties;
   }
 
-  private static String newDatabase() {
+  static String newDatabase() {
     return "jdbc:h2:mem:" + UUID.randomUUID() + ";LOCK_TIMEOUT=60000";
   }
 
@@ -108,6 +119,20 @@ record Bank(SessionFactory factory, Runnable onClose) implements AutoCloseable {
                 .setParameter("id", id)
                 .setCacheable(true)
                 .getSingleResult());
+  }
+
+  /** A stale entry that stayed would fail every attempt, so attempts are limited. */
+  int deposit(long id, int times) {
+    int done = 0;
+    for (int attempts = 0; done < times && attempts < 100 * times; attempts++) {
+      try {
+        factory.inTransaction(session -> session.find(Account.class, id).balance++);
+        done++;
+      } catch (OptimisticLockException | RollbackException conflict) {
+        // Another thread came first.
+      }
+    }
+    return done;
   }
 
   long statementsOf(Runnable work) {

@@ -3,8 +3,6 @@ package dev.latchkey.integration.hibernate;
 import static dev.latchkey.integration.Threads.together;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import jakarta.persistence.OptimisticLockException;
-import jakarta.persistence.RollbackException;
 import java.util.Set;
 import java.util.function.Function;
 import org.hibernate.Session;
@@ -96,23 +94,9 @@ class RegionsTest {
     @Test
     void losesNoUpdateUnderThreads() {
       long id = bank.newCustomer();
-      together(4, () -> deposit(id, 25));
+      together(4, () -> bank.deposit(id, 25));
       assertThat(bank.balance(id)).isEqualTo(100);
       assertThat(bank.queriedBalance(id)).isEqualTo(100);
-    }
-
-    /** A stale entry that stayed would fail every attempt, so attempts are limited. */
-    private int deposit(long id, int times) {
-      int done = 0;
-      for (int attempts = 0; done < times && attempts < 100 * times; attempts++) {
-        try {
-          bank.factory().inTransaction(session -> session.find(Account.class, id).balance++);
-          done++;
-        } catch (OptimisticLockException | RollbackException conflict) {
-          // Another thread came first.
-        }
-      }
-      return done;
     }
 
     /** Checks what the writes left in the cache, and then what a load puts there. */

@@ -3,9 +3,13 @@ package dev.latchkey.integration.hibernate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.integration.Apps;
+import dev.latchkey.integration.TestStore;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.EntityManagerFactory;
+import java.util.Map;
+import java.util.function.Function;
 import javax.cache.CacheManager;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -45,6 +49,23 @@ class SeparateFactoriesTest {
     String value = "dev.latchkey.PrivateCacheManager";
     try (Bank survivor = Bank.plain(key, value)) {
       assertApart(survivor, Bank.plain(key, value));
+    }
+  }
+
+  @Test
+  @Tag(TestStore.SHARED)
+  void plainOnesInOneNamespaceAreKeptApartByARegionPrefix() {
+    String namespace = TestStore.newNamespace();
+    Function<String, Bank> prefixed =
+        prefix ->
+            Bank.plain(
+                Map.of(
+                    "hibernate.javax.cache.uri",
+                    TestStore.file(namespace),
+                    "hibernate.cache.region_prefix",
+                    prefix));
+    try (Bank survivor = prefixed.apply("main")) {
+      assertApart(survivor, prefixed.apply("archive"));
     }
   }
 
