@@ -26,6 +26,25 @@
       <groupId>dev.latchkey</groupId>
       <artifactId>latchkey-provider</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>latchkey-redis-store</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- Jedis brings SLF4J, which complains if it has nowhere to log. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>latchkey-redis-store</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>
@@ -49,11 +68,41 @@
                     <classpath/>
                     <argument>dev.latchkey.examples.Demo</argument>
                   </arguments>
+                  <!-- With 2 the demo has said what is wrong with the store. Maven's stack trace would bury that. -->
+                  <successCodes>
+                    <successCode>0</successCode>
+                    <successCode>2</successCode>
+                  </successCodes>
                 </configuration>
               </execution>
             </executions>
           </plugin>
         </plugins>
+      </build>
+    </profile>
+
+    <!-- The address may hold a password, so it travels in the environment. -->
+    <profile>
+      <id>demo-store</id>
+      <activation>
+        <property>
+          <name>latchkey.store</name>
+        </property>
+      </activation>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <groupId>org.codehaus.mojo</groupId>
+              <artifactId>exec-maven-plugin</artifactId>
+              <configuration>
+                <environmentVariables>
+                  <LATCHKEY_STORE>${latchkey.store}</LATCHKEY_STORE>
+                </environmentVariables>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
       </build>
     </profile>
   </profiles>

@@ -8,9 +8,10 @@ import dev.latchkey.locking.LockingCache;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
-/** Moves money between accounts, with both of them locked. */
+/** Moves money, with the accounts locked. */
 final class Bank {
   private static final Duration LEASE = Duration.ofSeconds(15);
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static final Duration BACK_OFF = Duration.ofNanos(100_000);
 
   private final LockingCache<String, Long> accounts;
@@ -32,6 +33,24 @@ final class Bank {
         LockSupport.parkNanos(BACK_OFF.toNanos());
       }
     }
+  }
+
+  /** Adds 1 that many times, and returns how often it had to wait for the account's lock. */
+  int depositOneByOne(String account, int times) throws InterruptedException {
+    int waits = 0;
+    for (int i = 0; i < times; i++) {
+      LockedEntry<String, Long> locked;
+      try {
+        locked = lock(account);
+      } catch (EntryLockedException busy) {
+        waits++;
+        locked = accounts.lock(account, LEASE, PATIENCE);
+      }
+      try (var held = locked) {
+        accounts.putAndUnlock(account, balance(held) + 1, held.handle());
+      }
+    }
+    return waits;
   }
 
   private LockedEntry<String, Long> lock(String account) {

@@ -1,27 +1,35 @@
 package dev.latchkey.examples;
 
+import static dev.latchkey.examples.SecondJvm.ACCOUNT;
+import static dev.latchkey.examples.SecondJvm.DEPOSITS;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
-import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.FeedStart;
 import dev.latchkey.locking.LockLostException;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.locking.Versioned;
+import java.io.Closeable;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import javax.cache.CacheException;
 import javax.cache.CacheManager;
-import javax.cache.Caching;
 
 /** Shows locks, the change feed, versions and leases at work on a few bank accounts. */
 public final class Demo {
+  private static final Logger LOG = Logger.getLogger("dev.latchkey");
   private static final List<String> NAMES = List.of("cash", "savings", "rent", "travel");
   private static final int THREADS = 4;
   private static final int TRANSFERS_PER_THREAD = 500;
@@ -34,23 +42,35 @@ public final class Demo {
     this.out = out;
   }
 
-  public static void main(String[] args) throws InterruptedException, ExecutionException {
-    try (CacheManager manager = Caching.getCachingProvider().getCacheManager()) {
-      run(manager, System.out);
+  public static void main(String[] args)
+      throws InterruptedException, ExecutionException, IOException {
+    LOG.setLevel(Level.SEVERE); // A server that is down would be reported twice.
+    DemoStore store = new DemoStore();
+    try (CacheManager manager = store.openManager()) {
+      run(store, manager, System.out);
+    } catch (CacheException e) {
+      if (!store.isShared()) {
+        throw e;
+      }
+      System.err.println("The demo cannot use latchkey.store. " + e.getMessage());
+      System.exit(2);
     }
   }
 
-  static void run(CacheManager manager, PrintStream out)
-      throws InterruptedException, ExecutionException {
-    var configuration = new LatchkeyConfiguration<String, Long>().setEvictable(false);
-    var accounts = LockingCache.of(manager.createCache("demo-accounts", configuration));
-    NAMES.forEach(name -> accounts.put(name, 1_000L));
-
-    Demo demo = new Demo(accounts, out);
-    demo.moveMoney();
-    demo.loseARace();
-    demo.outstayALease();
-    manager.destroyCache(accounts.getName());
+  private static void run(DemoStore store, CacheManager manager, PrintStream out)
+      throws InterruptedException, ExecutionException, IOException {
+    // On a shared server, a name of its own keeps this run away from everybody's data.
+    var accounts = DemoStore.accounts(manager, "demo-accounts-" + UUID.randomUUID());
+    accounts.putAll(NAMES.stream().collect(toMap(name -> name, name -> 1_000L)));
+    try (Closeable unused = () -> manager.destroyCache(accounts.getName())) {
+      Demo demo = new Demo(accounts, out);
+      demo.moveMoney();
+      demo.loseARace();
+      demo.outstayALease();
+      if (store.isShared()) {
+        demo.contendWithASecondJvm(store);
+      }
+    }
   }
 
   private void moveMoney() throws InterruptedException, ExecutionException {
@@ -105,6 +125,20 @@ public final class Demo {
       throw new IllegalStateException("A lapsed handle was allowed to write.");
     } catch (LockLostException refused) {
       say("", "The late write was refused: the balance is still %d.", accounts.get("rent"));
+    }
+  }
+
+  private void contendWithASecondJvm(DemoStore store) throws InterruptedException, IOException {
+    try (var first = accounts.lock(ACCOUNT, Duration.ofMinutes(2), Duration.ZERO);
+        var second = new SecondJvm(store, accounts.getName())) {
+      long pid = ProcessHandle.current().pid();
+      say("Two JVMs", "Process %d locked %s at %d,", pid, ACCOUNT, requireNonNull(first.value()));
+      say("", "and process %d %s.", second.pid(), second.nextReport());
+      accounts.unlock(ACCOUNT, first.handle());
+      int waits = new Bank(accounts).depositOneByOne(ACCOUNT, DEPOSITS);
+      say("", "Each then made %d deposits of 1 under the lock,", DEPOSITS);
+      say("", "waiting for the other %d and %s times.", waits, second.nextReport());
+      say("", "All count: the balance is %d.", accounts.get(ACCOUNT));
     }
   }
 
