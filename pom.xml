@@ -230,28 +230,6 @@
             </executions>
           </plugin>
           <plugin>
-            <!-- No version of the formatter runs on both JDK 17 and 25, so it checks on 17 alone. -->
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>build-helper-maven-plugin</artifactId>
-            <version>3.6.1</version>
-            <executions>
-              <execution>
-                <id>format-on-17</id>
-                <phase>validate</phase>
-                <goals>
-                  <goal>regex-property</goal>
-                </goals>
-                <configuration>
-                  <name>spotless.check.skip</name>
-                  <value>${java.specification.version}</value>
-                  <regex>^(?!17$).+</regex>
-                  <replacement>true</replacement>
-                  <failIfNoMatch>false</failIfNoMatch>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
             <!-- Later ones demand, on JDK 25, a formatter that does not run on JDK 17. -->
