@@ -70,7 +70,7 @@ final class BulkWrites<K, V> {
       return;
     }
     WriteThrough<K, V> writer = cache.writer();
-    if (writer == null && !writes.isDirect(changes.get(0))) {
+    if (writer == null && !writes.isDirect(changes.get(0).expiry())) {
       Failures failures = new Failures();
       for (int i = 0; i < keys.size(); i++) {
         K key = keys.get(i);

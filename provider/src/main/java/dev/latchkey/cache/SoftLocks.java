@@ -51,6 +51,10 @@ final class SoftLocks<K, V> {
     return mayBeRegion;
   }
 
+  boolean isRowOrLock(V value) {
+    return mayBeRegion && Lockables.of(value) != null;
+  }
+
   /** Returns the soft lock that is held on a key which the store does not have. */
   @Nullable V lost(K key) {
     Held<V> found = held.isEmpty() ? null : held.get(key);
@@ -59,7 +63,7 @@ final class SoftLocks<K, V> {
 
   /** Takes note of a put, and returns the write to apply for it. */
   Write<V> screen(K key, V value, Write<V> put) {
-    Lockables hibernate = mayBeRegion ? Lockables.of(value) : null;
+    Lockables hibernate = Lockables.of(value);
     if (hibernate == null) {
       return put;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.Outcome.Status;
+import dev.latchkey.store.Packed;
 import dev.latchkey.store.Write;
 import java.util.Iterator;
 import java.util.List;
@@ -67,12 +68,11 @@ abstract class StandardCache<K, V> implements Cache<K, V> {
 
   @Override
   public void put(K key, V value) {
-    Write<V> put = parts.softLocks.screen(key, value, putting(key, value));
-    if (parts.sharedRows != null) {
-      put = parts.sharedRows.screen(value, put);
-    }
-    if (put != null) {
-      parts.writes.apply(key, value, put, null, /* looksUp= */ false);
+    Packed<V> packed = open().writes.pack(key, value);
+    if (parts.softLocks.isRowOrLock(value)) {
+      putForHibernate(key, value, Write.put(packed, expiry));
+    } else if (!parts.writes.overwrite(key, packed, expiry)) {
+      apply(key, value, Write.put(packed, expiry));
     }
   }
 
@@ -222,6 +222,16 @@ abstract class StandardCache<K, V> implements Cache<K, V> {
 
   final Outcome<V> apply(K key, @Nullable V value, Write<V> write) {
     return parts.writes.apply(key, value, write, null);
+  }
+
+  private void putForHibernate(K key, V value, Write<V> plain) {
+    Write<V> put = parts.softLocks.screen(key, value, plain);
+    if (parts.sharedRows != null) {
+      put = parts.sharedRows.screen(value, put);
+    }
+    if (put != null) {
+      parts.writes.apply(key, value, put, null, /* looksUp= */ false);
+    }
   }
 
   private boolean applyIfEqual(K key, V expected, @Nullable V value, Write<V> write) {

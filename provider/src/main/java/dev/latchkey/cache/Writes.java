@@ -71,7 +71,7 @@ final class Writes<K, V> {
     Outcome<V> outcome;
     try (Delivery delivery = unlocks ? listeners.beginUnlocking() : listeners.begin()) {
       outcome =
-          expected == null && isDirect(write)
+          expected == null && isDirect(write.expiry())
               ? store.write(key, write, delivery)
               : held(key, value, write, expected, delivery);
       settle(key, write, outcome, start);
@@ -85,8 +85,17 @@ final class Writes<K, V> {
     return outcome;
   }
 
-  boolean isDirect(Write<V> write) {
-    return writer == null && !Lifetimes.isUndecided(write.expiry());
+  /** Tries the store's shortcut for a plain put, and returns false if it needs {@link #apply}. */
+  boolean overwrite(K key, Packed<V> value, Expiry expiry) {
+    long start = statistics.start();
+    boolean done =
+        isDirect(expiry) && !cache.listeners().any() && store.overwrite(key, value, expiry);
+    statistics.changed(false, done ? 1 : 0, start);
+    return done;
+  }
+
+  boolean isDirect(Expiry expiry) {
+    return writer == null && !Lifetimes.isUndecided(expiry);
   }
 
   /** Throws if the write was refused, and otherwise counts what it changed. */

@@ -85,11 +85,19 @@ final class RecordShape extends Shape {
     return Arrays.stream(references).map(Component::field).toList();
   }
 
+  int partCount() {
+    return references.length;
+  }
+
+  Object part(Object source, int index) throws ReflectiveOperationException {
+    return references[index].read(source);
+  }
+
   @Override
   Object[] parts(Object source) throws ReflectiveOperationException {
     Object[] parts = new Object[references.length];
     for (int i = 0; i < parts.length; i++) {
-      parts[i] = references[i].read(source);
+      parts[i] = part(source, i);
     }
     return parts;
   }

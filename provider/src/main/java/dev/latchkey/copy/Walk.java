@@ -30,6 +30,8 @@ final class Walk {
   private boolean ranHooks;
   private boolean overSketches;
   private int count;
+  private @Nullable Class<?> lastType;
+  private @Nullable Plan lastPlan;
   private @Nullable Node current;
   private @Nullable Node latest;
   private @Nullable Node latestUnfinished;
@@ -82,7 +84,7 @@ final class Walk {
     } else if (source instanceof String text) {
       return weighing ? share(text, Layout.string(text)) : text;
     }
-    Plan plan = Plan.of(source.getClass());
+    Plan plan = planOf(source);
     Shape shape = plan.shape;
     if (shape.shared) {
       return weighing ? share(source, shape.weigh(source)) : source;
@@ -104,6 +106,17 @@ final class Walk {
       ranHooks |= node.shape.runsHooks();
     }
     return begin(node);
+  }
+
+  /** The elements of a collection are usually of one class. */
+  private Plan planOf(Object source) {
+    Plan plan = lastPlan;
+    if (plan == null || lastType != source.getClass()) {
+      lastType = source.getClass();
+      plan = Plan.of(lastType);
+      lastPlan = plan;
+    }
+    return plan;
   }
 
   private @Nullable Object enterSketch(Sketch sketch) {
@@ -129,20 +142,20 @@ final class Walk {
         || !shape.immutable
         || plan.writeReplace != null) {
       return false;
-    } else if (shape.flat && !weighing) {
-      return true;
     }
-    Object[] parts = shape.parts(source);
-    for (int i = 0; !shape.flat && i < parts.length; i++) {
-      Object part = parts[i];
+    for (int i = 0; !shape.flat && i < shape.partCount(); i++) {
+      Object part = shape.part(source, i);
       if (part != null && !(part instanceof String) && !Plan.of(part.getClass()).shape.shared) {
         return false;
       }
     }
     if (weighing) {
       weight += shape.weigh(source);
-      for (Object part : parts) {
-        if (part != null) {
+      for (int i = 0; i < shape.partCount(); i++) {
+        Object part = shape.part(source, i);
+        if (part instanceof String text) {
+          share(text, Layout.string(text));
+        } else if (part != null) {
           enter(part);
         }
       }

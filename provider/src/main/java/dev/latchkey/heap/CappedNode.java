@@ -7,8 +7,8 @@ final class CappedNode<K, V> extends TimedNode<K, V> {
   /** The time past which reads cannot move the deadline. */
   volatile long ceiling = Expiry.NEVER;
 
-  CappedNode(K key, int keyWeight) {
-    super(key, keyWeight);
+  CappedNode(K key, int hash, int keyWeight) {
+    super(key, hash, keyWeight);
   }
 
   /** Returns the deadline that an access with that lifetime would give the node. */

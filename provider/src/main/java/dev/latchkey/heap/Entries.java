@@ -48,14 +48,11 @@ final class Entries<K, V> {
    * Applies what time has done to the node: its lease may have lapsed, and its value expired.
    * Nothing depends on the sweeper having been there first.
    *
-   * @return the time, or 0 if it cannot matter to this node and so was not read
+   * @return the {@link #timeFor} the node
    */
   long catchUp(Node<K, V> node, @Nullable Object cause) {
+    long now = timeFor(node);
     Lease<K> lease = node.lease();
-    if (lease == null && !(node instanceof TimedNode)) {
-      return 0;
-    }
-    long now = ticker.now();
     HeapHold<K, V> hold = node.hold();
     if (lease != null && lease.endsAt <= now && (hold == null || !hold.hasToken())) {
       endLease(node);
@@ -65,6 +62,11 @@ final class Entries<K, V> {
       remove(node, Change.Type.EXPIRED, cause);
     }
     return now;
+  }
+
+  /** Returns the time, or 0 without reading the clock if no time can matter to this node. */
+  long timeFor(Node<K, V> node) {
+    return node instanceof TimedNode || node.lease() != null ? ticker.now() : 0;
   }
 
   /** Returns the entry of a node that has caught up, or null if it is absent. */
@@ -102,14 +104,49 @@ final class Entries<K, V> {
     return Outcome.done(found, previous, node.version(), node.deadline());
   }
 
+  /** Gives the node a value, and returns whether that took more memory. */
+  boolean store(
+      Node<K, V> node,
+      Kept<V> value,
+      long lifetime,
+      Expiry expiry,
+      long now,
+      @Nullable Object cause) {
+    boolean heard = journal.hasAudience();
+    V old = node.value;
+    int oldWeight = node.valueWeight;
+    node.setVersion(nextVersion(node));
+    node.value = value.object();
+    if (lifetime != Expiry.KEEP) {
+      setLifetime(node, lifetime, expiry.fixed(), now);
+    }
+    if (node instanceof CappedNode<K, V> capped) {
+      capped.ceiling = Expiry.deadline(now, expiry.ceiling());
+    }
+    if (old == null) {
+      node.valueWeight = value.weight();
+      occupancy.add(node);
+    } else {
+      occupancy.reweigh(node, value.weight());
+      node.markUsed();
+    }
+    if (heard) {
+      Change.Type type = old == null ? Change.Type.CREATED : Change.Type.UPDATED;
+      Packed<V> oldValue = old == null ? null : new Kept<>(old, oldWeight, isolation);
+      var change = new StoredChange<>(type, node.key, value, oldValue, node.version());
+      journal.record(change, node.keyWeight, cause);
+    }
+    return heard || old == null || value.weight() > oldWeight;
+  }
+
   /** Empties a present node, and returns the removal's version. */
   long remove(Node<K, V> node, Change.Type type, @Nullable Object cause) {
     V old = requireNonNull(node.value);
-    long version = versions.next();
+    long version = nextVersion(node);
     discard(node);
     if (journal.hasAudience()) {
       var change = new StoredChange<>(type, node.key, null, packed(node, old), version);
-      journal.record(change, node.keyWeight(), cause);
+      journal.record(change, node.keyWeight, cause);
     }
     return version;
   }
@@ -142,7 +179,8 @@ final class Entries<K, V> {
 
   /** Locks a node that is not locked, and returns the token. */
   long startLease(Node<K, V> node, long span) {
-    Lease<K> lease = new Lease<>(node.key, versions.next());
+    Lease<K> lease = new Lease<>(node.key, versions.fresh());
+    node.tokenIssued = true;
     node.ensureGuard().lease = lease;
     locksHeld.increment();
     extendLease(lease, span);
@@ -178,36 +216,10 @@ final class Entries<K, V> {
     versions.retire();
   }
 
-  private void store(
-      Node<K, V> node,
-      Kept<V> value,
-      long lifetime,
-      Expiry expiry,
-      long now,
-      @Nullable Object cause) {
-    V old = node.value;
-    int oldWeight = node.valueWeight;
-    node.setVersion(versions.next());
-    node.value = value.object();
-    if (lifetime != Expiry.KEEP) {
-      setLifetime(node, lifetime, expiry.fixed(), now);
-    }
-    if (node instanceof CappedNode<K, V> capped) {
-      capped.ceiling = Expiry.deadline(now, expiry.ceiling());
-    }
-    if (old == null) {
-      node.valueWeight = value.weight();
-      occupancy.add(node);
-    } else {
-      occupancy.reweigh(node, value.weight());
-      node.markUsed();
-    }
-    if (journal.hasAudience()) {
-      Change.Type type = old == null ? Change.Type.CREATED : Change.Type.UPDATED;
-      Packed<V> oldValue = old == null ? null : new Kept<>(old, oldWeight, isolation);
-      var change = new StoredChange<>(type, node.key, value, oldValue, node.version());
-      journal.record(change, node.keyWeight(), cause);
-    }
+  private long nextVersion(Node<K, V> node) {
+    boolean versionIsLatest = node.value != null && !node.tokenIssued;
+    node.tokenIssued = false;
+    return versionIsLatest ? versions.after(node.version()) : versions.fresh();
   }
 
   private Packed<V> packed(Node<K, V> node, V value) {

@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LockedWrites;
-import dev.latchkey.heap.budget.Account;
 import dev.latchkey.heap.budget.Budget;
+import dev.latchkey.heap.budget.Meter;
 import dev.latchkey.heap.timer.Sweeper;
 import dev.latchkey.heap.timer.Timer;
 import dev.latchkey.store.ChangeReader;
@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cache's entries in this JVM's heap: a concurrent map from each key to one {@link Node}.
+ * A cache's entries in this JVM's heap: an {@link Index} from each key to one {@link Node}.
  *
  * <p>Every change has the same shape. {@link Table} latches the key's node; {@link Entries} catches
  * it up with the clock; {@link Writer}, {@link Locks} or {@link Holds} decides; {@link Entries}
@@ -32,15 +32,15 @@ import org.jspecify.annotations.Nullable;
  * Reader} normally does without all that. Whoever must wait does so with nothing latched, and then
  * starts again.
  *
- * <p><b>Lock order.</b> A thread has at most one node's latch. Under it, it may take the monitor of
- * the occupancy, the timer wheel, the change log or a claim, or a bin of the map; and under the
+ * <p><b>Lock order.</b> A thread has at most one node's latch. Under it, it may take the lock of
+ * the occupancy, the timer wheel, the change log or a claim, or a shard of the index; and under the
  * change log's, an account's. It takes no latch under any of those, and runs no loader, writer,
  * processor or listener under any of them or under a latch.
  */
 final class HeapStore<K, V> implements Store<K, V> {
   private final boolean breaksLocks;
   private final Isolation isolation;
-  private final Account account;
+  private final Meter meter;
   private final Timers timers;
   private final Occupancy<K, V> occupancy;
   private final Journal<K, V> journal;
@@ -73,8 +73,8 @@ final class HeapStore<K, V> implements Store<K, V> {
     timers = new Timers(ticker, sweeper, observer, this::onDue);
     Budget budget =
         maximumMemory.isPresent() ? Budget.ofCache(maximumMemory.getAsLong()) : managerBudget;
-    account = (inBudget ? budget : Budget.ofCache(Long.MAX_VALUE)).open(name, this::evictOne);
-    occupancy = new Occupancy<>(account);
+    meter = inBudget ? budget.open(name, this::evictOne) : Meter.unlimited();
+    occupancy = new Occupancy<>(meter);
     journal = new Journal<>(name, settings.getFeedRetention(), budget, observer);
     table = new Table<>(isolation, timers, occupancy, capped);
     entries = new Entries<>(ticker, isolation, timers, occupancy, journal, observer);
@@ -128,6 +128,11 @@ final class HeapStore<K, V> implements Store<K, V> {
   @Override
   public Outcome<V> write(K key, Write<V> write, @Nullable Object cause) {
     return writer.write(key, write, cause);
+  }
+
+  @Override
+  public boolean overwrite(K key, Packed<V> value, Expiry expiry) {
+    return writer.overwrite(key, (Isolation.Kept<V>) value, expiry);
   }
 
   @Override
@@ -198,7 +203,7 @@ final class HeapStore<K, V> implements Store<K, V> {
 
   @Override
   public long estimatedMemory() {
-    return account.bytes() + journal.bytes();
+    return meter.bytes() + journal.bytes();
   }
 
   @Override
@@ -216,7 +221,7 @@ final class HeapStore<K, V> implements Store<K, V> {
     waits.close();
     journal.close();
     timers.close();
-    account.close();
+    meter.close();
     forEachNode(this::wipe);
     entries.retireVersions();
   }

@@ -7,7 +7,7 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key's place in the table, in 48 bytes. A node is <b>present</b> while it has a value,
+ * One key's place in the table, in 56 bytes. A node is <b>present</b> while it has a value,
  * <b>empty</b> while only a lock or hold keeps it, and <b>dead</b> once it has left the table.
  *
  * <p>Every change happens under the node's <b>latch</b>, a spin lock that is never held while user
@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 sealed class Node<K, V> extends Resident permits TimedNode {
   private static final long DEAD = 0;
-  private static final int SPINS_BEFORE_YIELD = 64;
-  private static final int FLOAT_BIAS = 127 << 3;
   private static final VarHandle WORD;
 
   static {
@@ -30,6 +28,8 @@ sealed class Node<K, V> extends Resident permits TimedNode {
   }
 
   final K key;
+  final int hash;
+  final int keyWeight;
   volatile @Nullable V value;
   int valueWeight;
   @Nullable Guard<K, V> guard;
@@ -37,22 +37,18 @@ sealed class Node<K, V> extends Resident permits TimedNode {
   /** Whether access expiry must leave the deadline alone. */
   boolean lifetimeFixed;
 
-  /** The key's weight, rounded up to a float with three bits of mantissa. */
-  private final byte keyWeight;
+  /** Whether the key has taken a token since its version, so that the next must be above that. */
+  boolean tokenIssued;
 
   /** The version; its negative while latched; or {@link #DEAD}. */
   private volatile long word;
 
   /** Creates an empty node, latched. */
-  Node(K key, int keyWeight) {
+  Node(K key, int hash, int keyWeight) {
     this.key = key;
-    int bits = Float.floatToRawIntBits((float) Math.max(keyWeight, 1));
-    this.keyWeight = (byte) (((bits + 0xF_FFFF) >>> 20) - FLOAT_BIAS);
+    this.hash = hash;
+    this.keyWeight = keyWeight;
     setVersion(1);
-  }
-
-  final int keyWeight() {
-    return (int) Float.intBitsToFloat((Byte.toUnsignedInt(keyWeight) + FLOAT_BIAS) << 20);
   }
 
   /** Returns when the value expires. */
@@ -61,7 +57,6 @@ sealed class Node<K, V> extends Resident permits TimedNode {
   }
 
   /** Takes the latch, or returns false if the node is dead. */
-  @SuppressWarnings("ThreadPriorityCheck") // The holder may be waiting for this very core.
   final boolean latch() {
     for (int spins = 0; ; spins++) {
       long seen = word;
@@ -69,11 +64,8 @@ sealed class Node<K, V> extends Resident permits TimedNode {
         return false;
       } else if (seen > 0 && WORD.compareAndSet(this, seen, -seen)) {
         return true;
-      } else if (spins < SPINS_BEFORE_YIELD) {
-        Thread.onSpinWait();
-      } else {
-        Thread.yield();
       }
+      SpinLock.pause(spins);
     }
   }
 
@@ -117,6 +109,6 @@ sealed class Node<K, V> extends Resident permits TimedNode {
 
   @Override
   protected final int keyHash() {
-    return key.hashCode();
+    return hash;
   }
 }

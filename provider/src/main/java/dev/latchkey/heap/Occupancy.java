@@ -1,6 +1,6 @@
 package dev.latchkey.heap;
 
-import dev.latchkey.heap.budget.Account;
+import dev.latchkey.heap.budget.Meter;
 import dev.latchkey.heap.eviction.EvictionPolicy;
 import org.jspecify.annotations.Nullable;
 
@@ -12,20 +12,21 @@ import org.jspecify.annotations.Nullable;
  * policy until it is unpinned, so that no sweep ever walks over locked entries twice.
  */
 final class Occupancy<K, V> {
-  /** Our node, the map's node, and a share of the map's table. */
-  private static final int BYTES_PER_ENTRY = 96;
+  /** A node with a deadline, and its share of the index. */
+  private static final int BYTES_PER_ENTRY = 84;
 
+  private final SpinLock lock = new SpinLock();
   private final EvictionPolicy<Node<K, V>> policy = new EvictionPolicy<>();
-  private final Account account;
+  private final Meter meter;
   private long spared;
   private volatile long size;
 
-  Occupancy(Account account) {
-    this.account = account;
+  Occupancy(Meter meter) {
+    this.meter = meter;
   }
 
   static long bytes(Node<?, ?> node) {
-    return (long) BYTES_PER_ENTRY + node.keyWeight() + node.valueWeight;
+    return (long) BYTES_PER_ENTRY + node.keyWeight + node.valueWeight;
   }
 
   long size() {
@@ -33,70 +34,100 @@ final class Occupancy<K, V> {
   }
 
   void add(Node<K, V> node) {
-    synchronized (this) {
+    lock.lock();
+    try {
       policy.add(node);
-      recount();
+    } finally {
+      unlock();
     }
-    account.add(bytes(node));
+    meter.add(bytes(node));
   }
 
   /** Notes a read of an absent key, for which there is no latch to have. */
   void missed(K key) {
-    if (policy.isNearMiss(key)) {
-      synchronized (this) {
-        policy.missed(key);
+    int hash = key.hashCode();
+    if (policy.isNearMiss(hash)) {
+      lock.lock();
+      try {
+        policy.missed(hash);
+      } finally {
+        unlock();
       }
     }
   }
 
+  /** A slightly smaller value keeps the old weight, so that most updates leave the meter alone. */
   void reweigh(Node<K, V> node, int valueWeight) {
-    if (valueWeight != node.valueWeight) {
-      account.add((long) valueWeight - node.valueWeight);
+    long growth = (long) valueWeight - node.valueWeight;
+    if (growth > 0 || -growth > node.valueWeight / 8) {
+      meter.add(growth);
       node.valueWeight = valueWeight;
     }
   }
 
   void remove(Node<K, V> node) {
-    synchronized (this) {
-      if (node.guard != null && node.guard.spared) {
-        node.guard.spared = false;
-        spared--;
+    boolean wasSpared = node.guard != null && node.guard.spared;
+    // Only the holder of its latch could hand a victim back, so this needs no lock to stay true.
+    if (wasSpared || !node.isEvicted()) {
+      lock.lock();
+      try {
+        if (wasSpared) {
+          node.ensureGuard().spared = false;
+          spared--;
+        }
+        policy.remove(node);
+      } finally {
+        unlock();
       }
-      policy.remove(node);
-      recount();
     }
-    account.add(-bytes(node));
+    meter.add(-bytes(node));
   }
 
-  synchronized void replace(Node<K, V> old, Node<K, V> fresh) {
-    policy.replace(old, fresh);
+  void replace(Node<K, V> old, Node<K, V> fresh) {
+    lock.lock();
+    try {
+      policy.replace(old, fresh);
+    } finally {
+      unlock();
+    }
   }
 
   /**
    * Returns an entry to evict or spare, if there are more than {@code keep}. It stops counting at
    * once, so that two threads do not both evict for the same excess.
    */
-  synchronized @Nullable Node<K, V> takeVictim(long keep) {
-    Node<K, V> victim = size > keep ? policy.evict() : null;
-    recount();
-    return victim;
-  }
-
-  synchronized void spare(Node<K, V> node, Guard<K, V> guard) {
-    if (!guard.spared) {
-      guard.spared = true;
-      spared++;
-      policy.remove(node);
-      recount();
+  @Nullable Node<K, V> takeVictim(long keep) {
+    lock.lock();
+    try {
+      return size > keep ? policy.evict() : null;
+    } finally {
+      unlock();
     }
   }
 
-  synchronized void readmit(Node<K, V> node) {
-    spared--;
-    policy.add(node);
+  void spare(Node<K, V> node, Guard<K, V> guard) {
+    lock.lock();
+    try {
+      spared += guard.spared ? 0 : 1;
+      guard.spared = true;
+      policy.remove(node);
+    } finally {
+      unlock();
+    }
   }
 
-  private void recount() {
+  void readmit(Node<K, V> node) {
+    lock.lock();
+    try {
+      spared--;
+      policy.add(node);
+    } finally {
+      unlock();
+    }
+  }
+
+  private void unlock() {
     size = policy.size() + spared;
+    lock.unlock();
   }
 }

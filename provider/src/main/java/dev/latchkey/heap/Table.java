@@ -1,19 +1,17 @@
 package dev.latchkey.heap;
 
 import dev.latchkey.store.Expiry;
-import java.util.Collection;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The map from keys to nodes, and the two ends of every critical section: {@code latch} finds the
- * live node for a key, and {@link #release} tidies up whatever the section left.
+ * The two ends of every critical section: {@code latch} finds the live node for a key, and {@link
+ * #release} tidies up whatever the section left.
  *
- * <p>The map's own locks are held only to add or remove a node, so keys that share a bin, or a hash
- * code, never wait for each other's work.
+ * <p>The index's own locks are held only to add or remove a node, so keys that share a shard, or a
+ * hash code, never wait for each other's work.
  */
 final class Table<K, V> {
-  private final ConcurrentHashMap<K, Node<K, V>> nodes = new ConcurrentHashMap<>();
+  private final Index<K, V> nodes = new Index<>();
   private final Isolation isolation;
   private final Timers timers;
   private final Occupancy<K, V> occupancy;
@@ -28,11 +26,11 @@ final class Table<K, V> {
 
   /** Returns the key's node, which may die at any moment. */
   @Nullable Node<K, V> find(K key) {
-    return nodes.get(key);
+    return nodes.get(key, key.hashCode());
   }
 
-  Collection<Node<K, V>> nodes() {
-    return nodes.values();
+  Iterable<Node<K, V>> nodes() {
+    return nodes;
   }
 
   /**
@@ -41,11 +39,11 @@ final class Table<K, V> {
    * @param timed whether the caller may give it a deadline
    */
   @Nullable Node<K, V> latchExisting(K key, boolean timed) {
-    for (Node<K, V> node = nodes.get(key); node != null; node = nodes.get(key)) {
+    for (Node<K, V> node = find(key); node != null; node = find(key)) {
       if (node.latch()) {
         return timed ? withDeadline(node) : node;
       }
-      nodes.remove(key, node); // Only a key that was changed in place leaves a dead node behind.
+      nodes.replace(node, null); // In case its removal failed on a key's hashCode or equals.
     }
     return null;
   }
@@ -55,10 +53,12 @@ final class Table<K, V> {
     Node<K, V> node = latchExisting(key, timed);
     while (node == null) {
       Isolation.Kept<K> kept = isolation.keepKey(key);
-      K ownKey = kept.object();
+      int hash = key.hashCode();
       Node<K, V> fresh =
-          timed ? timedNode(ownKey, kept.weight()) : new Node<>(ownKey, kept.weight());
-      node = nodes.putIfAbsent(ownKey, fresh) == null ? fresh : latchExisting(key, timed);
+          timed
+              ? timedNode(kept.object(), hash, kept.weight())
+              : new Node<>(kept.object(), hash, kept.weight());
+      node = nodes.add(fresh) ? fresh : latchExisting(key, timed);
     }
     return node;
   }
@@ -76,7 +76,7 @@ final class Table<K, V> {
     boolean dies = node.value == null && (node.guard == null || node.guard.isIdle());
     try {
       if (dies) {
-        nodes.remove(node.key, node);
+        nodes.replace(node, null);
       } else if (node.guard != null && node.guard.isIdle()) {
         unpin(node, node.guard);
       }
@@ -102,8 +102,8 @@ final class Table<K, V> {
     }
   }
 
-  private TimedNode<K, V> timedNode(K key, int keyWeight) {
-    return capped ? new CappedNode<>(key, keyWeight) : new TimedNode<>(key, keyWeight);
+  private TimedNode<K, V> timedNode(K key, int hash, int keyWeight) {
+    return capped ? new CappedNode<>(key, hash, keyWeight) : new TimedNode<>(key, hash, keyWeight);
   }
 
   /** The old node keeps its value, for a reader that found it just before. */
@@ -113,9 +113,9 @@ final class Table<K, V> {
     }
     TimedNode<K, V> timed;
     try {
-      timed = timedNode(node.key, node.keyWeight());
+      timed = timedNode(node.key, node.hash, node.keyWeight);
       timed.succeed(node);
-      nodes.replace(node.key, node, timed);
+      nodes.replace(node, timed);
     } catch (RuntimeException | Error e) {
       node.unlatch(); // Killing it would drop its lock and leave its bytes counted for good.
       throw e;

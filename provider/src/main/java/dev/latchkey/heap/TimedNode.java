@@ -12,8 +12,8 @@ sealed class TimedNode<K, V> extends Node<K, V> implements Timer permits CappedN
   private @Nullable Timer earlier;
   private @Nullable Timer later;
 
-  TimedNode(K key, int keyWeight) {
-    super(key, keyWeight);
+  TimedNode(K key, int hash, int keyWeight) {
+    super(key, hash, keyWeight);
   }
 
   /** Makes this new node the successor of a latched one. */
@@ -22,6 +22,7 @@ sealed class TimedNode<K, V> extends Node<K, V> implements Timer permits CappedN
     valueWeight = plain.valueWeight;
     guard = plain.guard;
     lifetimeFixed = plain.lifetimeFixed;
+    tokenIssued = plain.tokenIssued;
     setVersion(plain.version());
   }
 

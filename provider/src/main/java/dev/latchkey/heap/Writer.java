@@ -58,6 +58,27 @@ final class Writer<K, V> {
     }
   }
 
+  boolean overwrite(K key, Isolation.Kept<V> value, Expiry expiry) {
+    Node<K, V> node = table.find(key);
+    if (node == null || (expiry.isFinite() && !(node instanceof TimedNode)) || !node.latch()) {
+      return false;
+    }
+    boolean grew;
+    try {
+      long now = entries.timeFor(node);
+      if (node.guard != null || node.deadline() <= now) {
+        return false;
+      }
+      grew = entries.store(node, value, expiry.onUpdate(), expiry, now, null);
+    } finally {
+      node.unlatch(); // With no guard a live node has a value, so there is nothing to tidy up.
+    }
+    if (grew) {
+      limits.enforceAfter(node);
+    }
+    return true;
+  }
+
   Outcome<V> touch(K key, long lifetime) {
     for (Patience patience = null; ; ) {
       Node<K, V> node = table.latchExisting(key, lifetime != Expiry.NEVER);

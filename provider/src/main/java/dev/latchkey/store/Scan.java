@@ -5,7 +5,7 @@ import java.util.Map;
 
 /**
  * One pass over a store's entries, which needs no closing. It meets every key that is present
- * throughout, once, and may or may not meet the others.
+ * throughout, once, and may meet the others any number of times.
  *
  * @param <K> the type of keys
  * @param <V> the type of values

@@ -73,6 +73,16 @@ public interface Store<K, V> extends AutoCloseable {
    */
   Outcome<V> write(K key, Write<V> write, @Nullable Object cause);
 
+  /**
+   * A shortcut for the commonest write, with no request or outcome to allocate: an unconditional
+   * put over an entry that is neither locked nor held. A store may always decline.
+   *
+   * @return false, with nothing changed, if the caller must use {@link #write}
+   */
+  default boolean overwrite(K key, Packed<V> value, Expiry expiry) {
+    return false;
+  }
+
   /** Applies each write to the key at its index, and returns the outcomes in the same order. */
   default List<Outcome<V>> writeAll(List<K> keys, List<Write<V>> writes, @Nullable Object cause) {
     List<Outcome<V>> outcomes = new ArrayList<>(keys.size());

@@ -24,11 +24,11 @@ class AllocationTest {
   }
 
   @Test
-  void aNodeTakesAtMost48Bytes() {
+  void aNodeTakesAtMost56Bytes() {
     assumeTrue(Runtime.getRuntime().maxMemory() < 31L << 30, "references are compressed");
     Object[] escaped = new Object[1];
 
-    assertThat(bytesPerCall(() -> escaped[0] = new Node<>("key", 1))).isBetween(16L, 48L);
+    assertThat(bytesPerCall(() -> escaped[0] = new Node<>("key", 0, 1))).isBetween(16L, 56L);
   }
 
   private static long bytesPerCall(Runnable call) {

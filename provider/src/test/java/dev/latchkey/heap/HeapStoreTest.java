@@ -109,15 +109,19 @@ class HeapStoreTest {
 
   @Test
   void aFailureWhileGivingAnEntryADeadlineLeavesItAsItWas() {
+    // The index asks a key for its hash code again only if that is the third of its kind.
+    put(new FailingKey(), Expiry.ETERNAL);
+    put(new FailingKey(), Expiry.ETERNAL);
+    long memory = store.estimatedMemory();
     var key = new FailingKey();
     put(key, Expiry.ETERNAL);
 
-    key.callsUntilFailure = 2;
+    key.callsUntilFailure = 3;
     assertThatThrownBy(() -> store.touch(key, SECOND)).isInstanceOf(OutOfMemoryError.class);
 
     assertThat(store.write(key, Write.delete(), null).found()).isTrue();
-    assertThat(store.size()).isZero();
-    assertThat(store.estimatedMemory()).isZero();
+    assertThat(store.size()).isEqualTo(2);
+    assertThat(store.estimatedMemory()).isEqualTo(memory);
   }
 
   private void put(Object key, Expiry expiry) {

@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
  * The bytes that one user of a {@link Budget} takes. It reserves a little more than it uses, so
  * that most changes do not touch the counter that all caches share.
  */
-public final class Account implements AutoCloseable {
+public final class Account implements Meter {
   private static final long MOST_SLACK = 16 * 1024;
 
   private final Budget budget;
@@ -23,14 +23,14 @@ public final class Account implements AutoCloseable {
     this.freeSome = freeSome;
   }
 
-  /** Counts bytes taken or, if negative, freed. It frees nothing: see {@link Budget#enforce}. */
+  @Override
   public void add(long delta) {
     if (delta != 0 && !isCovered(bytes.addAndGet(delta))) {
       reserve();
     }
   }
 
-  /** Returns the bytes in use. */
+  @Override
   public long bytes() {
     return bytes.get();
   }

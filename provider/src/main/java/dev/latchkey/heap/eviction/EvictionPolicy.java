@@ -70,18 +70,18 @@ public final class EvictionPolicy<R extends Resident> {
    * Returns whether a read that missed this key is worth telling {@link #missed} of, which is rare.
    * Any thread may call it, with no lock.
    */
-  public boolean isNearMiss(Object key) {
+  public boolean isNearMiss(int keyHash) {
     Pressure current = pressure;
-    return current != null && current.isNearMiss(key.hashCode());
+    return current != null && current.isNearMiss(keyHash);
   }
 
   /**
    * Learns from a read that missed. {@link #add} would too, but a session or a result that was
    * dropped before its reader came is never added again.
    */
-  public void missed(Object key) {
+  public void missed(int keyHash) {
     if (pressure != null) {
-      pressure.missed(key.hashCode());
+      pressure.missed(keyHash);
     }
   }
 

@@ -38,7 +38,12 @@ public abstract class Resident {
     }
   }
 
-  /** Returns the key's hash code, unspread. It is asked for as the entry comes and as it goes. */
+  /** Returns whether the policy has given this entry up as a victim, and not had it back. */
+  public final boolean isEvicted() {
+    return place() == EVICTED;
+  }
+
+  /** Returns the key's hash code, unspread. */
   protected abstract int keyHash();
 
   final int place() {
