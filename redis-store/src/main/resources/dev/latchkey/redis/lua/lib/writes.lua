@@ -11,18 +11,30 @@ local function forgetIfVanished(entry)
 end
 
 -- Evicts the oldest entries that are not claimed. Returns whether to be called again.
+--
+-- Claimed entries may fill many batches, so a call that runs out of steps notes the place in the
+-- index that it has passed. Eviction starts over at the end, or when a sweep finds nothing to do.
 local function enforce(limit, spared)
-  local excess, skipped = call('ZCARD', prefix .. 'index') - limit, 0
+  local excess = call('ZCARD', prefix .. 'index') - limit
+  if excess <= 0 then
+    if not spared then
+      call('HDEL', STATE, 'passed')
+    end
+    return false
+  end
+  local passed = call('HGET', STATE, 'passed') or '0'
   for _ = 1, BATCH do
-    local key = excess > 0 and call('ZRANGE', prefix .. 'index', skipped, skipped)[1]
+    local key, place = unpack(call('ZRANGE', prefix .. 'index', '(' .. passed, '+inf', 'BYSCORE',
+        'LIMIT', 0, 1, 'WITHSCORES'))
     if not key or key == spared then
+      call('HDEL', STATE, 'passed')
       return false
     elseif recorded > BATCH_BYTES and not spared then
-      return true
+      break
     end
     local entry = open(key)
     if entry.version and (entry.claim.token or entry.claim.hold) then
-      skipped = skipped + 1
+      passed = place
     else
       excess = excess - 1
       if entry.version then
@@ -32,8 +44,12 @@ local function enforce(limit, spared)
       forgetIfVanished(entry)
     end
     close(entry)
+    if excess == 0 then
+      return false
+    end
   end
-  return skipped < BATCH
+  call('HSET', STATE, 'passed', passed)
+  return true
 end
 
 -- Stores ARGV[4], or deletes if there is none; ends the key's lock; and makes the reply.
