@@ -103,6 +103,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/latchkey-server.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
