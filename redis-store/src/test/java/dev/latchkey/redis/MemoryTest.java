@@ -7,10 +7,13 @@ import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.Change;
 import dev.latchkey.locking.FeedGapException;
 import dev.latchkey.locking.FeedStart;
+import dev.latchkey.locking.LockedEntry;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.redis.testing.RedisServer;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Properties;
 import javax.cache.CacheException;
 import org.junit.jupiter.api.Test;
@@ -79,6 +82,46 @@ class MemoryTest extends Managers {
 
     assertThat(take(feed, 1).get(0).type()).isEqualTo(Change.Type.EVICTED);
     assertThat(cache.estimatedSize()).isZero();
+  }
+
+  @Test
+  void theServersEvictionReachesTheFeedAlsoIfAWriteFindsItBeforeTheSweeper() throws Exception {
+    LockingCache<String, String> cache = cache(properties);
+    var feed = cache.changes(FeedStart.now());
+    for (int i = 0; i < 5; i++) {
+      cache.put("k", "v");
+      redis.cli("EVAL", "redis.call('DEL', redis.call('KEYS', '*:e:*')[1])", 0);
+    }
+    cache.put("k", "v");
+
+    assertThat(feed.poll(100, PATIENCE))
+        .filteredOn(change -> change.type() == Change.Type.EVICTED)
+        .hasSize(5);
+  }
+
+  @Test
+  void theMaximumSizeHoldsHoweverManyOfTheOldestEntriesAreLocked() throws Exception {
+    int locked = 2 * Format.BATCH + 10;
+    int limit = locked + 20;
+    LockingCache<String, String> cache =
+        cache(properties, new LatchkeyConfiguration<String, String>().setMaximumSize(limit));
+    List<LockedEntry<String, String>> locks = new ArrayList<>();
+    for (int i = 0; i < locked; i++) {
+      cache.put("locked" + i, "v");
+      locks.add(cache.getAndLock("locked" + i, LONG));
+    }
+
+    for (int i = 0; i < 100; i++) {
+      cache.put("free" + i, "v");
+    }
+    eventually("the limit is kept", () -> cache.estimatedSize() == limit);
+    assertThat(locks).allMatch(lock -> cache.containsKey(lock.key()));
+
+    locks.forEach(LockedEntry::close);
+    String state = prefix(properties) + "state";
+    eventually("eviction starts over", () -> redis.cli("HEXISTS", state, "passed").equals("0"));
+    cache.put("last", "v");
+    assertThat(cache.containsKey("locked0")).isFalse();
   }
 
   @Test

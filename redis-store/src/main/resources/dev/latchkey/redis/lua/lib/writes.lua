@@ -55,6 +55,7 @@ end
 -- Stores ARGV[4], or deletes if there is none; ends the key's lock; and makes the reply.
 local function apply(entry, onCreate, onUpdate, fixed, ceiling, limit, previous)
   local value, found, deadline = ARGV[4], entry.version, entry.deadline
+  forgetIfVanished(entry)
   endLock(entry)
   if not found and (not value or onCreate == 0) then
     return answer(entry, NO_EFFECT)
