@@ -11,6 +11,7 @@ import dev.latchkey.locking.LockingCache;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -18,7 +19,10 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import javax.cache.CacheManager;
 import javax.cache.integration.CacheLoader;
+import javax.cache.management.CacheStatisticsMXBean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class EmbeddingTest extends WithServers {
   private final Semaphore entered = new Semaphore(0);
@@ -71,6 +75,26 @@ class EmbeddingTest extends WithServers {
     gate.complete(null);
 
     assertThat(waiting.line()).isEqualTo("STORED");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"gat -1 k,VALUE k 0 1,END", "mg k v T-1,VA 1,EN"})
+  void ofTwoReadsThatEndAnItemOnlyOneGetsIt(String request, String hit, String miss)
+      throws Exception {
+    var cache = cache(MemcachedServer.cacheConfiguration().setStatisticsEnabled(true));
+    var statistics = cache.unwrap(CacheStatisticsMXBean.class);
+    MemcachedServer server = start(builder().cache(cache));
+    cache.put(Key.of("k"), Item.of("x"));
+    threads.execute(() -> cache.invoke(Key.of("k"), (entry, arguments) -> slowly()));
+    entered.acquire();
+    long hits = statistics.getCacheHits();
+    Client first = connect(server).send(request);
+    Client second = connect(server).send(request);
+    eventually("both have read the item", () -> statistics.getCacheHits() == hits + 2);
+
+    gate.complete(null);
+
+    assertThat(List.of(first.line(), second.line())).containsExactlyInAnyOrder(hit, miss);
   }
 
   @Test

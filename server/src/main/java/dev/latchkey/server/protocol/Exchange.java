@@ -1,7 +1,12 @@
 package dev.latchkey.server.protocol;
 
+import dev.latchkey.locking.Versioned;
 import dev.latchkey.server.command.Result;
+import dev.latchkey.server.item.Item;
+import dev.latchkey.server.item.Key;
 import dev.latchkey.server.protocol.Stats.Counter;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** What the commands of one session work with, and can ask of it. */
 final class Exchange {
@@ -59,6 +64,23 @@ final class Exchange {
   Result countTouch(Result result) {
     count(Counter.CMD_TOUCH);
     return count(result, Counter.TOUCH_HITS, Counter.TOUCH_MISSES);
+  }
+
+  /**
+   * Sets the lifetime of what a read found, and returns whether that read still stands. It does not
+   * if the item went meanwhile, so of two clients that fetch and end an item, only one gets it.
+   */
+  boolean touchAfterRead(Key key, @Nullable Versioned<Item> found, Duration lifetime) {
+    if (found == null) {
+      count(Counter.CMD_TOUCH);
+      count(Counter.TOUCH_MISSES);
+      return false;
+    }
+    Result result = countTouch(service.items.touch(key, lifetime));
+    if (result.status() == Result.Status.LOCKED) {
+      throw Refusal.locked();
+    }
+    return result.isDone() || found.version() == 0; // Loaded, but not stored.
   }
 
   Result countDelete(Result result) {

@@ -87,9 +87,8 @@ final class MetaGet implements Step {
     }
     if (lifetime == null) {
       exchange.countGet(/* hit= */ true);
-    } else if (exchange.countTouch(service.items.touch(request.key, lifetime)).status()
-        == Status.LOCKED) {
-      throw Refusal.locked();
+    } else if (!exchange.touchAfterRead(request.key, entry, lifetime)) {
+      return false;
     }
     reply(item, entry.version(), secondsLeft, /* won= */ false);
     return true;

@@ -1,7 +1,6 @@
 package dev.latchkey.server.protocol;
 
 import dev.latchkey.locking.Versioned;
-import dev.latchkey.server.command.Result;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
 import io.netty.buffer.ByteBuf;
@@ -61,9 +60,9 @@ final class Retrieval implements Step {
     }
     if (lifetime == null) {
       exchange.countGet(entry != null);
-    } else if (exchange.countTouch(exchange.service.items.touch(wanted, lifetime)).status()
-        == Result.Status.LOCKED) {
-      throw Refusal.locked();
+    } else if (!exchange.touchAfterRead(wanted, entry, lifetime)) {
+      exchange.replies.releaseUnused();
+      return true;
     }
     if (entry != null) {
       Replies replies = keys.echoKey(exchange.replies.add("VALUE ")).describe(entry.value());
