@@ -2,9 +2,11 @@ package dev.latchkey.heap;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -160,21 +162,37 @@ final class Index<K, V> implements Iterable<Node<K, V>> {
     }
   }
 
-  /** Leaves the shard between a sixth and a third full. */
+  /**
+   * Leaves the shard between a sixth and a third full. Nodes that were in their home slot choose
+   * first, so the oldest entries, which tend to be the busiest, end up needing no second probe.
+   */
   private void rebuild(int shard, Tally tally) {
     int length = Math.max(SMALLEST_SHARD, Integer.highestOneBit(3 * tally.live) << 1);
+    Node<?, ?>[] old = slotsOf(shard);
     Node<?, ?>[] fresh = new Node<?, ?>[length];
-    for (Node<?, ?> node : slotsOf(shard)) {
-      if (node != null && node != TOMBSTONE) {
-        int i = home(mix(node.hash), fresh);
-        while (fresh[i] != null) {
-          i = next(i, fresh);
-        }
-        fresh[i] = node;
+    List<Node<?, ?>> displaced = new ArrayList<>();
+    for (int i = 0; i < old.length; i++) {
+      Node<?, ?> node = old[i];
+      if (node == null || node == TOMBSTONE) {
+        continue;
+      }
+      if (home(mix(node.hash), old) == i) {
+        place(node, fresh);
+      } else {
+        displaced.add(node);
       }
     }
+    displaced.forEach(node -> place(node, fresh));
     tally.tombstones = 0;
     SHARD.setRelease(shards, shard, fresh);
+  }
+
+  private void place(Node<?, ?> node, Node<?, ?>[] unpublished) {
+    int i = home(mix(node.hash), unpublished);
+    while (unpublished[i] != null) {
+      i = next(i, unpublished);
+    }
+    unpublished[i] = node;
   }
 
   /** Made on first need, since even an empty map would hash every key that misses once more. */
