@@ -61,6 +61,12 @@ final class Partition {
 
   /** Leaves nothing that means something in a hash tag, a pattern or our own layout. */
   private static String escape(String text) {
+    if (!UTF_8.newEncoder().canEncode(text)) {
+      throw new IllegalArgumentException(
+          "The name '"
+              + text
+              + "' has half a surrogate pair, so Redis could confuse it with another.");
+    }
     return URLEncoder.encode(text, UTF_8).replace("*", "%2A");
   }
 }
