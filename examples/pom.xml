@@ -68,11 +68,6 @@
                     <classpath/>
                     <argument>dev.latchkey.examples.Demo</argument>
                   </arguments>
-                  <!-- With 2 the demo has said what is wrong with the store. Maven's stack trace would bury that. -->
-                  <successCodes>
-                    <successCode>0</successCode>
-                    <successCode>2</successCode>
-                  </successCodes>
                 </configuration>
               </execution>
             </executions>

@@ -68,7 +68,7 @@ abstract class FeedChangesContract extends FeedTopic {
 
   @Test
   void evictionsAreReported() throws Exception {
-    assumeTrue(store.supportsEviction());
+    assumeTrue(store.supportsEviction(), "the store refuses maximum-size");
     var cache = cache(strings().setMaximumSize(5));
     var feed = cache.changes(FeedStart.now());
 

@@ -141,7 +141,7 @@ abstract class FeedReadingContract extends FeedTopic {
 
   @Test
   void evictionsAreForwardedAsRemovalsToAListenerThatWantsOnlyThose() {
-    assumeTrue(store.supportsEviction());
+    assumeTrue(store.supportsEviction(), "the store refuses maximum-size");
     var cache = cache(strings().setMaximumSize(2));
     List<Change.Type> types = new CopyOnWriteArrayList<>();
     CacheEntryRemovedListener<String, String> listener =

@@ -101,7 +101,7 @@ abstract class LeasesContract extends Topic {
 
   @Test
   void aLockedEntryIsNotEvicted() throws Exception {
-    assumeTrue(store.supportsEviction());
+    assumeTrue(store.supportsEviction(), "the store refuses maximum-size");
     var cache = cache(strings().setMaximumSize(4));
     List<String> locked = List.of("a", "b", "c", "d", "e", "f");
     Map<String, LockHandle> handles = new HashMap<>();

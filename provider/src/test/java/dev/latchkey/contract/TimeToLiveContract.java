@@ -59,7 +59,7 @@ abstract class TimeToLiveContract extends Topic {
 
   @Test
   void anEntryLivesUntilTheLastMomentAndNoLonger() throws Exception {
-    assumeTrue(store.movedClock() != null);
+    assumeTrue(store.movedClock() != null, "the store runs on real time");
     var cache = cache();
     cache.withTimeToLive(units(1)).put("k", "v");
 

@@ -76,7 +76,9 @@ abstract class Topic {
   }
 
   <V> LatchkeyConfiguration<String, V> settings(Route route) {
-    assumeTrue(route != Route.BY_REFERENCE || store.supportsStoreByReference());
+    assumeTrue(
+        route != Route.BY_REFERENCE || store.supportsStoreByReference(),
+        "the store cannot keep references");
     LatchkeyConfiguration<String, V> settings = settings();
     return switch (route) {
       case BY_VALUE -> settings;

@@ -79,7 +79,7 @@ abstract class VersionsContract extends Topic {
 
   @Test
   void aVersionIsNotReusedAfterEviction() {
-    assumeTrue(store.supportsEviction());
+    assumeTrue(store.supportsEviction(), "the store refuses maximum-size");
     var cache = cache(strings().setMaximumSize(2));
     Map<String, Long> latest = new HashMap<>();
     int recreated = 0;
