@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * so an owner that kept someone waiting long {@linkplain #stepAside steps aside}.
  */
 abstract class Claim extends Timer.Links {
-  private static final int SPINS = 256;
+  private static final int SPINS = 1024;
   private static final long LONG_WAIT = MILLISECONDS.toNanos(20);
   private static final long TIME_TO_WAKE = MICROSECONDS.toNanos(200);
 

@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * A concurrent hash table whose slots point straight at the nodes. Against a {@code
  * ConcurrentHashMap} that saves a cache miss on every lookup, and 32 bytes an entry.
  *
- * <p>It is 64 shards with linear probing (Knuth, volume 3, section 6.4), each at most half full.
- * Writers lock a shard; readers lock nothing. That is safe because a node never moves within an
- * array: a removal leaves a tombstone, and a shard that is too full or too empty is copied to a new
- * array while readers finish on the old one.
+ * <p>It is 64 shards with linear probing (Knuth, volume 3, section 6.4), each at most five eighths
+ * full. Writers lock a shard; readers lock nothing. That is safe because a node never moves within
+ * an array: a removal leaves a tombstone, and a shard that is too full or too empty is copied to a
+ * new array while readers finish on the old one.
  *
  * <p>Hash codes are mixed with a random seed, so nobody can choose distinct ones that crowd
  * together. No seed separates equal hash codes. Beyond two of those, keys go to a {@code
@@ -86,7 +86,7 @@ final class Index<K, V> implements Iterable<Node<K, V>> {
       if (get(node.key, node.hash) != null) {
         return false;
       }
-      if (2 * (tally.live + tally.tombstones + 1) > slotsOf(shard).length) {
+      if (8L * (tally.live + tally.tombstones + 1) > 5L * slotsOf(shard).length) {
         rebuild(shard, tally);
       }
       Node<?, ?>[] slots = slotsOf(shard);
