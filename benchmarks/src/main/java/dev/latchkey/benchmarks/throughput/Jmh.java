@@ -28,6 +28,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 public record Jmh(double seconds, int forks, List<String> profilers, List<String> jvmArguments) {
   private static final int ITERATIONS = 5;
 
+  /** JVMs differ by a fifth in where things land in memory, too much for rows with a target. */
+  private static final int CORE_FORKS = 3;
+
   /** Returns the section's workloads, of which there may be none. */
   public List<Experiment> experiments(Section section) {
     return Workload.ALL.stream()
@@ -46,7 +49,6 @@ public record Jmh(double seconds, int forks, List<String> profilers, List<String
             .warmupTime(iteration)
             .measurementIterations(ITERATIONS)
             .measurementTime(iteration)
-            .forks(forks)
             .jvmArgs("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch")
             .jvmArgsAppend(jvmArguments.toArray(String[]::new))
             .shouldFailOnError(true)
@@ -80,6 +82,7 @@ public record Jmh(double seconds, int forks, List<String> profilers, List<String
           jmh.options()
               .param("workload", name())
               .param("contender", contender.name())
+              .forks(jmh.forks * (workload.section() == Section.CORE ? CORE_FORKS : 1))
               .threads(workload.threads());
       if (workload.section() == Section.ALLOCATION) {
         Result<?> bytes =
