@@ -67,7 +67,7 @@ public final class Compare implements Callable<Integer> {
       description = "JMH's time to measure each figure. Default: ${DEFAULT-VALUE}.")
   private double seconds = FULL_SECONDS;
 
-  @Option(names = "--forks", description = "JMH's JVMs for each figure. Default: 1.")
+  @Option(names = "--forks", description = "JMH's JVMs a figure, tripled for core. Default: 1.")
   private int forks = 1;
 
   @Option(
