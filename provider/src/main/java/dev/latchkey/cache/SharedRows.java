@@ -27,9 +27,8 @@ final class SharedRows<V> {
   }
 
   /** Returns the write to apply for a put, or null if none could succeed. */
-  @Nullable Write<V> screen(V value, Write<V> put) {
-    Lockables hibernate = Lockables.of(value);
-    if (hibernate == null || hibernate.isLock(value)) {
+  @Nullable Write<V> screen(Lockables hibernate, V value, Write<V> put) {
+    if (hibernate.isLock(value)) {
       return put;
     }
     Long seen = lastSeenVersion.get();

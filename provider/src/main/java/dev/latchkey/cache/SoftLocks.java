@@ -51,8 +51,9 @@ final class SoftLocks<K, V> {
     return mayBeRegion;
   }
 
-  boolean isRowOrLock(V value) {
-    return mayBeRegion && Lockables.of(value) != null;
+  /** Returns null unless the value is one of Hibernate's rows or locks. */
+  @Nullable Lockables recognize(V value) {
+    return mayBeRegion ? Lockables.of(value) : null;
   }
 
   /** Returns the soft lock that is held on a key which the store does not have. */
@@ -62,11 +63,7 @@ final class SoftLocks<K, V> {
   }
 
   /** Takes note of a put, and returns the write to apply for it. */
-  Write<V> screen(K key, V value, Write<V> put) {
-    Lockables hibernate = Lockables.of(value);
-    if (hibernate == null) {
-      return put;
-    }
+  Write<V> screen(Lockables hibernate, K key, V value, Write<V> put) {
     if (hibernate.isHeldLock(value)) {
       hold(key, value);
     } else if (hibernate.isLock(value) || held.containsKey(key)) {

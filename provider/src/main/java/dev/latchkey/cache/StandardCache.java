@@ -69,8 +69,9 @@ abstract class StandardCache<K, V> implements Cache<K, V> {
   @Override
   public void put(K key, V value) {
     Packed<V> packed = open().writes.pack(key, value);
-    if (parts.softLocks.isRowOrLock(value)) {
-      putForHibernate(key, value, Write.put(packed, expiry));
+    Lockables hibernate = parts.softLocks.recognize(value);
+    if (hibernate != null) {
+      putForHibernate(hibernate, key, value, Write.put(packed, expiry));
     } else if (!parts.writes.overwrite(key, packed, expiry)) {
       apply(key, value, Write.put(packed, expiry));
     }
@@ -224,10 +225,10 @@ abstract class StandardCache<K, V> implements Cache<K, V> {
     return parts.writes.apply(key, value, write, null);
   }
 
-  private void putForHibernate(K key, V value, Write<V> plain) {
-    Write<V> put = parts.softLocks.screen(key, value, plain);
+  private void putForHibernate(Lockables hibernate, K key, V value, Write<V> plain) {
+    Write<V> put = parts.softLocks.screen(hibernate, key, value, plain);
     if (parts.sharedRows != null) {
-      put = parts.sharedRows.screen(value, put);
+      put = parts.sharedRows.screen(hibernate, value, put);
     }
     if (put != null) {
       parts.writes.apply(key, value, put, null, /* looksUp= */ false);
