@@ -5,6 +5,7 @@ import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.redis.claims.HoldRenewer;
 import dev.latchkey.internal.redis.client.RedisTransport;
 import dev.latchkey.internal.redis.codec.Codecs;
+import dev.latchkey.internal.redis.script.InvalidationBacklog;
 import dev.latchkey.internal.redis.script.Keyspace;
 import dev.latchkey.internal.redis.script.MaxmemoryPolicies;
 import dev.latchkey.store.Backend;
@@ -20,6 +21,7 @@ final class RedisBackend implements Backend {
 
   private final RedisTransport client;
   private final MaxmemoryPolicies policies;
+  private final InvalidationBacklog backlog;
   private final RedisSettings options;
 
   RedisBackend(BackendContext context) {
@@ -31,6 +33,7 @@ final class RedisBackend implements Backend {
     renewer = new HoldRenewer(options.holdLease(), context.threads());
     sweeper =
         new PeriodicTasks("Sweeping Redis", RedisStore.SWEEP_INTERVAL_NANOS, context.threads());
+    backlog = new InvalidationBacklog(options.timeout(), context.threads());
     policies = new MaxmemoryPolicies(client, options.locksOnEvictingServer());
   }
 
@@ -60,6 +63,7 @@ final class RedisBackend implements Backend {
   public void close() {
     sweeper.close();
     renewer.close();
+    backlog.close();
     client.close();
   }
 
@@ -68,6 +72,7 @@ final class RedisBackend implements Backend {
         cacheName,
         Partitioning.allOf(options.namespace(), cacheName, options.clustered()),
         client,
-        policies);
+        policies,
+        backlog);
   }
 }

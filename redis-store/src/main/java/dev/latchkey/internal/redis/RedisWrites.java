@@ -11,6 +11,7 @@ import dev.latchkey.internal.redis.script.EncodedKey;
 import dev.latchkey.internal.redis.script.KeyReply;
 import dev.latchkey.internal.redis.script.KeyReply.Status;
 import dev.latchkey.internal.redis.script.PartitionKeys;
+import dev.latchkey.internal.redis.script.PendingInvalidations;
 import dev.latchkey.internal.redis.script.StoredFormat;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Outcome;
@@ -55,13 +56,18 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
 
   @Override
   public Outcome<V> write(K key, Write<V> write, ChangeSink<K, V> sink) {
-    return writeEncoded(scripts.encoding.encode(key), write, sink);
+    EncodedKey encoded = scripts.encoding.encode(key);
+    return PendingInvalidations.orElse(
+        () -> writeEncoded(encoded, write, sink), () -> scripts.invalidations.add(encoded, write));
   }
 
   /** Keys are encoded first, so that one that cannot be stored fails the call before any write. */
   @Override
   public List<Outcome<V>> writeAll(List<K> keys, List<Write<V>> writes, ChangeSink<K, V> sink) {
-    return writeAllEncoded(keys.stream().map(scripts.encoding::encode).toList(), writes, sink);
+    List<EncodedKey> encoded = keys.stream().map(scripts.encoding::encode).toList();
+    return PendingInvalidations.orElse(
+        () -> writeAllEncoded(encoded, writes, sink),
+        () -> encoded.forEach(scripts.invalidations::add));
   }
 
   @Override
@@ -80,12 +86,15 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
 
   @Override
   public RemovalPass<K, V> removeAll(boolean leaveEntries) {
-    return new PartitionRemoval(leaveEntries);
+    var pass = new PartitionRemoval(leaveEntries);
+    return sink ->
+        PendingInvalidations.<RemovalPass.@Nullable Batch<K>>orElse(
+            () -> pass.next(sink), scripts.invalidations::addAll);
   }
 
   @Override
   public void clear() {
-    scripts.keyspace.clear();
+    PendingInvalidations.runOrElse(scripts.keyspace::clear, scripts.invalidations::addAll);
     scripts.keyspace.wakeups().wakeAll();
   }
 

@@ -21,6 +21,7 @@ import dev.latchkey.internal.redis.client.Wakeups;
 import dev.latchkey.internal.redis.codec.Codecs;
 import dev.latchkey.internal.redis.script.CacheScripts;
 import dev.latchkey.internal.redis.script.EntryEncoding;
+import dev.latchkey.internal.redis.script.InvalidationBacklog;
 import dev.latchkey.internal.redis.script.Keyspace;
 import dev.latchkey.internal.redis.script.MaxmemoryPolicies;
 import dev.latchkey.locking.Change;
@@ -270,6 +271,7 @@ class LastingHarmTest extends Managers {
         "c",
         Partitioning.allOf(namespace, "c", /* clustered= */ false),
         client,
-        new MaxmemoryPolicies(client, /* locksAnyway= */ false));
+        new MaxmemoryPolicies(client, /* locksAnyway= */ false),
+        new InvalidationBacklog(PATIENCE, threads));
   }
 }

@@ -103,6 +103,13 @@ abstract class Managers {
     }
   }
 
+  /** Returns the first answer that the call gets from a server that has been away. */
+  static <T> T onceBack(Callable<T> call) throws Exception {
+    List<T> answer = new ArrayList<>();
+    eventually("the server is back", () -> answer.add(call.call()));
+    return answer.get(0);
+  }
+
   static <K, V> List<Change<K, V>> take(ChangeFeed<K, V> feed, int count)
       throws InterruptedException {
     List<Change<K, V>> changes = new ArrayList<>();

@@ -26,7 +26,8 @@ class MemoryTest extends Managers {
 
   @Test
   void aFullServerRefusesPutsButLetsLocksEndAndEntriesGo() throws Exception {
-    LockingCache<String, Long> cache = cache(properties);
+    LockingCache<String, Long> cache =
+        cache(properties, new LatchkeyConfiguration<String, Long>().setEvictable(false));
     cache.put("a", 1L);
     cache.put("b", 1L);
     var lock = cache.getAndLock("a", LONG);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.latchkey.LatchkeyCacheMXBean;
+import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.FeedGapException;
 import dev.latchkey.locking.FeedStart;
 import dev.latchkey.locking.LockLostException;
@@ -88,7 +89,7 @@ class OutageTest extends Managers {
   @Test
   void aWriteWhoseReplyIsLostIsNotSentAgain() throws Exception {
     Proxy proxy = proxy();
-    LockingCache<String, String> cache = cache(RedisServer.properties(proxy.address()));
+    LockingCache<String, String> cache = cache(RedisServer.properties(proxy.address()), kept());
     var heard = new Heard<>(cache);
     cache.put("k", "first");
 
@@ -119,7 +120,7 @@ class OutageTest extends Managers {
   void aThreadDoesNotWaitForAHoldThatItNeverLearnedOf() throws Exception {
     Proxy proxy = proxy();
     LockingCache<String, Long> cache =
-        cache(with(RedisServer.properties(proxy.address()), "hold-lease", "1h"));
+        cache(with(RedisServer.properties(proxy.address()), "hold-lease", "1h"), kept());
     incrementByInvoke(cache, "counter");
 
     proxy.dropReplyTo("counter");
@@ -168,6 +169,10 @@ class OutageTest extends Managers {
 
     eventually("both changes are forwarded", () -> values.size() == 2 || forwarding.isDone());
     assertThat(values).containsExactly("1", "2");
+  }
+
+  private static <V> LatchkeyConfiguration<String, V> kept() {
+    return new LatchkeyConfiguration<String, V>().setEvictable(false);
   }
 
   private Proxy proxy() throws IOException {

@@ -22,6 +22,7 @@ final class Proxy implements AutoCloseable {
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final AtomicReference<String> doomed = new AtomicReference<>();
   private volatile boolean stalled;
+  private volatile boolean cutOff;
 
   Proxy(int serverPort) throws IOException {
     var unused =
@@ -47,6 +48,11 @@ final class Proxy implements AutoCloseable {
     stalled = wanted;
   }
 
+  /** Starts or stops closing each connection that sends something, which is never passed on. */
+  void cutOff(boolean wanted) {
+    cutOff = wanted;
+  }
+
   @Override
   public void close() throws IOException {
     listener.close();
@@ -65,7 +71,7 @@ final class Proxy implements AutoCloseable {
           if (text != null && bytes.contains(text) && doomed.compareAndSet(text, null)) {
             cut.set(true);
           }
-          return true;
+          return !cutOff;
         };
     threads.execute(() -> pump(client, server, request));
     threads.execute(() -> pump(server, client, reply -> !cut.get()));

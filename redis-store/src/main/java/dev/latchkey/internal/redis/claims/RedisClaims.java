@@ -7,6 +7,7 @@ import dev.latchkey.internal.redis.script.CacheScripts;
 import dev.latchkey.internal.redis.script.EncodedKey;
 import dev.latchkey.internal.redis.script.KeyReply;
 import dev.latchkey.internal.redis.script.KeyReply.Status;
+import dev.latchkey.internal.redis.script.PendingInvalidations;
 import dev.latchkey.store.CacheErrors;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Expiry;
@@ -50,6 +51,13 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
   public @Nullable Hold<K, V> hold(
       K key, Intent intent, long token, boolean withValue, long maxWait) {
     EncodedKey encoded = scripts.encoding.encode(key);
+    return PendingInvalidations.<@Nullable Hold<K, V>>orElse(
+        () -> hold(key, encoded, intent, token, withValue, maxWait),
+        () -> missed(encoded, intent == Intent.LOAD || intent == Intent.LOAD_ASYNC));
+  }
+
+  private @Nullable Hold<K, V> hold(
+      K key, EncodedKey encoded, Intent intent, long token, boolean withValue, long maxWait) {
     // The caller of a write may go on to test a condition, to which an unreadable entry is absent.
     boolean fetchesValue = withValue || (scripts.evictable && intent == Intent.WRITE);
     long start = System.nanoTime();
@@ -184,6 +192,13 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
     return intent != Intent.PROCESS && intent != Intent.LOAD && intent != Intent.LOAD_ASYNC;
   }
 
+  /** A load only copies what the database has, so missing it outdates nothing. */
+  private void missed(EncodedKey key, boolean isLoad) {
+    if (!isLoad) {
+      scripts.invalidations.add(key);
+    }
+  }
+
   private static long left(long maxWait, long start) {
     return Math.max(0, maxWait - (System.nanoTime() - start));
   }
@@ -241,6 +256,10 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
 
     @Override
     public Outcome<V> commit(Write<V> write, ChangeSink<K, V> sink) {
+      return PendingInvalidations.orElse(() -> tryCommit(write, sink), () -> missed(key, isLoad));
+    }
+
+    private Outcome<V> tryCommit(Write<V> write, ChangeSink<K, V> sink) {
       KeyReply<V> reply = sendCommit(write, sink);
       renewer.remove(id);
       endedLocks.note(key, token, reply);

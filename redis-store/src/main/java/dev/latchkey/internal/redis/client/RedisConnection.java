@@ -47,6 +47,8 @@ final class RedisConnection implements AutoCloseable {
     int millis = (int) Math.min(Integer.MAX_VALUE, Math.max(1, timeout.toMillis()));
     socket.setTcpNoDelay(true);
     socket.setKeepAlive(true);
+    // Or the kernel would go on trying to deliver writes that were given up, long after later ones.
+    socket.setSoLinger(true, 0);
     socket.setSoTimeout(millis);
     socket.connect(new InetSocketAddress(endpoint.host(), endpoint.port()), millis);
     Socket stream = location.tls() ? secure(endpoint) : socket;

@@ -26,6 +26,10 @@ final class RetryingCall implements PendingReply<List<?>> {
   private @Nullable Endpoint server;
   private @Nullable SharedConnection connection;
   private RoundTrip roundTrip;
+
+  /** Kept for {@link #await}, since a caller that pipelines has other replies to collect. */
+  private @Nullable CacheException abandoned;
+
   private boolean asking;
   private boolean withSource;
   private int retries;
@@ -39,7 +43,7 @@ final class RetryingCall implements PendingReply<List<?>> {
 
   @Override
   public List<?> await() {
-    while (true) {
+    while (abandoned == null) {
       List<?> replies = roundTrip.await(deadline);
       Refusal refusal = replies == null ? null : refusalIn(replies);
       if (replies != null && refusal == null) {
@@ -47,6 +51,7 @@ final class RetryingCall implements PendingReply<List<?>> {
       }
       roundTrip = refusal == null ? afterSilence() : afterRefusal(refusal);
     }
+    throw abandoned;
   }
 
   /** Sends to the node that an {@code ASK} named, or else to the slot's primary. */
@@ -56,17 +61,27 @@ final class RetryingCall implements PendingReply<List<?>> {
       server = importer != null ? importer : client.topology.primaryOf(request.slot(), deadline);
       connection = client.servers.to(server);
     } catch (IOException e) {
-      RoundTrip unsent = new RoundTrip(List.of(), replies -> {});
-      unsent.fail(e);
-      return unsent;
+      return unsent(e);
     }
     ServerClock clock = connection.clock;
-    List<byte[][]> own = request.commands().apply(clock);
+    List<byte[][]> own;
+    try {
+      own = request.commands().apply(clock);
+    } catch (CacheException e) {
+      abandoned = e;
+      return unsent(e);
+    }
     long sentAt = System.nanoTime();
     RoundTrip attempt =
         new RoundTrip(asRetried(own), replies -> showReplies(replies, own.size(), clock, sentAt));
     connection.submit(attempt);
     return attempt;
+  }
+
+  private static RoundTrip unsent(Throwable cause) {
+    RoundTrip unsent = new RoundTrip(List.of(), replies -> {});
+    unsent.fail(cause);
+    return unsent;
   }
 
   private List<byte[][]> asRetried(List<byte[][]> own) {

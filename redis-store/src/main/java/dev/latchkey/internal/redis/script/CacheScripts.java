@@ -67,6 +67,9 @@ public final class CacheScripts<K, V> {
   /** The classes in the cache's keys. */
   public final KeyClassRegistry keyClasses;
 
+  /** The writes that the server may lack. */
+  public final PendingInvalidations invalidations;
+
   /** Whether an entry that is not locked may be evicted. */
   public final boolean evictable;
 
@@ -86,6 +89,7 @@ public final class CacheScripts<K, V> {
     this.runner = new ScriptRunner<>(keyspace, listeners, observer, settings.getFeedRetention());
     this.evictable = settings.isEvictable();
     this.keyClasses = new KeyClassRegistry(keyspace, runner, evictable);
+    this.invalidations = new PendingInvalidations(keyspace, keyClasses, evictable);
     this.breaksLocks = flag(settings.getLockedWrites() == LockedWrites.BREAK_LOCK);
     this.maximumSize = settings.getMaximumSize().orElse(StoredFormat.NEVER);
   }

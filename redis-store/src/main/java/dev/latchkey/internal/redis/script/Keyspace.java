@@ -57,6 +57,7 @@ public final class Keyspace {
 
   final String subject;
   final WatchTimes watchTimes;
+  final InvalidationBacklog backlog;
   private final RedisTransport client;
   private final MaxmemoryPolicies policies;
   private volatile boolean closed;
@@ -66,7 +67,9 @@ public final class Keyspace {
       String cacheName,
       List<PartitionKeys> partitions,
       RedisTransport client,
-      MaxmemoryPolicies policies) {
+      MaxmemoryPolicies policies,
+      InvalidationBacklog backlog) {
+    this.backlog = backlog;
     this.errors = new CacheErrors(cacheName);
     this.subject = "Cache '" + cacheName + "'";
     this.partitions = partitions;
@@ -108,7 +111,7 @@ public final class Keyspace {
     for (int i = 0;
         i < MOST_CLOCK_READINGS && watchTimes.mayProveLater(watch, partition, changedAt);
         i++) {
-      readEndingInTime(partition, List.<byte[][]>of(TIME)).await();
+      readEndingInTime(partition, List.<byte[][]>of(TIME), () -> {}).await();
     }
   }
 
@@ -207,9 +210,10 @@ public final class Keyspace {
     }
   }
 
-  /** Sends a command that changes nothing, and {@code TIME} right behind it. */
-  PendingReply<List<?>> readWithTime(PartitionKeys partition, byte[][] command) {
-    return readEndingInTime(partition, List.of(command, TIME));
+  /** Sends a command that reads an entry, and {@code TIME} right behind it. */
+  PendingReply<List<?>> readWithTime(EncodedKey key, byte[][] command) {
+    return readEndingInTime(
+        key.partition, List.of(command, TIME), () -> backlog.applyBefore(key.partition, key.bytes));
   }
 
   /** Sends a script's command, and returns a reader of its reply that begins at the notes. */
@@ -237,18 +241,24 @@ public final class Keyspace {
   /** Sends a script whose notes are of no interest. */
   PendingReply<ReplyReader> send(
       LuaScript script, PartitionKeys partition, byte[] key, long... numbers) {
-    byte[][] command =
-        script.command(partition, NOT_LISTENING, LuaScript.pack(numbers), key, /* value= */ null);
+    return send(script, partition, key, LuaScript.pack(numbers));
+  }
+
+  PendingReply<ReplyReader> send(
+      LuaScript script, PartitionKeys partition, byte[] key, byte[] packed) {
+    byte[][] command = script.command(partition, NOT_LISTENING, packed, key, /* value= */ null);
     return submit(script, partition, clock -> command, replies -> {}).map(ReplyReader::skip);
   }
 
-  private PendingReply<List<?>> readEndingInTime(PartitionKeys partition, List<byte[][]> commands) {
+  private PendingReply<List<?>> readEndingInTime(
+      PartitionKeys partition, List<byte[][]> commands, Runnable beforeEachAttempt) {
     return client.send(
         new RedisRequest(
             subject,
             partition.slot,
             clock -> {
               watchTimes.sending(partition, clock);
+              beforeEachAttempt.run();
               return commands;
             },
             /* script= */ null,

@@ -66,6 +66,8 @@ final class LuaScript {
   static final LuaScript SCAN = new LuaScript("scan", ALL, Effect.REPEATABLE);
   static final LuaScript CLEAR = new LuaScript("clear", KEYS, Effect.ONCE);
   static final LuaScript REMOVE_ALL = new LuaScript("remove-all", ALL, Effect.ONCE);
+  static final LuaScript INVALIDATE = new LuaScript("invalidate", ALL, Effect.REPEATABLE);
+  static final LuaScript INVALIDATE_ALL = new LuaScript("invalidate-all", ALL, Effect.REPEATABLE);
   static final LuaScript DESTROY = new LuaScript("destroy", STATE, Effect.REPEATABLE);
   static final LuaScript INDEX = new LuaScript("index", STATE, Effect.REPEATABLE);
   static final LuaScript COUNT = new LuaScript("count", STATE, Effect.REPEATABLE);

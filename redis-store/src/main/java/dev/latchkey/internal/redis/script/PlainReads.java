@@ -29,7 +29,7 @@ public final class PlainReads {
   public static <V> PendingReply<Optional<StoredEntry<V>>> read(
       CacheScripts<?, V> scripts, EncodedKey key) {
     byte[][] range = {GETRANGE, key.partition.nameOf(key.bytes), FIRST, LAST};
-    PendingReply<List<?>> pending = scripts.keyspace.readWithTime(key.partition, range);
+    PendingReply<List<?>> pending = scripts.keyspace.readWithTime(key, range);
     return () -> {
       try {
         List<?> replies = pending.await();

@@ -7,6 +7,7 @@ import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.StoreObserver;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,10 @@ final class ScriptRunner<K, V> {
   }
 
   private static final List<Note> NOTES = List.of(Note.values());
+
+  /** The scripts to which it does not matter that an entry is outdated. */
+  private static final Set<LuaScript> UPKEEP =
+      Set.of(LuaScript.KEEP_HOLD, LuaScript.RENEW, LuaScript.UNLOCK, LuaScript.SWEEP);
 
   private final Keyspace keyspace;
   private final OwnChanges.Source<K, V> listeners;
@@ -58,8 +63,14 @@ final class ScriptRunner<K, V> {
     }
     OwnChanges own = listeners.expect(partition, sink == null ? observer : sink);
     byte[] listening = own == null ? Keyspace.NOT_LISTENING : retention;
+    boolean usesEntries = !UPKEEP.contains(script);
     Function<ServerClock, byte[][]> command =
-        clock -> script.command(partition, listening, packed.apply(clock), key, value);
+        clock -> {
+          if (usesEntries) {
+            keyspace.backlog.applyBefore(partition, key); // Each attempt may find a new primary.
+          }
+          return script.command(partition, listening, packed.apply(clock), key, value);
+        };
     return keyspace
         .submit(script, partition, command, replies -> collect(replies, own))
         .map(

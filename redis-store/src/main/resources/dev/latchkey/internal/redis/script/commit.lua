@@ -22,6 +22,7 @@ if hold.void then
 elseif not hold.absent and not entry.version then
   return answer(entry, HOLD_LOST) -- The server evicted the entry.
 end
+write.evictAtOnce = hold.outdated
 -- Another release may have removed this very key meanwhile. That cancels a load. It would have
 -- waited for any other hold, so the write is made and its entry goes afterwards.
 if hold.since < classesOutdatedAt(write.classes) and not hold.pinning then

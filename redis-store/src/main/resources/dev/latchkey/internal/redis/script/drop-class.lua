@@ -30,10 +30,7 @@ local function dropOrSpare(entry, place)
     record.spared = record.spared + (claim.spared[marker] and 0 or 1)
     claim.spared[marker] = place
   elseif entry.version then
-    if claim.hold then
-      claim.hold.absent, entry.changed = true, true -- Or its commit would take this for data loss.
-    end
-    evict(entry)
+    evictPastHold(entry)
   end
 end
 

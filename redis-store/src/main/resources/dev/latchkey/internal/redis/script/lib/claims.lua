@@ -1,6 +1,7 @@
 -- A key's claim is its lock (token, lockEnds), its hold (hold, holdEnds), and the topic on which
 -- somebody waits for either to end. A lock also notes the walks of drop-class.lua that had to pass
--- its entry (spared). A script opens a key, changes it, and closes it.
+-- its entry (spared), and a version that is to be evicted when it ends (outdated). A script opens
+-- a key, changes it, and closes it.
 --
 -- The stored fields of a hold are shared with other releases, so their names must stay:
 --   id, owner            which hold it is, and whose, if it is a thread's
@@ -9,6 +10,7 @@
 --   async                the load is an ASYNC_LOAD
 --   absent               it began on an absent key
 --   void                 it is cancelled
+--   outdated             it began on an entry that was outdated, so what it commits is evicted
 --   outer                the same owner's cancelled hold, which resumes when this one ends
 local function endLock(entry)
   if entry.claim.token then
@@ -63,7 +65,22 @@ local function expiryDue(entry)
   return not (claim.token or claim.hold) and entry.deadline ~= NEVER and entry.deadline or nil
 end
 
+-- The commit of a hold must not take the eviction for a loss of data.
+local function evictPastHold(entry)
+  if entry.claim.hold then
+    entry.claim.hold.absent, entry.changed = true, true
+  end
+  evict(entry)
+end
+
 local function expireIfDue(entry)
+  local claim = entry.claim
+  if claim.outdated and not claim.token then
+    if entry.version == claim.outdated then
+      evictPastHold(entry)
+    end
+    claim.outdated, entry.changed = nil, true
+  end
   if (expiryDue(entry) or NEVER) <= now then
     remove(entry, EXPIRED)
   end

@@ -88,6 +88,23 @@ local function invalidate(entry, write, version)
   return version
 end
 
+-- Drops an entry that may have missed a write, and waits for no claim. A locked one is not
+-- evictable, so it goes when the lock ends, unless the holder replaces it.
+local function outdate(entry)
+  local claim = entry.claim
+  if claim.hold and verdictOn(claim.hold, INTENT_REMOVE, false) == CANCELS then
+    cancelHold(entry)
+  end
+  if entry.version and claim.token then
+    claim.outdated, entry.changed = entry.version, true
+  elseif entry.version then
+    if claim.hold then
+      claim.hold.outdated = true
+    end
+    evictPastHold(entry)
+  end
+end
+
 -- Stores or deletes, ends the key's lock, and makes the reply. A load that is outdated changes
 -- nothing. Any other put then deletes, since it is not known which value the database has.
 local function apply(entry, write, previous)
