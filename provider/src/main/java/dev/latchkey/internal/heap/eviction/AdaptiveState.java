@@ -25,7 +25,9 @@ final class AdaptiveState {
   private long lowestInRound;
   private long evictionsLeftInRound;
   private long evictionsInEpoch;
-  private double windowShare = MIN_WINDOW_SHARE;
+
+  /** Readers race on it. A float cannot tear, and a lost step does no harm. */
+  private float windowShare = (float) MIN_WINDOW_SHARE;
 
   private long tablesCapacity;
   private FrequencyHistory history;
@@ -82,10 +84,11 @@ final class AdaptiveState {
     int evictedFrom = nearMisses.take(spread(keyHash));
     if (evictedFrom != Resident.OUTSIDE) {
       double step = Math.min(STEP_ENTRIES / capacity, MAX_STEP_SHARE);
-      windowShare =
+      double moved =
           evictedFrom == Resident.WINDOW
               ? Math.min(windowShare + step, MAX_WINDOW_SHARE)
               : Math.max(windowShare - step, MIN_WINDOW_SHARE);
+      windowShare = (float) moved;
     }
   }
 

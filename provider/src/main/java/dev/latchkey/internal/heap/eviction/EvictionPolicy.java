@@ -61,6 +61,19 @@ public final class EvictionPolicy<R extends Resident> {
     // An entry that is handed back must win its next contest, or a window full of pinned entries
     // would be offered over and over while main is never asked.
     entry.setFrequency(entry.place() == EVICTED ? MAX_FREQUENCY : earlierUses + 1, epoch);
+    enter(entry);
+  }
+
+  /**
+   * Takes in an entry of an abandoned policy, with its frequency and its uses. That policy may have
+   * stopped halfway through a call. Entries should come oldest first.
+   */
+  public void adopt(R entry) {
+    entry.setFrequency(entry.lastFrequency(), epoch);
+    enter(entry);
+  }
+
+  private void enter(Resident entry) {
     window.add(entry);
     newest = entry;
     if (adaptive == null && window.size() > 1 + size() * AdaptiveState.MIN_WINDOW_SHARE) {
@@ -79,11 +92,12 @@ public final class EvictionPolicy<R extends Resident> {
 
   /**
    * Learns from a read that missed. {@link #add} would too, but a session or a result that was
-   * dropped before its reader came is never added again.
+   * dropped before its reader came is never added again. Any thread may call it, with no lock.
    */
   public void missed(int keyHash) {
-    if (adaptive != null) {
-      adaptive.missed(keyHash);
+    AdaptiveState current = adaptive;
+    if (current != null) {
+      current.missed(keyHash);
     }
   }
 

@@ -60,6 +60,11 @@ public abstract class Resident {
     return ((state >> FREQUENCY_SHIFT) & MAX_FREQUENCY) >> elapsed;
   }
 
+  /** Returns the frequency as it was last set. */
+  final int lastFrequency() {
+    return (state >> FREQUENCY_SHIFT) & MAX_FREQUENCY;
+  }
+
   final void setFrequency(int frequency, int epoch) {
     int capped = Math.min(frequency, MAX_FREQUENCY);
     state = (byte) ((capped << FREQUENCY_SHIFT) | ((epoch & EPOCH_MASK) << EPOCH_SHIFT) | place());

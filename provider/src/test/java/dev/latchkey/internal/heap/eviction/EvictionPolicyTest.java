@@ -42,6 +42,17 @@ class EvictionPolicyTest {
   }
 
   @Test
+  void anAdoptedEntryKeepsItsUses() {
+    List<Entry> entries = fill(10);
+    entries.get(0).markUsed();
+    var heir = new EvictionPolicy<Entry>();
+    entries.forEach(heir::adopt);
+
+    assertThat(heir.size()).isEqualTo(10);
+    assertThat(heir.evict()).isSameAs(entries.get(1));
+  }
+
+  @Test
   void aKeyThatWasRemovedComesBackWithItsFrequency() {
     Entry popular = fill(100).get(50);
     policy.evict();
