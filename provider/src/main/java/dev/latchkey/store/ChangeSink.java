@@ -14,4 +14,12 @@ public interface ChangeSink<K, V> {
    * before it returns, though perhaps on another thread.
    */
   void changed(StoredChange<K, V> change);
+
+  /**
+   * Takes a change as {@link #changed} does, but starts no thread and logs nothing, so a store may
+   * call it under a lock of its own. It must then call {@link StoreObserver#deliverQueued}.
+   */
+  default void queue(StoredChange<K, V> change) {
+    changed(change);
+  }
 }

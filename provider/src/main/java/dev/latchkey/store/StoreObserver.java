@@ -8,6 +8,12 @@ package dev.latchkey.store;
  * @param <V> the type of values
  */
 public interface StoreObserver<K, V> extends ChangeSink<K, V> {
+  /**
+   * Starts the threads for what any of the cache's sinks was given to {@link #queue}. A store calls
+   * it once it has let go of its locks. With nothing to start, it costs one read.
+   */
+  default void deliverQueued() {}
+
   /** Returns whether listeners are so far behind that background expiry should pause. */
   boolean isCongested();
 

@@ -20,6 +20,16 @@ record StoreReports<K, V>(
   }
 
   @Override
+  public void queue(StoredChange<K, V> change) {
+    events.background().queue(change);
+  }
+
+  @Override
+  public void deliverQueued() {
+    events.deliverQueued();
+  }
+
+  @Override
   public boolean isCongested() {
     return events.isCongested();
   }

@@ -105,6 +105,12 @@ public final class DispatchScope<K, V> implements ChangeSink<K, V>, AutoCloseabl
 
   @Override
   public void changed(StoredChange<K, V> change) {
+    queue(change);
+    dispatcher.deliverQueued();
+  }
+
+  @Override
+  public void queue(StoredChange<K, V> change) {
     if (waitsAfterwards) {
       changedAnything = true;
     }
@@ -118,7 +124,8 @@ public final class DispatchScope<K, V> implements ChangeSink<K, V>, AutoCloseabl
       taken = thread != null && owe(event, /* mayWait= */ outermost);
     } finally {
       if (!taken) {
-        event.abandon();
+        event.queueForBackground();
+        dispatcher.noteQueued();
       }
     }
   }

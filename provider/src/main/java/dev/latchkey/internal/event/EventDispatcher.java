@@ -64,6 +64,7 @@ public final class EventDispatcher<K, V> {
   private final Function<StoredChange<K, V>, ChangeEvent<K, V>> toEvent;
   private final KeyOrderedDispatcher<K, V> synchronous;
   private volatile boolean hasListeners;
+  private volatile boolean needsThread;
 
   /** Creates a dispatcher with no listeners. Each will get its own event from {@code toEvent}. */
   public EventDispatcher(
@@ -155,6 +156,20 @@ public final class EventDispatcher<K, V> {
   /** Returns the sink for changes that no operation is waiting to deliver. */
   public ChangeSink<K, V> background() {
     return unattended;
+  }
+
+  /** Starts the threads for the changes that were only queued, if there are any. */
+  public void deliverQueued() {
+    if (needsThread) {
+      needsThread = false;
+      listeners.forEach(RegisteredListener::resume);
+      synchronous.background.resume();
+    }
+  }
+
+  /** Notes that something was queued for which {@link #deliverQueued} must find a thread. */
+  void noteQueued() {
+    needsThread = true;
   }
 
   /** Queues a change for whoever wants it, without blocking. Listeners do not hear evictions. */

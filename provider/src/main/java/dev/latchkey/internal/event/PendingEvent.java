@@ -108,13 +108,17 @@ final class PendingEvent<K, V> {
 
   /** Leaves the delivery to the cache's own threads. */
   void abandon() {
-    synchronized (this) {
-      if (!abandoned) {
-        abandoned = true;
-        lines.abandoned.add(change);
-      }
+    queueForBackground();
+    lines.background.resume();
+  }
+
+  /** Abandons this, but starts no thread. */
+  synchronized void queueForBackground() {
+    if (!abandoned) {
+      abandoned = true;
+      lines.abandoned.add(change);
     }
-    scheduleIfDue();
+    queueIfDue();
   }
 
   /**
@@ -136,14 +140,18 @@ final class PendingEvent<K, V> {
   }
 
   void scheduleIfDue() {
-    synchronized (this) {
-      if (!abandoned || scheduled || !isReady()) {
-        return;
-      }
-      lines.background.add(() -> lines.owner.deliverUnattended(this::deliver));
-      scheduled = true;
+    if (queueIfDue()) {
+      lines.background.resume();
     }
-    lines.background.resume();
+  }
+
+  private synchronized boolean queueIfDue() {
+    if (!abandoned || scheduled || !isReady()) {
+      return false;
+    }
+    lines.background.add(() -> lines.owner.deliverUnattended(this::deliver));
+    scheduled = true;
+    return true;
   }
 
   private synchronized @Nullable RegisteredListener<K, V> begin(DispatchScope<?, ?> scope) {

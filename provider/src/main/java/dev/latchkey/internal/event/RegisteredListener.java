@@ -57,7 +57,7 @@ final class RegisteredListener<K, V> {
           }
         });
     queued.add(change);
-    resume();
+    dispatcher.noteQueued();
   }
 
   void resume() {
