@@ -15,6 +15,7 @@ final class MultiplexingClient implements RedisTransport {
   final Duration timeout;
   final SharedConnections servers;
   final Topology topology;
+  final Outages outages;
 
   private final SharedConnections sentinels;
   private final PeriodicTasks failoverChecks;
@@ -26,6 +27,7 @@ final class MultiplexingClient implements RedisTransport {
     servers = new SharedConnections(location, /* toSentinels= */ false, timeout, threads);
     sentinels = new SharedConnections(location, /* toSentinels= */ true, timeout, threads);
     topology = new Topology(location, servers, sentinels);
+    outages = new Outages(this, /* anyKey= */ wakeChannel, threads);
     wakeups = new Wakeups(location, timeout, topology, wakeChannel, threads);
     failoverChecks = new PeriodicTasks("Asking the sentinels", FAILOVER_CHECK_NANOS, threads);
     if (location.mode() == Location.Mode.SENTINEL) {
@@ -39,6 +41,16 @@ final class MultiplexingClient implements RedisTransport {
   }
 
   @Override
+  public List<Outage> outages() {
+    return outages.all();
+  }
+
+  @Override
+  public String nodeOf(int slot) {
+    return String.valueOf(topology.known(slot));
+  }
+
+  @Override
   public Wakeups wakeups() {
     return wakeups;
   }
@@ -46,6 +58,7 @@ final class MultiplexingClient implements RedisTransport {
   @Override
   public void close() {
     failoverChecks.close();
+    outages.close();
     wakeups.close();
     servers.close();
     sentinels.close();

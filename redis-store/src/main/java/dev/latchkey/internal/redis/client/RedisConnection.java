@@ -162,6 +162,8 @@ final class RedisConnection implements AutoCloseable {
   private static IOException explain(String command, Refusal refusal) {
     if (refusal.message().startsWith("ERR max number of clients")) {
       return new IOException("it has reached maxclients");
+    } else if (Outages.meansAway(refusal)) {
+      return new IOException("it is not ready: " + refusal.code());
     } else if (refusal.code().equals("NOAUTH")) {
       return new Misconfigured("it needs a password. Give one in latchkey.store");
     } else if (command.equals("AUTH")) {

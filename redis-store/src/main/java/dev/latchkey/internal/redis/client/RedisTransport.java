@@ -28,6 +28,12 @@ public interface RedisTransport extends AutoCloseable {
    */
   PendingReply<List<?>> send(RedisRequest request);
 
+  /** Returns the primaries that are away, as far as requests have shown. It sends nothing. */
+  List<Outage> outages();
+
+  /** Returns a name that is the same for the slots of one server. It sends nothing. */
+  String nodeOf(int slot);
+
   /** Returns the way to wait for what scripts publish. */
   Wakeups wakeups();
 

@@ -1,10 +1,13 @@
 package dev.latchkey.internal.redis.client;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.internal.redis.client.Resp.Refusal;
 import dev.latchkey.store.StoreUnavailableException;
 import java.io.IOException;
+import java.net.SocketException;
+import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -19,6 +22,9 @@ final class RetryingCall implements PendingReply<List<?>> {
   private static final byte[][] ASKING = Resp.command("ASKING");
   private static final long LONGEST_PAUSE_NANOS = MILLISECONDS.toNanos(100);
 
+  /** A request counts as slow once it has taken the timeout divided by this. */
+  private static final int SLOW_FRACTION = 10;
+
   private final MultiplexingClient client;
   private final RedisRequest request;
   private final long start = System.nanoTime();
@@ -30,6 +36,7 @@ final class RetryingCall implements PendingReply<List<?>> {
   /** Kept for {@link #await}, since a caller that pipelines has other replies to collect. */
   private @Nullable CacheException abandoned;
 
+  private long attemptStart;
   private boolean asking;
   private boolean withSource;
   private int retries;
@@ -44,7 +51,7 @@ final class RetryingCall implements PendingReply<List<?>> {
   @Override
   public List<?> await() {
     while (abandoned == null) {
-      List<?> replies = roundTrip.await(deadline);
+      List<?> replies = awaitAttempt();
       Refusal refusal = replies == null ? null : refusalIn(replies);
       if (replies != null && refusal == null) {
         return asking ? replies.subList(1, replies.size()) : replies;
@@ -54,28 +61,54 @@ final class RetryingCall implements PendingReply<List<?>> {
     throw abandoned;
   }
 
+  private @Nullable List<?> awaitAttempt() {
+    List<?> replies = roundTrip.await(start + client.timeout.toNanos() / SLOW_FRACTION);
+    if (replies == null && roundTrip.failure() == null) {
+      client.outages.suspect();
+      return roundTrip.await(deadline);
+    }
+    return replies;
+  }
+
   /** Sends to the node that an {@code ASK} named, or else to the slot's primary. */
   private RoundTrip send(@Nullable Endpoint importer) {
     asking = importer != null;
+    attemptStart = System.nanoTime();
+    connection = null;
+    server = asking ? importer : client.topology.known(request.slot());
     try {
-      server = importer != null ? importer : client.topology.primaryOf(request.slot(), deadline);
-      connection = client.servers.to(server);
+      // Asking around may mean waiting for a dead node, so a first attempt goes by the present map.
+      if (!asking && (server == null || retries > 0) && client.outages.overdue(server) == null) {
+        server = client.topology.primaryOf(request.slot(), deadline);
+      }
     } catch (IOException e) {
+      server = null;
       return unsent(e);
     }
+    Outages.Away away = client.outages.overdue(server);
+    if (away != null) {
+      return abandon(givingUp(away.outage().problem(), away.cause()));
+    }
+    Endpoint to = requireNonNull(server);
+    connection = client.servers.to(to);
     ServerClock clock = connection.clock;
     List<byte[][]> own;
     try {
       own = request.commands().apply(clock);
     } catch (CacheException e) {
-      abandoned = e;
-      return unsent(e);
+      return abandon(e);
     }
     long sentAt = System.nanoTime();
     RoundTrip attempt =
-        new RoundTrip(asRetried(own), replies -> showReplies(replies, own.size(), clock, sentAt));
+        new RoundTrip(
+            asRetried(own), replies -> showReplies(replies, own.size(), to, clock, sentAt));
     connection.submit(attempt);
     return attempt;
+  }
+
+  private RoundTrip abandon(CacheException failure) {
+    abandoned = failure;
+    return unsent(failure);
   }
 
   private static RoundTrip unsent(Throwable cause) {
@@ -102,9 +135,11 @@ final class RetryingCall implements PendingReply<List<?>> {
     return commands;
   }
 
-  private void showReplies(List<?> replies, int count, ServerClock clock, long sentAt) {
+  private void showReplies(
+      List<?> replies, int count, Endpoint from, ServerClock clock, long sentAt) {
     long receivedAt = System.nanoTime();
     if (refusalIn(replies) == null) {
+      client.outages.answered(from);
       int extra = replies.size() - count;
       List<?> own = extra == 0 ? replies : replies.subList(extra, replies.size());
       long serverTime = request.serverTime().applyAsLong(own);
@@ -119,17 +154,20 @@ final class RetryingCall implements PendingReply<List<?>> {
     boolean sent = !roundTrip.take();
     Throwable cause = roundTrip.failure();
     client.topology.doubt();
+    String problem = client.outages.problemOf(cause, sent);
+    // A server that is only behind is not away, nor is a primary that others are asking for.
+    if (server == null
+        ? cause instanceof SocketException || cause instanceof UnknownHostException
+        : client.servers.isSilentSince(server, cause == null ? start : attemptStart)) {
+      noteOutage(problem, cause);
+    }
     if (cause == null && connection != null) {
       connection.failIfSilentSince(start);
     }
     if (cause instanceof RedisConnection.Misconfigured) {
-      throw new CacheException(about("cannot be used: " + cause.getMessage() + "."), cause);
-    }
-    String problem =
-        cause == null
-            ? "did not answer within store-timeout (" + client.timeout.toMillis() + " ms)"
-            : (sent ? "did not answer" : "cannot be reached") + " (" + cause.getMessage() + ")";
-    if (sent && !request.repeatable()) {
+      noteOutage(problem, cause);
+      throw givingUp(problem, cause);
+    } else if (sent && !request.repeatable()) {
       throw new StoreUnavailableException(
           about(problem + ". The outcome is unknown: the change may or may not have been made."),
           cause);
@@ -143,7 +181,10 @@ final class RetryingCall implements PendingReply<List<?>> {
   }
 
   private RoundTrip afterRefusal(Refusal refusal) {
-    String problem = "is not ready (" + refusal.message() + ")";
+    String problem = Outages.problemOf(refusal);
+    if (Outages.meansAway(refusal)) {
+      noteOutage(problem, /* cause= */ null);
+    }
     switch (refusal.code()) {
       case "NOSCRIPT" -> {
         withSource = true;
@@ -167,6 +208,9 @@ final class RetryingCall implements PendingReply<List<?>> {
         retries == 0 ? 0 : Math.min(LONGEST_PAUSE_NANOS, 500_000L << Math.min(retries, 10));
     retries++;
     if (deadline - System.nanoTime() <= pause + LONGEST_PAUSE_NANOS / 10) {
+      if (server == null) {
+        noteOutage(problem, cause);
+      }
       throw givingUp(problem, cause);
     }
     boolean interrupted = Thread.interrupted();
@@ -184,7 +228,14 @@ final class RetryingCall implements PendingReply<List<?>> {
         : server.resolve(address.substring(0, colon), Long.parseLong(address.substring(colon + 1)));
   }
 
-  private StoreUnavailableException givingUp(String problem, @Nullable Throwable cause) {
+  private void noteOutage(String problem, @Nullable Throwable cause) {
+    client.outages.failed(server, request.slot(), start, problem, cause);
+  }
+
+  private CacheException givingUp(String problem, @Nullable Throwable cause) {
+    if (cause instanceof RedisConnection.Misconfigured) {
+      return new UnusableServerException(about(problem + "."), cause);
+    }
     return new StoreUnavailableException(
         about(problem + (request.repeatable() ? "." : ". The request was not carried out.")),
         cause);

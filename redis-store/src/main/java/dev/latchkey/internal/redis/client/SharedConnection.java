@@ -29,6 +29,7 @@ final class SharedConnection {
   private final RedisConnection socket = new RedisConnection();
   private final Duration timeout;
   private volatile long lastHeard = System.nanoTime();
+  private volatile boolean everHeard;
 
   SharedConnection(Endpoint endpoint, Duration timeout) {
     this.clock = new ServerClock(endpoint);
@@ -58,6 +59,10 @@ final class SharedConnection {
 
   boolean hasFailed() {
     return failure.get() != null;
+  }
+
+  boolean isSilentSince(long time) {
+    return !everHeard || lastHeard - time <= 0;
   }
 
   /** Called when a caller gives up. A connection that is only behind is left to catch up. */
@@ -107,6 +112,9 @@ final class SharedConnection {
       while (true) {
         Object reply = socket.read();
         lastHeard = System.nanoTime();
+        if (!everHeard) {
+          everHeard = true;
+        }
         current = current == null ? unanswered.poll() : current;
         // After a failure the queue is being emptied, and its head may be somebody else.
         if (current == null || hasFailed()) {

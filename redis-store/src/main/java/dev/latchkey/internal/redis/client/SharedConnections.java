@@ -50,6 +50,12 @@ final class SharedConnections implements AutoCloseable {
     return replies.get(0);
   }
 
+  /** Returns whether the server's present connection has brought no reply since that time. */
+  boolean isSilentSince(Endpoint endpoint, long time) {
+    SharedConnection connection = connections.get(endpoint);
+    return connection == null || connection.isSilentSince(time);
+  }
+
   void drop(Endpoint endpoint, String reason) {
     SharedConnection connection = connections.remove(endpoint);
     if (connection != null) {

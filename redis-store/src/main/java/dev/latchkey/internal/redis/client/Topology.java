@@ -91,7 +91,8 @@ final class Topology {
     }
   }
 
-  private @Nullable Endpoint known(int slot) {
+  /** Returns the primary by the present map, without asking anybody. */
+  @Nullable Endpoint known(int slot) {
     @Nullable Endpoint[] map = primaries;
     return map[slot % map.length];
   }

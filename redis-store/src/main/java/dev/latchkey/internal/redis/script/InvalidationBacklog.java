@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.concurrent.ThrottledLog;
+import dev.latchkey.internal.redis.client.UnusableServerException;
 import dev.latchkey.store.StoreUnavailableException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -118,7 +119,7 @@ public final class InvalidationBacklog implements AutoCloseable {
       try {
         applyBatch(backlog, Keyspace.NO_KEY);
         progress = true;
-      } catch (StoreUnavailableException reportedByCallers) {
+      } catch (StoreUnavailableException | UnusableServerException reportedByCallers) {
         // It stays owed.
       } catch (CacheException e) {
         refusals.log(

@@ -1,6 +1,7 @@
 package dev.latchkey.internal.redis.script;
 
 import dev.latchkey.internal.redis.client.ErrorReplyException;
+import dev.latchkey.internal.redis.client.UnusableServerException;
 import dev.latchkey.store.StoreUnavailableException;
 import dev.latchkey.store.Write;
 import java.util.List;
@@ -62,6 +63,7 @@ public final class PendingInvalidations {
       return change.get();
     } catch (CacheException e) {
       if (e instanceof StoreUnavailableException
+          || e instanceof UnusableServerException
           || (e instanceof ErrorReplyException error && PASSING.stream().anyMatch(error::is))) {
         remember.run();
       }
