@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.internal.event.DispatchScope;
+import dev.latchkey.internal.management.CacheStatistics;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
@@ -83,7 +84,7 @@ final class BulkWrites<K, V> {
 
   /** A failure of the store ends the pass. One of a listener, or a lock, is thrown at its end. */
   private RemovalPass.@Nullable Batch<K> step(RemovalPass<K, V> pass, FailureCollector failures) {
-    long start = cache.statistics.start();
+    long start = cache.statistics.start(CacheStatistics.REMOVE);
     DispatchScope<K, V> scope = cache.events.begin(/* holdsKeys= */ false, /* endsLock= */ false);
     try {
       RemovalPass.Batch<K> batch = pass.next(scope);
@@ -135,7 +136,7 @@ final class BulkWrites<K, V> {
       }
       return;
     }
-    long start = cache.statistics.start();
+    long start = cache.statistics.start(CacheWrites.kindOf(changes.get(0)));
     try (var scope = cache.events.begin(/* holdsKeys= */ true, /* endsLock= */ false)) {
       try (KeyHolds.Batch<K, V> held = cache.holds.all(keys, intent)) {
         List<K> allowed =
@@ -150,7 +151,7 @@ final class BulkWrites<K, V> {
 
   private void applyDirectly(List<K> keys, List<Write<V>> changes) {
     if (!keys.isEmpty()) {
-      long start = cache.statistics.start();
+      long start = cache.statistics.start(CacheWrites.kindOf(changes.get(0)));
       try (var scope = cache.events.begin(/* holdsKeys= */ false, /* endsLock= */ false)) {
         settleAll(keys, changes, cache.store.writes().writeAll(keys, changes, scope)::get, start);
       }
@@ -172,15 +173,22 @@ final class BulkWrites<K, V> {
         : cache.writes.commitWritten(key, change, hold, sink);
   }
 
-  /** The call's time is charged to its last key, so that it is counted once. */
+  /** Counts the changes that were made, which are of one kind, and then throws for any other. */
   private void settleAll(
       List<K> keys, List<Write<V>> changes, IntFunction<Outcome<V>> outcomes, long start) {
-    forEachIndex(
-        keys,
-        i -> {
-          long since = i == keys.size() - 1 ? start : cache.statistics.start();
-          cache.writes.settle(keys.get(i), changes.get(i), outcomes.apply(i), since);
-        });
+    FailureCollector failures = new FailureCollector();
+    int done = 0;
+    for (int i = 0; i < keys.size(); i++) {
+      try {
+        Outcome<V> outcome = outcomes.apply(i);
+        cache.writes.throwIfRefused(keys.get(i), outcome);
+        done += outcome.isDone() ? 1 : 0;
+      } catch (RuntimeException e) {
+        failures.add(e);
+      }
+    }
+    cache.statistics.changed(/* removed= */ changes.get(0).value() == null, done, start);
+    failures.throwFirst();
   }
 
   private void forEachIndex(List<K> keys, IntConsumer step) {

@@ -2,6 +2,7 @@ package dev.latchkey.internal.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.internal.management.CacheStatistics;
 import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockedEntry;
 import dev.latchkey.store.Expiry;
@@ -29,7 +30,7 @@ final class CacheLocks<K, V> {
    * does not exist, and locking the value would undo the removal, so it is loaded again.
    */
   @Nullable LockedEntry<K, V> getAndLock(K key, long lease, Expiry ifLoaded) {
-    long start = cache.statistics.start();
+    long start = cache.statistics.start(CacheStatistics.GET);
     LockGrant<V> grant = lockIfPresent(key, lease);
     cache.statistics.lookedUp(grant != null, start);
     if (grant != null) {
@@ -51,7 +52,7 @@ final class CacheLocks<K, V> {
   }
 
   LockedEntry<K, V> lock(K key, long lease, long maxWait) throws InterruptedException {
-    long start = cache.statistics.start();
+    long start = cache.statistics.start(CacheStatistics.GET);
     LockGrant<V> grant;
     try {
       grant = requireNonNull(request(key, lease, maxWait, /* onlyIfPresent= */ false));

@@ -40,14 +40,14 @@ final class CacheReads<K, V> {
     if (customExpiry) {
       return getThroughEntry(key, entry -> {});
     }
-    long start = statistics.start();
+    long start = statistics.start(CacheStatistics.GET);
     V value = store.get(key, onAccess);
     statistics.lookedUp(value != null, start);
     return value;
   }
 
   @Nullable V getThroughEntry(K key, Consumer<@Nullable StoredEntry<V>> witness) {
-    long start = statistics.start();
+    long start = statistics.start(CacheStatistics.GET);
     StoredEntry<V> entry = store.read(key, onAccess, /* knownVersion= */ 0);
     witness.accept(entry);
     V value = accessedValue(key, entry);
@@ -74,7 +74,7 @@ final class CacheReads<K, V> {
       List<K> keys,
       @Nullable Function<? super Set<K>, ? extends Map<K, V>> loader,
       Expiry ifLoaded) {
-    long start = statistics.start();
+    long start = statistics.start(CacheStatistics.GET);
     List<@Nullable StoredEntry<V>> entries = store.readAll(keys, onAccess);
     Map<K, V> values = new HashMap<>();
     List<K> missed = new ArrayList<>();
@@ -112,7 +112,7 @@ final class CacheReads<K, V> {
   }
 
   private @Nullable StoredEntry<V> lookUp(K key, long knownVersion) {
-    long start = statistics.start();
+    long start = statistics.start(CacheStatistics.GET);
     StoredEntry<V> entry = store.read(key, onAccess, knownVersion);
     statistics.lookedUp(entry != null, start);
     return entry != null && customExpiry ? accessed(key, entry) : entry;

@@ -60,7 +60,7 @@ final class CacheWrites<K, V> {
   /** Applies a plain put, by the store's shortcut if it can. */
   void put(K key, V value, Expiry expiry) {
     Packed<V> packed = pack(key, value);
-    long start = statistics.start();
+    long start = statistics.start(CacheStatistics.PUT);
     if (isDirect(expiry) && !events.hasListeners() && store.overwrite(key, packed, expiry)) {
       statistics.changed(/* removed= */ false, 1, start);
     } else {
@@ -82,7 +82,7 @@ final class CacheWrites<K, V> {
   /** Applies one write, and counts a hit or a miss only if it {@code looksUp} for its caller. */
   Outcome<V> apply(
       K key, @Nullable V value, Write<V> write, @Nullable V expected, boolean looksUp) {
-    long start = statistics.start();
+    long start = statistics.start(kindOf(write) | (looksUp ? CacheStatistics.GET : 0));
     boolean held = expected != null || !isDirect(write.expiry());
     try (DispatchScope<K, V> scope = events.begin(held, /* endsLock= */ write.token() != 0)) {
       Outcome<V> outcome =
@@ -108,6 +108,11 @@ final class CacheWrites<K, V> {
 
   boolean isDirect(Expiry expiry) {
     return writer == null && !ExpiryRules.isUndecided(expiry);
+  }
+
+  /** Returns what the write counts as in the statistics. */
+  static int kindOf(Write<?> write) {
+    return write.value() == null ? CacheStatistics.REMOVE : CacheStatistics.PUT;
   }
 
   /** Throws if the write was refused, and otherwise counts what it changed. */
@@ -182,7 +187,7 @@ final class CacheWrites<K, V> {
     }
   }
 
-  private void throwIfRefused(K key, Outcome<V> outcome) {
+  void throwIfRefused(K key, Outcome<V> outcome) {
     if (outcome.status() == Status.LOCKED) {
       throw cache.errors.locked(key, outcome.remainingLease());
     } else if (outcome.status() == Status.LOCK_LOST) {

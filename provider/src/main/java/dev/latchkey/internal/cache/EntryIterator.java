@@ -1,5 +1,6 @@
 package dev.latchkey.internal.cache;
 
+import dev.latchkey.internal.management.CacheStatistics;
 import dev.latchkey.store.Scan;
 import dev.latchkey.store.StoredEntry;
 import java.util.Iterator;
@@ -39,7 +40,7 @@ final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
 
   @Override
   public Cache.Entry<K, V> next() {
-    long start = cache.statistics.start();
+    long start = cache.statistics.start(CacheStatistics.GET);
     if (!hasNext() || upcoming == null) {
       throw new NoSuchElementException();
     }

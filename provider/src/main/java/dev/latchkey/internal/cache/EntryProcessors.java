@@ -2,6 +2,7 @@ package dev.latchkey.internal.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.internal.management.CacheStatistics;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.Outcome;
@@ -27,7 +28,7 @@ final class EntryProcessors<K, V> {
   }
 
   <T> @Nullable T invoke(K key, EntryProcessor<K, V, T> processor, Object[] args, Expiry expiry) {
-    long start = cache.statistics.start();
+    long start = cache.statistics.start(CacheStatistics.GET);
     try (var scope = cache.events.begin(/* holdsKeys= */ true, /* endsLock= */ false);
         var hold = cache.holds.one(key, Intent.PROCESS, /* token= */ 0, /* withValue= */ true)) {
       StoredEntry<V> entry = hold.entry();
@@ -42,8 +43,9 @@ final class EntryProcessors<K, V> {
           V value = edited.getValue();
           Write<V> write =
               value == null ? Write.delete() : Write.put(cache.writes.pack(key, value), expiry);
+          long writeStart = cache.statistics.start(CacheWrites.kindOf(write));
           Outcome<V> outcome = cache.writes.writeThrough(key, value, write, hold, scope);
-          cache.writes.settle(key, write, outcome, start);
+          cache.writes.settle(key, write, outcome, writeStart);
         }
       }
       return result;

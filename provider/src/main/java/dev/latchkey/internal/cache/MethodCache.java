@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.latchkey.internal.cache.CacheTransaction.Action;
 import dev.latchkey.internal.cache.CacheTransaction.Pending;
 import dev.latchkey.internal.concurrent.ThrottledLog;
+import dev.latchkey.internal.management.CacheStatistics;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LoadTicket;
 import dev.latchkey.store.Expiry;
@@ -185,7 +186,7 @@ public final class MethodCache {
       if (result.isEmpty()) {
         return CacheReads.valueOf(entry);
       } else if (entry != null && entry.version() != 0) {
-        countPut(cache.statistics.start());
+        countPut(cache.statistics.start(CacheStatistics.PUT));
       }
     } catch (MethodFailure e) {
       throw e.getCause() instanceof Exception thrown ? thrown : e;
@@ -207,7 +208,7 @@ public final class MethodCache {
             .whenComplete(
                 (value, failure) -> {
                   if (value != null && call.hasRun() && transaction == null) {
-                    countPut(cache.statistics.start());
+                    countPut(cache.statistics.start(CacheStatistics.PUT));
                   }
                 });
     return call.answer(load, onFailure);
@@ -384,7 +385,7 @@ public final class MethodCache {
   }
 
   private boolean fill(Object key, Packed<Object> value, Watch watch) {
-    long start = cache.statistics.start();
+    long start = cache.statistics.start(CacheStatistics.PUT);
     boolean stored = cache.loads.complete(key, value, expiry, watch);
     if (stored) {
       countPut(start);

@@ -12,7 +12,7 @@ import javax.cache.management.CacheStatisticsMXBean;
 
 /** One cache's three beans, and the two switches that decide which of them JMX shows. */
 public final class CacheManagement implements AutoCloseable {
-  private final CacheStatistics statistics = new CacheStatistics();
+  private final CacheStatistics statistics;
   private final CacheMetrics metrics;
   private final ConfigurationBean configuration;
   private final MBeanRegistration<?> statisticsEntry;
@@ -26,7 +26,9 @@ public final class CacheManagement implements AutoCloseable {
   /** Creates the beans, with both switches off. */
   public CacheManagement(
       URI uri, String name, CompleteConfiguration<?, ?> settings, Supplier<Store.Usage> usage) {
-    metrics = new CacheMetrics(usage);
+    ThreadCounters counters = new ThreadCounters();
+    statistics = new CacheStatistics(counters, System::nanoTime);
+    metrics = new CacheMetrics(counters, usage);
     configuration = new ConfigurationBean(settings, this);
     statisticsEntry =
         new MBeanRegistration<>(

@@ -7,21 +7,21 @@ import java.util.function.Supplier;
 
 /** The lock, size and memory figures of one cache. */
 public final class CacheMetrics implements LatchkeyCacheMXBean {
-  private final LongAdder granted = new LongAdder();
+  private final ThreadCounters counters;
   private final LongAdder refused = new LongAdder();
   private final LongAdder lapsed = new LongAdder();
-  private final LongAdder evictions = new LongAdder();
   private final LongAdder gaps = new LongAdder();
   private final LongAdder annotationFailures = new LongAdder();
   private final Supplier<Store.Usage> usage;
 
-  CacheMetrics(Supplier<Store.Usage> usage) {
+  CacheMetrics(ThreadCounters counters, Supplier<Store.Usage> usage) {
+    this.counters = counters;
     this.usage = usage;
   }
 
   /** Counts a lock that was granted. */
   public void lockGranted() {
-    granted.increment();
+    counters.add(ThreadCounters.LOCKS_GRANTED, 1);
   }
 
   /** Counts a lock that was refused. */
@@ -36,7 +36,7 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
 
   /** Counts an eviction. */
   public void evicted() {
-    evictions.increment();
+    counters.add(ThreadCounters.EVICTIONS, 1);
   }
 
   /** Counts a gap in what listeners heard. */
@@ -61,7 +61,7 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
 
   @Override
   public long getLocksGranted() {
-    return granted.sum();
+    return counters.sum(ThreadCounters.LOCKS_GRANTED);
   }
 
   @Override
@@ -86,7 +86,7 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
 
   @Override
   public long getEvictions() {
-    return evictions.sum();
+    return counters.sum(ThreadCounters.EVICTIONS);
   }
 
   @Override
