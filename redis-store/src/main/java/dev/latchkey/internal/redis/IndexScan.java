@@ -30,9 +30,12 @@ final class IndexScan<K, V> implements Scan<K, V> {
   private final Iterator<PartitionKeys> remaining;
   private @Nullable PartitionKeys partition;
 
-  /** The places in the index up to which entries have been fetched, and will be. */
+  /** The place in the index at which the next batch begins, unless the last has been fetched. */
   private long reached;
 
+  private boolean fetchedLast;
+
+  /** Entries created after this version are left out. It is 0 before a partition's first batch. */
   private long end;
 
   /** When the batch was asked for: by the filter's clock, by this JVM's, and by the server's. */
@@ -90,7 +93,8 @@ final class IndexScan<K, V> implements Scan<K, V> {
   }
 
   private void fetchAgainFrom(Indexed<V> found) {
-    reached = found.place() - 1;
+    reached = found.place();
+    fetchedLast = false;
     ahead.clear();
   }
 
@@ -103,13 +107,14 @@ final class IndexScan<K, V> implements Scan<K, V> {
 
   /** Returns false if the pass is over. */
   private boolean fetch() {
-    if (partition == null || (end != 0 && reached >= end)) {
+    if (partition == null || fetchedLast) {
       if (!remaining.hasNext()) {
         return false;
       }
       partition = remaining.next();
       reached = 0;
       end = 0;
+      fetchedLast = false;
     }
     if (end == 0) {
       scripts.keyspace.repairIndex(partition);
@@ -118,6 +123,7 @@ final class IndexScan<K, V> implements Scan<K, V> {
     askedAtNanos = System.nanoTime();
     var page = scripts.scan(partition, reached, end);
     reached = page.reached();
+    fetchedLast = page.isLast();
     end = page.end();
     serverTime = page.serverTime();
     ahead.addAll(page.entries());

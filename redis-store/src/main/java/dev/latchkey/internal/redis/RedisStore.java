@@ -75,7 +75,7 @@ final class RedisStore<K, V> implements Store<K, V> {
   /** Fails at once on a wrong password or format, but lets an application start in an outage. */
   void attach() {
     try {
-      keyspace.attach(/* afterOutage= */ false);
+      keyspace.attach(/* afterOutage= */ false, scripts.evictable);
       attached = true;
     } catch (StoreUnavailableException e) {
       LOG.log(WARNING, e.getMessage() + " Calls will fail until it is back.");
@@ -128,7 +128,7 @@ final class RedisStore<K, V> implements Store<K, V> {
   private long sweep() {
     try {
       if (!attached) {
-        keyspace.attach(/* afterOutage= */ true);
+        keyspace.attach(/* afterOutage= */ true, scripts.evictable);
         attached = true;
       }
       boolean more = !observer.isCongested() && keyspace.everywhere(scripts::sweep).contains(true);

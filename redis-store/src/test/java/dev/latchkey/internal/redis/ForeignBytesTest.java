@@ -27,7 +27,7 @@ import org.mockito.Mockito;
 /** What another program, or another version of this one, has left under a cache's keys. */
 class ForeignBytesTest extends Managers {
   private static final String UNDECODABLE =
-      "call('SET', key, call('GETRANGE', key, 0, 26) .. '\\255\\254 not a value')";
+      "call('SET', key, call('GETRANGE', key, 0, 18) .. '\\255\\254 not a value')";
 
   private final RedisServer redis = RedisServer.shared();
   private final Properties properties = redis.properties();
@@ -100,7 +100,7 @@ class ForeignBytesTest extends Managers {
         "bad",
         """
         local huge, last = call('GET', key), call('HGET', '%1$sstate', 'last')
-        call('ZADD', '%1$sindex', 5, huge)
+        call('ZADD', '%1$sb:1', 5, huge)
         call('XADD', '%1$schanges', last .. '-1', 'e', huge)
         """
             .formatted(prefix));
@@ -132,7 +132,7 @@ class ForeignBytesTest extends Managers {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"state", "index"})
+  @ValueSource(strings = {"state", "buckets"})
   void aForeignKeyInPlaceOfOursFailsWritesUntilItIsGone(String name) {
     LockingCache<String, String> cache = cache(properties);
     redis.cli("SET", prefix(properties) + name, "foreign");

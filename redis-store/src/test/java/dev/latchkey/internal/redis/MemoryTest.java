@@ -64,10 +64,10 @@ class MemoryTest extends Managers {
     redis.cli("CONFIG", "SET", "maxmemory", "1gb", "maxmemory-policy", "allkeys-random");
     LockingCache<String, String> cache = cache(properties);
     cache.put("a", "v");
-    redis.cli("DEL", prefix(properties) + "index", prefix(properties) + "state");
+    redis.cli("DEL", prefix(properties) + "buckets", prefix(properties) + "state");
     cache.put("b", "v");
     assertThat(cache).hasSize(2);
-    redis.cli("DEL", prefix(properties) + "index");
+    redis.cli("DEL", prefix(properties) + "b:1");
 
     cache.clear();
 
@@ -120,8 +120,6 @@ class MemoryTest extends Managers {
     assertThat(locks).allMatch(lock -> cache.containsKey(lock.key()));
 
     locks.forEach(LockedEntry::close);
-    String state = prefix(properties) + "state";
-    eventually("eviction starts over", () -> redis.cli("HEXISTS", state, "passed").equals("0"));
     cache.put("last", "v");
     assertThat(cache.containsKey("locked0")).isFalse();
   }

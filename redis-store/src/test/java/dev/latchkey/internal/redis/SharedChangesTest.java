@@ -71,10 +71,12 @@ class SharedChangesTest extends Managers {
     List.of("a", "b", "c", "d").forEach(key -> theirs.put(key, "old"));
     var feed = mine.changes(FeedStart.now());
     var entries = mine.iterator();
-    assertThat(entries.next().getKey()).isEqualTo("a");
+    List<String> order = new ArrayList<>();
+    mine.forEach(entry -> order.add(entry.getKey()));
+    assertThat(entries.next().getKey()).isEqualTo(order.get(0));
 
-    theirs.put("c", "new");
-    theirs.remove("d");
+    theirs.put(order.get(2), "new");
+    theirs.remove(order.get(3));
     take(feed, 2);
 
     assertThat(entries).toIterable().map(entry -> entry.getValue()).containsExactly("old", "new");
@@ -84,7 +86,9 @@ class SharedChangesTest extends Managers {
   void anIteratorDoesNotHandOutWhatExpiredAfterItWasReadAhead() throws Exception {
     LockingCache<String, String> cache = cache(properties);
     cache.put("a", "v");
-    cache.withTimeToLive(Duration.ofMillis(200)).put("b", "v");
+    cache.put("b", "v");
+    String last = cache.iterator().next().getKey().equals("a") ? "b" : "a";
+    cache.touch(last, Duration.ofMillis(200));
     var entries = cache.iterator();
     entries.next();
 

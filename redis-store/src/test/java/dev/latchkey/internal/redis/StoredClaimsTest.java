@@ -68,11 +68,12 @@ class StoredClaimsTest extends Managers {
     cache.put("k", "v");
     String plant =
         """
-        local key = redis.call('ZPOPMIN', ARGV[1] .. 'index')[1]
+        local key = redis.call('ZPOPMIN', ARGV[1] .. 'b:1')[1]
         local now = redis.call('TIME')[1] * 1e6
         local since = redis.call('HGET', ARGV[1] .. 'state', 'version') + 0
         local claim = {holdEnds = now + 36e8, hold = {id = 1, owner = 1, since = since, %s}}
-        redis.call('DEL', ARGV[1] .. 'e:' .. key)
+        redis.call('DEL', ARGV[1] .. 'e:' .. key, ARGV[1] .. 'buckets', ARGV[1] .. 'oldest')
+        redis.call('HDEL', ARGV[1] .. 'state', 'indexed')
         redis.call('HSET', ARGV[1] .. 'state', 'c:' .. key, cmsgpack.pack(claim))
         return redis.call('ZADD', ARGV[1] .. 'holds', claim.holdEnds, key)
         """;

@@ -60,7 +60,7 @@ class WatchesTest extends Managers {
     LoadTicket<String> ticket = cache.beginLoad("k");
     other.put("k", "newer");
 
-    redis.cli("DEL", prefix + "e:Sk", prefix + (andTheIndex ? "index" : "nothing"));
+    redis.cli("DEL", prefix + "e:Sk", prefix + (andTheIndex ? "b:1" : "nothing"));
     other.put("another", "v");
 
     assertOnlyALaterTicketStores(ticket);

@@ -32,15 +32,20 @@ public final class CacheScripts<K, V> {
   private static final List<Status> STATUSES = List.of(Status.values());
 
   /**
-   * The reply of {@code scan.lua}. A place is a score in the partition's index.
+   * The reply of {@code scan.lua}. A place is where a key is in the partition's index.
    *
-   * @param reached the place up to which entries have been fetched
-   * @param end the place at which the pass ends
+   * @param reached the place at which the next batch begins
+   * @param end the last version at which an entry of this pass can have been created
    * @param serverTime the server's clock, in nanoseconds since the epoch
-   * @param entries the entries, oldest first
+   * @param entries the entries, by their places
    * @param <V> the type of values
    */
-  public record IndexPage<V>(long reached, long end, long serverTime, List<Indexed<V>> entries) {}
+  public record IndexPage<V>(long reached, long end, long serverTime, List<Indexed<V>> entries) {
+    /** Returns whether the partition has no more entries. */
+    public boolean isLast() {
+      return reached >= StoredFormat.PLACES;
+    }
+  }
 
   /**
    * An entry and its place in the index.
@@ -131,7 +136,7 @@ public final class CacheScripts<K, V> {
       long owner,
       ChangeSink<K, V> sink) {
     return change(
-        write.value() == null ? LuaScript.DELETE : LuaScript.PUT,
+        scriptFor(key, write),
         key,
         write,
         write.expiry().onUpdate(),
@@ -145,7 +150,6 @@ public final class CacheScripts<K, V> {
         write.intent().ordinal(),
         owner,
         key.topic(),
-        flag(evictable),
         checked);
   }
 
@@ -242,9 +246,9 @@ public final class CacheScripts<K, V> {
         key, send(LuaScript.UNLOCK, key, token, micros(lifetime), owner, key.topic()).await());
   }
 
-  /** Reads a batch of the entries after one place and up to another, which is 0 at first. */
-  public IndexPage<V> scan(PartitionKeys partition, long after, long end) {
-    ReplyReader reply = send(LuaScript.SCAN, partition, Keyspace.NO_KEY, after, end).await();
+  /** Reads a batch of the entries from a place on. That and {@code end} are 0 at first. */
+  public IndexPage<V> scan(PartitionKeys partition, long from, long end) {
+    ReplyReader reply = send(LuaScript.SCAN, partition, Keyspace.NO_KEY, from, end).await();
     return new IndexPage<>(
         reply.number(),
         reply.number(),
@@ -298,6 +302,18 @@ public final class CacheScripts<K, V> {
         .map(reply -> Optional.ofNullable(reply.found()));
   }
 
+  private LuaScript scriptFor(EncodedKey key, Write<V> write) {
+    if (write.value() == null) {
+      return LuaScript.DELETE;
+    }
+    boolean plain =
+        write.intent() == Intent.WRITE
+            && write.condition() == Write.Condition.ANY
+            && !write.returnsPrevious()
+            && (!evictable || key.fingerprints.isEmpty());
+    return plain ? LuaScript.PLAIN_PUT : LuaScript.PUT;
+  }
+
   /** Returns a partition's share of {@code maximum-size}. */
   private long limit(PartitionKeys partition) {
     int count = keyspace.partitions.size();
@@ -326,7 +342,9 @@ public final class CacheScripts<K, V> {
               micros(onUpdate),
               flag(expiry.fixed()),
               micros(expiry.ceiling()),
+              flag(evictable),
               limit(key.partition),
+              flag(false),
               start.earliest(),
               narrowed ? 0 : start.latest(),
               start.sent());

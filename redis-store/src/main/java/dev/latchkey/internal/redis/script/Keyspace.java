@@ -1,5 +1,6 @@
 package dev.latchkey.internal.redis.script;
 
+import dev.latchkey.internal.redis.client.ErrorReplyException;
 import dev.latchkey.internal.redis.client.PendingReply;
 import dev.latchkey.internal.redis.client.RedisRequest;
 import dev.latchkey.internal.redis.client.RedisTransport;
@@ -9,6 +10,7 @@ import dev.latchkey.internal.redis.client.Wakeups;
 import dev.latchkey.store.CacheErrors;
 import dev.latchkey.store.Watch;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -44,7 +46,17 @@ public final class Keyspace {
    */
   public record StreamPage(List<RecordedChange> changes, boolean damaged, long lastVersion) {}
 
-  private record ClearProgress(long floor, String cursor) {}
+  /** For whom {@code attach.lua} opens a partition. */
+  enum Opener {
+    EVICTS,
+    KEEPS,
+    /** A call has met the first format, and knows nothing of the cache's settings. */
+    CONVERTS
+  }
+
+  private record AttachStep(long created, boolean more) {}
+
+  private record ClearProgress(long floor, long place, String cursor) {}
 
   /** The cache's partitions, by their numbers. */
   public final List<PartitionKeys> partitions;
@@ -94,13 +106,13 @@ public final class Keyspace {
   }
 
   /**
-   * Creates the partitions that are new, and converts those in the first format.
+   * Creates the partitions that are new, and converts those in the first format. For a cache that
+   * is not evictable, it also protects the entries that were written otherwise.
    *
    * @param afterOutage if so, a partition of which there is no trace may be one that was lost
    */
-  public void attach(boolean afterOutage) {
-    List<Long> created =
-        everywhere(partition -> send(LuaScript.ATTACH, partition, NO_KEY).map(ReplyReader::number));
+  public void attach(boolean afterOutage, boolean evictable) {
+    List<Long> created = attach(partitions, evictable ? Opener.EVICTS : Opener.KEEPS);
     if (!afterOutage) {
       partitions.forEach(partition -> watchTimes.created(partition, created.get(partition.number)));
     }
@@ -143,12 +155,17 @@ public final class Keyspace {
   public void clear() {
     for (PartitionKeys partition : partitions) {
       repairIndex(partition);
-      ClearProgress progress = new ClearProgress(/* floor= */ 0, /* cursor= */ "0");
+      ClearProgress progress = new ClearProgress(/* floor= */ 0, /* place= */ 0, /* cursor= */ "0");
       do {
         ReplyReader reply =
-            send(LuaScript.CLEAR, partition, Resp.bytes(progress.cursor()), progress.floor())
+            send(
+                    LuaScript.CLEAR,
+                    partition,
+                    Resp.bytes(progress.cursor()),
+                    progress.floor(),
+                    progress.place())
                 .await();
-        progress = new ClearProgress(reply.number(), reply.text());
+        progress = new ClearProgress(reply.number(), reply.number(), reply.text());
       } while (progress.floor() != 0);
     }
     recentChanges.changedAll();
@@ -168,7 +185,7 @@ public final class Keyspace {
     if (!policies.mayEvictAnyKey(subject, partition)) {
       return;
     }
-    String pattern = Resp.text(partition.entryPrefix) + "*";
+    String pattern = Resp.text(partition.prefix) + "[bde]:*";
     String cursor = "0";
     do {
       byte[][] scan =
@@ -180,7 +197,7 @@ public final class Keyspace {
       PendingReply.awaitAll(
           page.list().stream()
               .map(byte[].class::cast)
-              .map(name -> Arrays.copyOfRange(name, partition.entryPrefix.length, name.length))
+              .map(name -> Arrays.copyOfRange(name, partition.prefix.length, name.length))
               .map(key -> send(LuaScript.INDEX, partition, key))
               .toList());
     } while (!cursor.equals("0"));
@@ -222,20 +239,30 @@ public final class Keyspace {
       PartitionKeys partition,
       Function<ServerClock, byte[][]> command,
       Consumer<List<?>> onReplies) {
-    return client
-        .send(
-            new RedisRequest(
-                subject,
-                partition.slot,
-                clock -> {
-                  watchTimes.sending(partition, clock);
-                  return List.<byte[][]>of(command.apply(clock));
-                },
-                script.source,
-                script.repeatable,
-                replies -> Resp.number(new ReplyReader(replies.get(0)).list().get(0)),
-                onReplies))
-        .map(replies -> new ReplyReader(replies.get(0)));
+    var request =
+        new RedisRequest(
+            subject,
+            partition.slot,
+            clock -> {
+              watchTimes.sending(partition, clock);
+              return List.<byte[][]>of(command.apply(clock));
+            },
+            script.source,
+            script.repeatable,
+            replies -> Resp.number(new ReplyReader(replies.get(0)).list().get(0)),
+            onReplies);
+    PendingReply<List<?>> pending = client.send(request);
+    return () -> {
+      try {
+        return new ReplyReader(pending.await().get(0));
+      } catch (ErrorReplyException e) {
+        if (!e.is("CONVERT")) {
+          throw e;
+        }
+        attach(List.of(partition), Opener.CONVERTS);
+        return new ReplyReader(client.send(request).await().get(0));
+      }
+    };
   }
 
   /** Sends a script whose notes are of no interest. */
@@ -248,6 +275,26 @@ public final class Keyspace {
       LuaScript script, PartitionKeys partition, byte[] key, byte[] packed) {
     byte[][] command = script.command(partition, NOT_LISTENING, packed, key, /* value= */ null);
     return submit(script, partition, clock -> command, replies -> {}).map(ReplyReader::skip);
+  }
+
+  /** Opens some partitions side by side. Returns when each was created, or 0 if it was there. */
+  private List<Long> attach(List<PartitionKeys> some, Opener opener) {
+    List<AttachStep> first = attachStep(some, opener);
+    List<PartitionKeys> unfinished = some;
+    for (List<AttachStep> steps = first; !steps.isEmpty(); steps = attachStep(unfinished, opener)) {
+      Iterator<AttachStep> each = steps.iterator();
+      unfinished = unfinished.stream().filter(partition -> each.next().more()).toList();
+    }
+    return first.stream().map(AttachStep::created).toList();
+  }
+
+  @SuppressWarnings("EnumOrdinal") // LuaScript gives Lua the same numbers.
+  private List<AttachStep> attachStep(List<PartitionKeys> some, Opener opener) {
+    return PendingReply.awaitAll(
+        some.stream()
+            .map(partition -> send(LuaScript.ATTACH, partition, NO_KEY, opener.ordinal()))
+            .map(step -> step.map(reply -> new AttachStep(reply.number(), reply.number() != 0)))
+            .toList());
   }
 
   private PendingReply<List<?>> readEndingInTime(

@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -36,10 +37,23 @@ final class LuaScript {
 
   private static final List<String> ALL =
       List.of(
-          "partition", "changes", "index", "key-classes", "stamps", "entries", "claims", "writes");
-  private static final List<String> STATE = upTo("index");
+          "partition",
+          "converted",
+          "header",
+          "versions",
+          "changes",
+          "index",
+          "key-classes",
+          "stamps",
+          "entries",
+          "claims",
+          "eviction",
+          "writes",
+          "walks");
+  private static final List<String> STATE = upTo("changes");
   private static final List<String> CLASSES = upTo("key-classes");
   private static final List<String> KEYS = upTo("claims");
+  private static final List<String> WRITES = upTo("writes");
 
   /** What a script may do, which decides when it may run. */
   private enum Effect {
@@ -52,34 +66,36 @@ final class LuaScript {
   }
 
   static final LuaScript READ = new LuaScript("read", KEYS, Effect.REPEATABLE);
-  static final LuaScript PUT = new LuaScript("write", ALL, Effect.GROWS);
-  static final LuaScript DELETE = new LuaScript("write", ALL, Effect.ONCE);
+  static final LuaScript PUT = new LuaScript("write", WRITES, Effect.GROWS);
+  static final LuaScript PLAIN_PUT = new LuaScript("write", withOverwrite(), Effect.GROWS);
+  static final LuaScript DELETE = new LuaScript("write", WRITES, Effect.ONCE);
   static final LuaScript TOUCH = new LuaScript("touch", KEYS, Effect.ONCE);
   static final LuaScript LOCK = new LuaScript("lock", KEYS, Effect.ONCE);
   static final LuaScript RENEW = new LuaScript("renew", KEYS, Effect.REPEATABLE);
   static final LuaScript UNLOCK = new LuaScript("unlock", KEYS, Effect.ONCE);
   static final LuaScript HOLD = new LuaScript("hold", KEYS, Effect.ONCE);
-  static final LuaScript COMMIT_PUT = new LuaScript("commit", ALL, Effect.GROWS);
-  static final LuaScript COMMIT_DELETE = new LuaScript("commit", ALL, Effect.ONCE);
+  static final LuaScript COMMIT_PUT = new LuaScript("commit", WRITES, Effect.GROWS);
+  static final LuaScript COMMIT_DELETE = new LuaScript("commit", WRITES, Effect.ONCE);
   static final LuaScript KEEP_HOLD = new LuaScript("keep-hold", KEYS, Effect.REPEATABLE);
   static final LuaScript SWEEP = new LuaScript("sweep", ALL, Effect.REPEATABLE);
   static final LuaScript SCAN = new LuaScript("scan", ALL, Effect.REPEATABLE);
-  static final LuaScript CLEAR = new LuaScript("clear", KEYS, Effect.ONCE);
+  static final LuaScript CLEAR = new LuaScript("clear", ALL, Effect.ONCE);
   static final LuaScript REMOVE_ALL = new LuaScript("remove-all", ALL, Effect.ONCE);
   static final LuaScript INVALIDATE = new LuaScript("invalidate", ALL, Effect.REPEATABLE);
   static final LuaScript INVALIDATE_ALL = new LuaScript("invalidate-all", ALL, Effect.REPEATABLE);
+  static final LuaScript SHED = new LuaScript("shed", ALL, Effect.REPEATABLE);
   static final LuaScript DESTROY = new LuaScript("destroy", STATE, Effect.REPEATABLE);
-  static final LuaScript INDEX = new LuaScript("index", STATE, Effect.REPEATABLE);
+  static final LuaScript INDEX = new LuaScript("index", upTo("index"), Effect.REPEATABLE);
   static final LuaScript COUNT = new LuaScript("count", STATE, Effect.REPEATABLE);
   static final LuaScript RECORD = new LuaScript("record", STATE, Effect.REPEATABLE);
   static final LuaScript CHANGES = new LuaScript("changes", STATE, Effect.REPEATABLE);
-  static final LuaScript ATTACH = new LuaScript("attach", STATE, Effect.REPEATABLE);
+  static final LuaScript ATTACH = new LuaScript("attach", unconverted(), Effect.REPEATABLE);
   static final LuaScript EVICT_UNREADABLE =
       new LuaScript("evict-unreadable", KEYS, Effect.REPEATABLE);
   static final LuaScript ANNOUNCE_CLASS =
       new LuaScript("announce-class", CLASSES, Effect.REPEATABLE);
   static final LuaScript CONFIRM_CLASS = new LuaScript("confirm-class", CLASSES, Effect.REPEATABLE);
-  static final LuaScript DROP_CLASS = new LuaScript("drop-class", KEYS, Effect.REPEATABLE);
+  static final LuaScript DROP_CLASS = new LuaScript("drop-class", ALL, Effect.REPEATABLE);
   static final LuaScript FORGET_CLASS = new LuaScript("forget-class", CLASSES, Effect.REPEATABLE);
 
   final String source;
@@ -132,6 +148,18 @@ final class LuaScript {
     return ALL.subList(0, ALL.indexOf(library) + 1);
   }
 
+  /** Returns the libraries of a put, with its short cut as early as that can run. */
+  private static List<String> withOverwrite() {
+    List<String> libraries = new ArrayList<>(WRITES);
+    libraries.add(libraries.indexOf("header") + 1, "overwrite");
+    return libraries;
+  }
+
+  /** Returns the libraries without the one that turns away a partition in the first format. */
+  private static List<String> unconverted() {
+    return ALL.stream().filter(library -> !library.equals("converted")).toList();
+  }
+
   private static String load(String name) {
     try (InputStream in = LuaScript.class.getResourceAsStream(name + ".lua")) {
       String text = new String(requireNonNull(in, name).readAllBytes(), UTF_8);
@@ -172,6 +200,8 @@ final class LuaScript {
         .flatMap(Stream::of)
         .forEach(constant -> constants.put(constant.name(), constant.ordinal()));
     Stream.of(Intent.values()).forEach(each -> constants.put("INTENT_" + each, each.ordinal()));
+    Stream.of(Keyspace.Opener.values())
+        .forEach(each -> constants.put("OPENER_" + each, each.ordinal()));
     constants.put("VERDICTS", verdicts());
     constants.put("HOLD_KINDS", Hold.Kind.values().length);
     RecordedChange.KINDS.forEach((code, type) -> constants.put(type.name(), (int) code));
@@ -180,6 +210,10 @@ final class LuaScript {
     constants.put("MAGIC", "'L\\" + StoredFormat.VERSION + "'");
     constants.put("FIRST_FORMAT", "'" + StoredFormat.FIRST_VERSION + "'");
     constants.put("FIRST_MAGIC", "'L\\" + StoredFormat.FIRST_VERSION + "'");
+    constants.put(
+        "CONVERTING", "'" + StoredFormat.FIRST_VERSION + ">" + StoredFormat.VERSION + "'");
+    constants.put("FLAG_KEPT", StoredFormat.FLAG_KEPT);
+    constants.put("FLAG_CEILING", StoredFormat.FLAG_CEILING);
     constants.put("FLAG_FIXED", StoredFormat.FLAG_FIXED);
     constants.put("FLAG_LOADED", StoredFormat.FLAG_LOADED);
     constants.put("KNOWN_FLAGS", StoredFormat.KNOWN_FLAGS);
@@ -190,10 +224,16 @@ final class LuaScript {
     constants.put("KEEP", Expiry.KEEP);
     constants.put("BATCH", StoredFormat.BATCH);
     constants.put("BATCH_BYTES", StoredFormat.BATCH_BYTES);
-    constants.put("HEADER_SIZE", StoredFormat.HEADER_SIZE);
-    constants.put("HEADER_END", "'" + (StoredFormat.HEADER_SIZE - 1) + "'");
-    constants.put("VALUE_START", "'" + StoredFormat.HEADER_SIZE + "'");
-    constants.put("VALUE_LIMIT", "'" + (StoredFormat.HEADER_SIZE + Codecs.LARGEST_VALUE) + "'");
+    constants.put("PLACES", StoredFormat.PLACES);
+    constants.put("BUCKET_KEYS", StoredFormat.BUCKET_KEYS);
+    constants.put("BACKSTOP_DELAY", StoredFormat.BACKSTOP_DELAY_MILLIS);
+    constants.put("UNREAD_LIFETIME", StoredFormat.UNREAD_LIFETIME_MICROS);
+    constants.put("SHORT_HEADER", StoredFormat.SHORT_HEADER);
+    constants.put("LONG_HEADER", StoredFormat.LONG_HEADER);
+    constants.put("LONG_HEADER_END", "'" + (StoredFormat.LONG_HEADER - 1) + "'");
+    constants.put("SHORT_VALUE_AT", "'" + StoredFormat.SHORT_HEADER + "'");
+    constants.put("LONG_VALUE_AT", "'" + StoredFormat.LONG_HEADER + "'");
+    constants.put("VALUE_LIMIT", "'" + (StoredFormat.LONG_HEADER + Codecs.LARGEST_VALUE) + "'");
     constants.put("LARGEST_KEY", Codecs.LARGEST_KEY);
     constants.put("LARGEST_VALUE", Codecs.LARGEST_VALUE);
     constants.put("LARGEST_EVENT", RecordedChange.LARGEST);

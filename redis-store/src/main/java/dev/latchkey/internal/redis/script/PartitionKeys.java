@@ -17,7 +17,7 @@ public final class PartitionKeys {
 
   final byte[] prefix;
   final byte[] state;
-  final byte[] entryPrefix;
+  private final byte[] entryPrefix;
 
   /** Names the keys that begin with a prefix, which has the hash tag. */
   public PartitionKeys(int number, String prefix) {

@@ -51,9 +51,11 @@ public final class PlainReads {
   private static <V> @Nullable StoredEntry<V> parse(
       byte[] bytes, ReplyReader time, EntryEncoding<?, V> encoding) {
     ByteBuffer header = ByteBuffer.wrap(bytes);
-    if (bytes.length < StoredFormat.HEADER_SIZE
-        || bytes.length > LARGEST_BYTES
-        || !StoredFormat.isKnown(header.getShort(0), header.get(StoredFormat.FLAGS_AT))) {
+    int valueAt =
+        bytes.length < StoredFormat.SHORT_HEADER
+            ? 0
+            : StoredFormat.headerSize(header.getShort(0), header.get(StoredFormat.FLAGS_AT));
+    if (valueAt == 0 || bytes.length < valueAt || bytes.length > LARGEST_BYTES) {
       return null;
     }
     long version = header.getLong(StoredFormat.VERSION_AT);
@@ -62,7 +64,7 @@ public final class PlainReads {
     if (!alive || deadline > StoredFormat.NEVER || version <= 0 || version >= StoredFormat.NEVER) {
       return null;
     }
-    byte[] value = Arrays.copyOfRange(bytes, StoredFormat.HEADER_SIZE, bytes.length);
+    byte[] value = Arrays.copyOfRange(bytes, valueAt, bytes.length);
     return encoding.entry(version, StoredFormat.nanos(deadline), value);
   }
 }

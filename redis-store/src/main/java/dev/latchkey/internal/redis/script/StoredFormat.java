@@ -1,13 +1,15 @@
 package dev.latchkey.internal.redis.script;
 
+import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import dev.latchkey.store.Expiry;
 
 /**
  * The numbers of the stored format. An entry is a string: {@code L}, the format's version, its
- * flags (a byte each); its version, deadline and ceiling (eight each); its value. Format 1 differs
- * only in having no flag but the first, so its entries are read as they are.
+ * flags (a byte each); its version and deadline, and if a flag says so its ceiling (eight each);
+ * its value. In format 1 every entry has a ceiling and no flag but the first, so its entries are
+ * read as they are.
  *
  * <p>Times are microseconds, because Lua's numbers are exact only up to {@link #NEVER}.
  */
@@ -17,7 +19,8 @@ public final class StoredFormat {
   static final int FLAGS_AT = 2;
   static final int VERSION_AT = 3;
   static final int DEADLINE_AT = 11;
-  static final int HEADER_SIZE = 27;
+  static final int SHORT_HEADER = 19;
+  static final int LONG_HEADER = 27;
 
   /** Reads do not extend the entry's lifetime. */
   static final int FLAG_FIXED = 1;
@@ -25,8 +28,29 @@ public final class StoredFormat {
   /** A load created the entry, so it says nothing new about the database. */
   static final int FLAG_LOADED = 2;
 
+  /** A cache that is not evictable wrote the entry, so nobody evicts it to make room. */
+  static final int FLAG_KEPT = 0x20;
+
+  /** The header has the latest deadline that reads may set. */
+  static final int FLAG_CEILING = 0x40;
+
   /** The other bits are reserved, as docs/internals/redis-format.md lists. */
-  static final int KNOWN_FLAGS = FLAG_FIXED | FLAG_LOADED;
+  static final int KNOWN_FLAGS = FLAG_FIXED | FLAG_LOADED | FLAG_KEPT | FLAG_CEILING;
+
+  /** A key's place in the index is a hash below this. */
+  static final long PLACES = 1L << 52;
+
+  /**
+   * How many keys a bucket of the index has on average, at most. One that is about to split has
+   * twice as many, and Redis packs up to 128.
+   */
+  static final int BUCKET_KEYS = 32;
+
+  /** How long after an evictable entry's deadline Redis itself frees it. */
+  static final long BACKSTOP_DELAY_MILLIS = MINUTES.toMillis(1);
+
+  /** How long changes are recorded after the last reader has gone. */
+  static final long UNREAD_LIFETIME_MICROS = DAYS.toMicros(7);
 
   /** How long a partition remembers which key was removed. */
   static final long STAMP_LIFETIME_MICROS = MINUTES.toMicros(5);
@@ -48,11 +72,14 @@ public final class StoredFormat {
 
   private StoredFormat() {}
 
-  /** Returns whether this release can read an entry that begins with these three bytes. */
-  static boolean isKnown(short magic, byte flags) {
-    return magic == ('L' << 8 | VERSION)
-        ? (flags & ~KNOWN_FLAGS) == 0
-        : magic == ('L' << 8 | FIRST_VERSION) && (flags & ~FLAG_FIXED) == 0;
+  /**
+   * Returns the size of the header that begins with these bytes, or 0 if it is of no known kind.
+   */
+  static int headerSize(short magic, byte flags) {
+    if (magic == ('L' << 8 | VERSION) && (flags & ~KNOWN_FLAGS) == 0) {
+      return (flags & FLAG_CEILING) == 0 ? SHORT_HEADER : LONG_HEADER;
+    }
+    return magic == ('L' << 8 | FIRST_VERSION) && (flags & ~FLAG_FIXED) == 0 ? LONG_HEADER : 0;
   }
 
   /** Converts a span, or {@link Expiry#KEEP}. It rounds up, so that only 0 becomes 0. */

@@ -1,6 +1,8 @@
 -- The first call takes a version, and from then on open() treats every older entry, lock and hold
--- as cleared. Each call then frees a batch. Returns that version, or 0 once nothing is left.
-local upTo, cursor = struct.unpack('>d', ARGV[2]), ARGV[3]
+-- as cleared. Each call then frees a batch. Returns that version, or 0 once nothing is left; and
+-- where to go on in the index and among the locks.
+local upTo, place = struct.unpack('>dd', ARGV[2])
+local cursor = ARGV[3]
 local first = upTo == 0
 if first then
   upTo = nextVersion()
@@ -10,18 +12,16 @@ if first then
   noticeLostStamps()
 end
 
-local keys = call('ZRANGE', prefix .. 'index', '-inf', digits(upTo), 'BYSCORE', 'LIMIT', 0, BATCH)
-for _, key in ipairs(keys) do
+place = walk(place, BATCH, function(key, _, created)
   local entry = open(key)
-  if not entry.discarded then
+  if created <= upTo and not entry.discarded and (entry.foreign or not entry.version) then
     discard(entry)
   end
-  entry.expiryDue = NEVER
   close(entry)
-end
+end)
 
 local finished = false
-if #keys < BATCH then
+if place == PLACES then
   local locks = call('ZSCAN', prefix .. 'locks', cursor, 'COUNT', BATCH)
   for i = 1, #locks[2], 2 do
     close(open(locks[2][i]))
@@ -33,4 +33,4 @@ end
 if last and (first or finished) then
   record(CLEARED, nextVersion(), '')
 end
-return {notes, finished and 0 or upTo, cursor}
+return {notes, finished and 0 or upTo, place, cursor}

@@ -1,3 +1,3 @@
 -- Returns the number of entries, and of locks.
-return {notes, call('ZCARD', prefix .. 'index'),
+return {notes, (call('HGET', prefix .. 'buckets', 'entries') or 0) + 0,
     call('ZCOUNT', prefix .. 'locks', '(' .. digits(now), '+inf')}

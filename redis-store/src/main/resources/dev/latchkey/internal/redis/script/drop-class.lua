@@ -1,6 +1,6 @@
 -- Evicts a batch of the entries whose keys have a class with another fingerprint. The first call
--- outdates those fingerprints' loads, and fixes where in the index the walk ends. Returns that
--- place, or 0 once it is reached; and the fingerprints that have lapsed and have no entry left.
+-- outdates those fingerprints' loads, and fixes the version at which the walk ends. Returns that
+-- version, or 0 once it is reached; and the fingerprints that have lapsed and have no entry left.
 local to = struct.unpack('>d', ARGV[2])
 local marker, fingerprint = classArgument()
 local record = classRecord(marker)
@@ -23,33 +23,43 @@ local function hasOtherFingerprint(key)
   return ends ~= nil
 end
 
-local function dropOrSpare(entry, place)
+local function dropOrSpare(entry)
   local claim = entry.claim
   if claim.token then
     claim.spared, entry.changed = claim.spared or {}, true
     record.spared = record.spared + (claim.spared[marker] and 0 or 1)
-    claim.spared[marker] = place
+    claim.spared[marker] = true
   elseif entry.version then
     evictPastHold(entry)
   end
 end
 
-local keys = call('ZRANGE', INDEX, '(' .. digits(own.walked), digits(to), 'BYSCORE',
-    'LIMIT', 0, 8 * BATCH, 'WITHSCORES')
-local more, met = #keys == 2 * 8 * BATCH, 0
-for i = 1, #keys, 2 do
-  if met == BATCH or recorded > BATCH_BYTES then
-    more = true
-    break
-  end
-  local place = keys[i + 1] + 0
-  if hasOtherFingerprint(keys[i]) then
-    local entry = open(keys[i])
-    dropOrSpare(entry, place)
+-- Returns whether the batch is full.
+local met = 0
+local function visit(key)
+  if hasOtherFingerprint(key) then
+    local entry = open(key)
+    dropOrSpare(entry)
     close(entry)
     met = met + 1
   end
-  own.walked = place
+  return met >= BATCH or recorded > BATCH_BYTES
+end
+
+-- The first walk takes the whole index, and later ones only what was created since.
+own.scanned = walk(own.scanned, 4 * BATCH, visit)
+local more = own.scanned < PLACES
+if not more then
+  local keys = call('ZRANGE', CONTESTED, '(' .. digits(own.walked), digits(to), 'BYSCORE',
+      'LIMIT', 0, 8 * BATCH, 'WITHSCORES')
+  more = #keys == 2 * 8 * BATCH
+  for i = 1, #keys, 2 do
+    own.walked = keys[i + 1] + 0
+    if visit(keys[i]) then
+      more = true
+      break
+    end
+  end
 end
 saveClass(marker)
 

@@ -1,6 +1,21 @@
--- Puts a key back into an index that the server may have evicted.
-if not call('ZSCORE', prefix .. 'index', ARGV[3]) then
-  local _, version = nextVersion()
-  addToIndex(ARGV[3], version)
+-- Mends an index of which the server may have evicted a part. ARGV[3] is what follows the prefix in
+-- one of the partition's Redis keys: an entry is put back, and a bucket that is left over goes.
+local kind, rest = string.sub(ARGV[3], 1, 2), string.sub(ARGV[3], 3)
+if kind == 'e:' then
+  local entry = {name = prefix .. ARGV[3]}
+  readHeader(entry)
+  local listed = loadIndex() > 0 and call('ZSCORE', prefix .. 'b:' .. bucketOf(rest), rest)
+  if entry.version and not listed then
+    local _, version = nextVersion()
+    addToIndex(rest, version, entry.kept)
+    if entry.deadline < NEVER then
+      schedule(rest, entry.deadline)
+    end
+  end
+elseif directories[kind] and tonumber(rest) then
+  if loadIndex() == 0 or rest + 0 < buckets or rest + 0 >= 2 * buckets then
+    call('UNLINK', prefix .. ARGV[3])
+  end
+  relist(kind, rest)
 end
 return {notes}

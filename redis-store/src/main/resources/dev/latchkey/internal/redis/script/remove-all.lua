@@ -55,20 +55,18 @@ while set ~= 'index' do
 end
 
 to = to == '0' and digits(max(counter, now)) or to
-local keys = call('ZRANGE', prefix .. 'index', '(' .. cursor, to, 'BYSCORE', 'LIMIT', 0, BATCH,
-    'WITHSCORES')
-for i = 1, #keys, 2 do
-  if recorded + leftBytes > BATCH_BYTES then
-    return batch(true)
+local reached = walk(cursor + 0, BATCH, function(key, _, created)
+  if created <= to + 0 then
+    local entry = open(key)
+    if #key > LARGEST_KEY then
+      discard(entry) -- Another program wrote it, and it is too large to send to a client.
+    elseif entry.version then
+      removeOrLeave(entry)
+    end
+    forgetIfVanished(entry)
+    close(entry)
   end
-  local entry = open(keys[i])
-  if #entry.key > LARGEST_KEY then
-    discard(entry) -- Another program wrote it, and it is too large to send to a client.
-  elseif entry.version then
-    removeOrLeave(entry)
-  end
-  forgetIfVanished(entry)
-  close(entry)
-  cursor = digits(keys[i + 1] + 0)
-end
-return batch(#keys == 2 * BATCH)
+  return recorded + leftBytes > BATCH_BYTES
+end)
+cursor = digits(reached)
+return batch(reached < PLACES)

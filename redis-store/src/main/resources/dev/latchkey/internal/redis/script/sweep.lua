@@ -3,7 +3,7 @@ local limit = struct.unpack('>d', ARGV[2])
 local more = false
 
 -- A key that is claimed no more, or is gone, must leave the set even if its state was lost.
-for _, set in ipairs({'holds', 'locks', 'deadlines'}) do
+for _, set in ipairs({'holds', 'locks'}) do
   local due = call('ZRANGE', prefix .. set, '-inf', digits(now), 'BYSCORE', 'LIMIT', 0, BATCH)
   more = more or #due == BATCH
   for _, key in ipairs(due) do
@@ -12,24 +12,15 @@ for _, set in ipairs({'holds', 'locks', 'deadlines'}) do
     end
     local entry = open(key)
     call('ZREM', prefix .. set, key)
-    entry.expiryDue, entry.changed = nil, set ~= 'deadlines'
+    entry.changed = true
     forgetIfVanished(entry)
     close(entry)
   end
 end
 
--- A server that evicts leaves keys in the index. While a sample shows many, sweeping goes on.
-local vanished = 0
-for _, key in ipairs(call('ZRANDMEMBER', prefix .. 'index', 8)) do
-  if call('EXISTS', prefix .. 'e:' .. key) == 0 then
-    local entry = open(key)
-    entry.expiryDue = NEVER
-    forgetIfVanished(entry)
-    close(entry)
-    vanished = vanished + 1
-  end
-end
-
+more = expireDue() or more
+more = forgetSomeVanished() or more
 more = pruneStamps() or more
-more = limit < NEVER and enforce(limit) or more or vanished > 0
+more = limit < NEVER and enforce(limit) or more
+stopRecordingIfUnread()
 return {notes, more and 1 or 0}

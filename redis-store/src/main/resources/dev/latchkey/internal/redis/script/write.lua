@@ -1,7 +1,7 @@
 -- Puts or deletes. The token is checked first, then the condition, then another's lock.
 local write, position = readWrite()
-local condition, version, token, returnsPrevious, breaksLocks, intent, owner, topic, evictable,
-    checked, classesAt = struct.unpack('>dddddddddd', ARGV[2], position)
+local condition, version, token, returnsPrevious, breaksLocks, intent, owner, topic, checked,
+    classesAt = struct.unpack('>ddddddddd', ARGV[2], position)
 local entry = open(ARGV[3])
 local claim = entry.claim
 write.isLoad, write.classes = intent == INTENT_COMPLETE_LOAD, readClasses(classesAt)
@@ -28,7 +28,7 @@ end
 -- An entry that the caller cannot decode is absent if it may be evicted, which matters to a
 -- condition. If it must be kept, a call that returns it has to fail before it changes anything.
 evictIfUnreadable(entry, checked)
-local found, kept = entry.version, evictable == 0 or claim.token
+local found, kept = entry.version, not write.evictable or claim.token
 local decides = condition ~= ANY and (condition ~= VERSION or found == version)
 if found and found ~= checked and (kept and returnsPrevious == 1 or not kept and decides) then
   return answer(entry, UNCHECKED, kept and 1 or 0, found, entry.deadline, valueOf(entry))

@@ -7,7 +7,21 @@ local recorded = 0 -- bytes, by this call
 local function startRecording(retention)
   last = nextVersion()
   call('UNLINK', prefix .. 'changes')
-  call('HSET', STATE, 'last', digits(last), 'retention', retention, 'bytes', '0', 'mark', '0')
+  call('HSET', STATE, 'last', digits(last), 'retention', retention, 'bytes', '0', 'mark', '0',
+      'read', digits(now))
+end
+
+local function stopRecording()
+  last = nil
+  call('UNLINK', prefix .. 'changes')
+  call('HDEL', STATE, 'last', 'retention', 'bytes', 'mark', 'reader', 'read')
+end
+
+-- The state says when a reader was last known to be there, which record.lua renews.
+local function stopRecordingIfUnread()
+  if last and not listening and (call('HGET', STATE, 'read') or now) + UNREAD_LIFETIME < now then
+    stopRecording()
+  end
 end
 
 -- Ask before taking the change's version.

@@ -1,7 +1,7 @@
 -- A key's claim is its lock (token, lockEnds), its hold (hold, holdEnds), and the topic on which
 -- somebody waits for either to end. A lock also notes the walks of drop-class.lua that had to pass
--- its entry (spared), and a version that is to be evicted when it ends (outdated). A script opens
--- a key, changes it, and closes it.
+-- its entry (spared), and a version that is to be evicted when it ends (outdated). Either notes
+-- that eviction had to pass it (passed). A script opens a key, changes it, and closes it.
 --
 -- The stored fields of a hold are shared with other releases, so their names must stay:
 --   id, owner            which hold it is, and whose, if it is a thread's
@@ -15,7 +15,7 @@
 local function endLock(entry)
   if entry.claim.token then
     if entry.claim.spared then
-      rewindWalks(entry.claim.spared)
+      endSparing(entry)
     end
     entry.claim.token, entry.claim.lockEnds, entry.claim.spared = nil, nil, nil
     entry.ended = true
@@ -59,7 +59,7 @@ local function lockDue(claim)
       or claim.lockEnds
 end
 
--- A claimed entry has no place among the deadlines and no native TTL, until the claim ends.
+-- A claimed entry does not expire, and has no native TTL, until the claim ends.
 local function expiryDue(entry)
   local claim = entry.claim
   return not (claim.token or claim.hold) and entry.deadline ~= NEVER and entry.deadline or nil
@@ -86,13 +86,20 @@ local function expireIfDue(entry)
   end
 end
 
+local opened -- Until then, the claim that came with the state is current.
+
 -- Loads a key and applies what time, and any clear or removeAll under way, have done to it.
 local function open(key)
-  local packed = call('HGET', STATE, 'c:' .. key)
+  local packed = claimOfArgument
+  if opened or key ~= ARGV[3] then
+    packed = call('HGET', STATE, 'c:' .. key)
+  end
+  opened = true
   local claim = packed and cmsgpack.unpack(packed) or {}
   local entry = {key = key, name = prefix .. 'e:' .. key, claim = claim}
   readHeader(entry)
   entry.expiryDue = expiryDue(entry)
+  entry.backstop = not entry.kept and entry.expiryDue
   if entry.version and entry.version < cleared then
     discard(entry)
   end
@@ -138,16 +145,22 @@ local function close(entry)
       call('HSET', STATE, 'c:' .. key, cmsgpack.pack(claim))
     else
       call('HDEL', STATE, 'c:' .. key)
+      if claim.passed and entry.version and not entry.kept then
+        setEvictable(key, true)
+      end
     end
     reschedule('locks', key, entry.lockDue, lockDue(claim))
     reschedule('holds', key, entry.holdDue, claim.holdEnds)
   end
   local due = expiryDue(entry)
-  reschedule('deadlines', key, entry.expiryDue, due)
-  if due and (due ~= entry.expiryDue or entry.created) then
-    -- Frees the entry a minute late, if no client is there to sweep it.
-    call('PEXPIREAT', entry.name, digits(due / 1000 + 60000))
-  elseif entry.expiryDue and not due and entry.version then
+  if due and (entry.created or due < (entry.expiryDue or NEVER)) then
+    schedule(key, due)
+  end
+  -- A native TTL frees the entry if no client is there to sweep it, but also lets Redis evict it.
+  local backstop = not entry.kept and due
+  if backstop and (backstop ~= entry.backstop or entry.created) then
+    call('PEXPIREAT', entry.name, digits(backstop / 1000 + BACKSTOP_DELAY))
+  elseif entry.backstop and not backstop and entry.version then
     call('PERSIST', entry.name)
   end
 end

@@ -1,40 +1,9 @@
 -- Everything that can happen to an entry. Whether it may happen is for the script to decide.
---
--- An entry is a table of its key, its Redis key (name) and its claim; and while it is present, its
--- version, deadline, ceiling, whether its lifetime is fixed, and whether a load created it.
-local HEADER = '>c2BI8I8I8'
-
-local function header(entry)
-  local flags = entry.fixed * FLAG_FIXED + (entry.loaded and FLAG_LOADED or 0)
-  return struct.pack(HEADER, MAGIC, flags, entry.version, entry.deadline, entry.ceiling)
-end
-
--- Bytes that are not ours count as an entry whose value cannot be read. A flag that a later
--- release has set may move the value, or oblige a writer to do more, so it stops the script.
-local function readHeader(entry)
-  local bytes = redis.pcall('GETRANGE', entry.name, '0', HEADER_END)
-  if bytes == '' then
-    return
-  end
-  if type(bytes) == 'string' and #bytes == HEADER_SIZE then
-    local magic, flags, version, deadline, ceiling = struct.unpack(HEADER, bytes)
-    if (magic == MAGIC or magic == FIRST_MAGIC and flags <= FLAG_FIXED)
-        and version > 0 and version < NEVER and deadline <= NEVER then
-      if flags > KNOWN_FLAGS then
-        error(redis.error_reply('FORMAT An entry has flags that this release does not know'))
-      end
-      entry.fixed, entry.loaded = flags % 2, flags >= FLAG_LOADED
-      entry.version, entry.deadline, entry.ceiling = version, deadline, ceiling
-      return
-    end
-  end
-  entry.fixed, entry.version, entry.deadline, entry.ceiling = 0, NEVER, NEVER, NEVER
-  entry.foreign = true
-end
 
 -- Returns false for a value that is foreign or too large.
 local function valueOf(entry)
-  local value = not entry.foreign and call('GETRANGE', entry.name, VALUE_START, VALUE_LIMIT)
+  local start = entry.ceiling and LONG_VALUE_AT or SHORT_VALUE_AT
+  local value = not entry.foreign and call('GETRANGE', entry.name, start, VALUE_LIMIT)
   return value and #value <= LARGEST_VALUE and value
 end
 
@@ -53,9 +22,9 @@ end
 
 -- The stamp takes over from the entry's version, since losing an entry says nothing new about the
 -- database. Whoever removes it on purpose stamps the key.
-local function remove(entry, kind)
+local function remove(entry, kind, withoutValue)
   local recording = isRecording()
-  local old = recording and valueOf(entry)
+  local old = recording and not withoutValue and valueOf(entry)
   local version = nextVersion()
   if kind ~= REMOVED and not entry.foreign then
     stamp(entry.key, entry.version)
@@ -67,8 +36,8 @@ local function remove(entry, kind)
   return version
 end
 
-local function evict(entry)
-  remove(entry, EVICTED)
+local function evict(entry, withoutValue)
+  remove(entry, EVICTED, withoutValue)
   notes[#notes + 1] = ENTRY_EVICTED
 end
 
@@ -79,18 +48,19 @@ local function evictIfUnreadable(entry, checked)
   end
 end
 
-local function store(entry, value, lifetime, fixed, ceiling, isLoad)
+local function store(entry, write)
   local recording = isRecording()
-  local found = entry.version
+  local found, value, kept = entry.version, write.value, not write.evictable
   local old = recording and found and valueOf(entry)
   local version, text = nextVersion()
-  entry.version, entry.ceiling, entry.loaded = version, after(ceiling), isLoad and not found
-  if lifetime ~= KEEP then
-    entry.deadline, entry.fixed = after(lifetime), fixed
-  end
+  rewrite(entry, version, found and write.onUpdate or write.onCreate, write.fixed, write.ceiling)
   if not found or entry.foreign or reindex then
-    addToIndex(entry.key, text)
+    addToIndex(entry.key, text, kept)
   end
+  if found and kept ~= entry.kept then
+    setEvictable(entry.key, not kept)
+  end
+  entry.loaded, entry.kept = write.isLoad and not found, kept
   if found and not entry.foreign then
     call('SET', entry.name, header(entry) .. value, 'KEEPTTL')
   else

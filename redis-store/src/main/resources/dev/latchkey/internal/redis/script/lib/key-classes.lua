@@ -8,7 +8,11 @@
 --     ready        until when it may be written with, or 0 if it was never confirmed
 --     invalidated  the version of its last put or removal in this partition
 --     outdated     the version at which another fingerprint last outdated its loads
---     walked       the place in the index up to which no unlocked entry has another fingerprint
+--     scanned      the place in the index up to which it has dropped the others' entries, once
+--     walked       the score among the contested keys up to which it has done so since
+--
+-- The contested keys are those created while one of their classes had several fingerprints.
+local CONTESTED = prefix .. 'contested'
 local classRecords = {}
 
 local function classRecord(marker)
@@ -27,7 +31,7 @@ end
 -- Returns what the record has for the fingerprint, after adding it if need be.
 local function listFingerprint(record, fingerprint)
   record.fingerprints[fingerprint] = record.fingerprints[fingerprint]
-      or {seen = 0, ready = 0, invalidated = 0, outdated = 0, walked = 0}
+      or {seen = 0, ready = 0, invalidated = 0, outdated = 0, scanned = 0, walked = 0}
   return record.fingerprints[fingerprint]
 end
 
@@ -63,28 +67,39 @@ local function classesOutdatedAt(classes)
   return version
 end
 
+local function isContested(classes)
+  for marker in pairs(classes) do
+    local fingerprints = classRecord(marker).fingerprints
+    if next(fingerprints, (next(fingerprints))) then
+      return true
+    end
+  end
+  return false
+end
+
 -- Notes a put or removal. Returns whether any of the classes has another fingerprint too.
 local function noteInvalidation(classes)
-  local contested = false
   for marker, own in pairs(classes) do
     own.invalidated = counter
     saveClass(marker)
-    for _, listing in pairs(classRecord(marker).fingerprints) do
-      contested = contested or listing ~= own
-    end
   end
-  return contested
+  return isContested(classes)
+end
+
+local function noteCreation(entry, classes)
+  if isContested(classes) then
+    call('ZADD', CONTESTED, digits(entry.version), entry.key)
+  end
 end
 
 -- The lock that made walks pass an entry has ended, so the next ones must come back to it.
-local function rewindWalks(placeByMarker)
-  for marker, place in pairs(placeByMarker) do
-    local record = classRecord(marker)
-    record.spared = record.spared - 1
-    for _, listing in pairs(record.fingerprints) do
-      listing.walked = min(listing.walked, place - 1)
-    end
+local function endSparing(entry)
+  for marker in pairs(entry.claim.spared) do
+    classRecord(marker).spared = classRecord(marker).spared - 1
     saveClass(marker)
+  end
+  if entry.version then
+    call('ZADD', CONTESTED, digits((nextVersion())), entry.key)
   end
 end
 

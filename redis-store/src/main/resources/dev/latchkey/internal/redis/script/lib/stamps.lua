@@ -42,7 +42,7 @@ end
 -- Returns a version that is no older than the key's last change, apart from its present entry.
 local function stampOf(key)
   establish()
-  noticeLostIndex()
+  audit(bucketOf(key))
   noticeLostStamps()
   return max(floor, cleared, emptied, call('ZSCORE', STAMPS, hashOf(key)) or 0)
 end

@@ -1,67 +1,10 @@
--- Drops what is left of an entry that the server itself evicted or expired. Its version went with
--- it, and may have been the latest.
-local function forgetIfVanished(entry)
-  if entry.version or entry.discarded or not removeFromIndex(entry.key) then
-    return false
-  end
-  establish()
-  notes[#notes + 1] = ENTRY_EVICTED
-  if #entry.key <= LARGEST_KEY then
-    stamp(entry.key, counter)
-    if isRecording() then
-      record(EVICTED, nextVersion(), entry.key)
-    end
-  end
-  return true
-end
-
--- Evicts the oldest entries that are not claimed. Returns whether to be called again.
---
--- Claimed entries may fill many batches, so a call that runs out of steps notes the place in the
--- index that it has passed. Eviction starts over at the end, or when a sweep finds nothing to do.
-local function enforce(limit, spared)
-  local excess = call('ZCARD', prefix .. 'index') - limit
-  if excess <= 0 then
-    if not spared then
-      call('HDEL', STATE, 'passed')
-    end
-    return false
-  end
-  local passed = call('HGET', STATE, 'passed') or '0'
-  for _ = 1, BATCH do
-    local key, place = unpack(call('ZRANGE', prefix .. 'index', '(' .. passed, '+inf', 'BYSCORE',
-        'LIMIT', 0, 1, 'WITHSCORES'))
-    if not key or key == spared then
-      call('HDEL', STATE, 'passed')
-      return false
-    elseif recorded > BATCH_BYTES and not spared then
-      break
-    end
-    local entry = open(key)
-    if entry.version and (entry.claim.token or entry.claim.hold) then
-      passed = place
-    else
-      excess = excess - 1
-      if entry.version then
-        evict(entry)
-      end
-      forgetIfVanished(entry)
-    end
-    close(entry)
-    if excess == 0 then
-      return false
-    end
-  end
-  call('HSET', STATE, 'passed', passed)
-  return true
-end
-
 -- Reads what write.lua and commit.lua both begin with. Returns it, and where their own numbers are.
 local function readWrite()
-  local onCreate, onUpdate, fixed, ceiling, limit, earliest, latest, sent, position =
-      struct.unpack('>dddddddd', ARGV[2])
+  local onCreate, onUpdate, fixed, ceiling, evictable, limit, noRoom, earliest, latest, sent,
+      position = struct.unpack('>dddddddddd', ARGV[2])
   return {value = ARGV[4], onCreate = onCreate, onUpdate = onUpdate, fixed = fixed,
-      ceiling = ceiling, limit = limit, earliest = earliest, latest = latest, sent = sent}, position
+      ceiling = ceiling, evictable = evictable == 1, limit = limit, noRoom = noRoom == 1,
+      earliest = earliest, latest = latest, sent = sent}, position
 end
 
 -- Finds out whether the write is outdated. Its watch began between 'earliest' and 'latest', and if
@@ -112,6 +55,8 @@ local function apply(entry, write, previous)
   local stores = write.value and not write.outdated and (found or write.onCreate ~= 0)
   if write.isLoad and not stores then
     return answer(entry, write.outdated and CANCELLED or NO_EFFECT)
+  elseif stores and write.noRoom and entry.claim.token then
+    return redis.error_reply('OOM A locked entry cannot be evicted to make room')
   end
   forgetIfVanished(entry)
   endLock(entry)
@@ -121,17 +66,22 @@ local function apply(entry, write, previous)
     return answer(entry, status, status == DONE and version, found, deadline, previous)
   end
 
-  store(entry, write.value, found and write.onUpdate or write.onCreate, write.fixed, write.ceiling,
-      write.isLoad)
+  store(entry, write)
   local version = entry.version
   entry.contested = not write.isLoad and noteInvalidation(write.classes)
-  if write.evictAtOnce then
-    evict(entry)
+  if not found then
+    noteCreation(entry, write.classes)
+  end
+  if write.evictAtOnce or write.noRoom then
+    evict(entry, write.noRoom)
   end
   local reply = answer(entry, DONE, version, found, deadline, previous)
   if not found and write.limit < NEVER then
     enforce(write.limit, entry.key)
   end
+  -- A server that evicts does so as fast as entries are created, so they pay for tidying up.
+  if not found and placeOf(entry.key) % (BUCKET_KEYS / 2) == 0 then
+    forgetSomeVanished()
+  end
   return reply
 end
-
