@@ -74,10 +74,13 @@ public final class CompareOnHeap implements Callable<Integer> {
 
   @Option(
       names = "--seconds",
-      description = "JMH's time to measure each figure. Default: ${DEFAULT-VALUE}.")
+      description =
+          "JMH's time to measure a figure, halved in some sections. Default: ${DEFAULT-VALUE}.")
   private double seconds = FULL_SECONDS;
 
-  @Option(names = "--forks", description = "JMH's JVMs a figure, tripled for core. Default: 1.")
+  @Option(
+      names = "--forks",
+      description = "JMH's JVMs a figure, tripled for some in core. Default: 1.")
   private int forks = 1;
 
   @Option(

@@ -16,6 +16,14 @@ public record CacheSpec(long maximumSize, Set<Option> options, Duration lifetime
     STATISTICS,
     EXPIRE_AFTER_WRITE,
     EXPIRE_AFTER_ACCESS,
+    /** A policy written by the user, which gives every write the lifetime. */
+    CUSTOM_EXPIRY,
+    /** Loads each missing key as its own value. */
+    READ_THROUGH,
+    /** Can be given listeners once it is open. */
+    LISTENERS,
+    /** Latchkey has no limit of its own, but a manager whose budget holds about as many entries. */
+    MEMORY_BUDGET,
     /** Never holds more than its bound, so that hit rates are compared at equal sizes. */
     STRICT_BOUND,
     /** Nothing but {@code new MutableConfiguration()}, which stores by value and sets no bound. */

@@ -1,14 +1,18 @@
 package dev.latchkey.benchmarks.contenders;
 
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.JCACHE_DEFAULTS;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.MEMORY_BUDGET;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STATISTICS;
 
+import dev.latchkey.LatchkeyCacheMXBean;
 import java.util.List;
+import java.util.Properties;
 import javax.cache.Cache;
 import javax.cache.CacheManager;
 import javax.cache.Caching;
 import javax.cache.configuration.Configuration;
 import javax.cache.configuration.MutableConfiguration;
+import javax.cache.spi.CachingProvider;
 import org.jspecify.annotations.Nullable;
 
 /** A column of a table: a JCache provider, or something else that Latchkey is compared with. */
@@ -17,7 +21,7 @@ public enum Contender {
   CAFFEINE("Caffeine", "com.github.benmanes.caffeine.jcache.spi.CaffeineCachingProvider"),
   CACHE2K("cache2k", "org.cache2k.jcache.provider.JCacheProvider"),
   EHCACHE("Ehcache", "org.ehcache.jsr107.EhcacheCachingProvider"),
-  /** A bare {@code ConcurrentHashMap} with a copy written by hand. */
+  /** A bare {@code ConcurrentHashMap} with, by value, a copy written by hand. */
   FLOOR("Floor", null),
   /** Latchkey with store-by-value off. */
   BY_REFERENCE("By reference", null),
@@ -44,12 +48,32 @@ public enum Contender {
   /** Creates an empty cache. Close its manager before opening another. */
   public <K, V> Cache<K, V> open(CacheSpec spec, Class<K> keys, Class<V> values) {
     Configuration<K, V> configuration = configuration(spec, keys, values);
-    CacheManager manager = Caching.getCachingProvider(providerClass).getCacheManager();
+    CachingProvider provider = Caching.getCachingProvider(providerClass);
+    CacheManager manager =
+        this == LATCHKEY && spec.has(MEMORY_BUDGET)
+            ? provider.getCacheManager(null, null, budgetFor(spec))
+            : provider.getCacheManager();
     Cache<K, V> cache = manager.createCache(CACHE_NAME, configuration);
     if (spec.has(STATISTICS)) {
       manager.enableStatistics(CACHE_NAME, true);
     }
     return cache;
+  }
+
+  /** Asks Latchkey what that many numbers weigh. */
+  private static Properties budgetFor(CacheSpec spec) {
+    CacheManager manager = Caching.getCachingProvider(LATCHKEY.providerClass).getCacheManager();
+    try (manager) {
+      Cache<Long, Long> cache =
+          manager.createCache(CACHE_NAME, ContenderSettings.latchkey(spec, Long.class, Long.class));
+      for (Long key : SeededKeys.first((int) spec.maximumSize())) {
+        cache.put(key, key);
+      }
+      long bytes = cache.unwrap(LatchkeyCacheMXBean.class).getEstimatedMemory();
+      Properties properties = new Properties();
+      properties.setProperty("latchkey.memory-budget", bytes + "B");
+      return properties;
+    }
   }
 
   private <K, V> Configuration<K, V> configuration(CacheSpec spec, Class<K> keys, Class<V> values) {

@@ -1,9 +1,13 @@
 package dev.latchkey.benchmarks.contenders;
 
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.BY_VALUE;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.CUSTOM_EXPIRY;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_ACCESS;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_WRITE;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.JCACHE_DEFAULTS;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.LISTENERS;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.MEMORY_BUDGET;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.READ_THROUGH;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STATISTICS;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STRICT_BOUND;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -14,6 +18,7 @@ import com.github.benmanes.caffeine.jcache.copy.JavaSerializationCopier;
 import dev.latchkey.LatchkeyConfiguration;
 import java.util.OptionalLong;
 import javax.cache.configuration.Configuration;
+import javax.cache.configuration.MutableConfiguration;
 import javax.cache.expiry.Duration;
 import javax.cache.expiry.TouchedExpiryPolicy;
 import org.cache2k.Cache2kBuilder;
@@ -35,8 +40,11 @@ final class ContenderSettings {
     var configuration =
         new LatchkeyConfiguration<K, V>()
             .setTypes(keys, values)
-            .setMaximumSize(spec.maximumSize())
             .setStoreByValue(spec.has(BY_VALUE));
+    if (!spec.has(MEMORY_BUDGET)) {
+      configuration.setMaximumSize(spec.maximumSize());
+    }
+    addUserCode(spec, values, configuration);
     if (spec.has(EXPIRE_AFTER_WRITE)) {
       configuration.setExpireAfterWrite(spec.lifetime());
     }
@@ -54,6 +62,12 @@ final class ContenderSettings {
             .setStoreByValue(spec.has(BY_VALUE))
             .setCopierFactory(JavaSerializationCopier::new)
             .setSchedulerFactory(Scheduler::systemScheduler);
+    if (spec.has(CUSTOM_EXPIRY)) {
+      configuration.setExpiryPolicyFactory(() -> new CustomExpiry(spec.lifetime()));
+    }
+    if (spec.has(READ_THROUGH)) {
+      configuration.setReadThrough(true).setCacheLoaderFactory(() -> new KeyLoader<>(values));
+    }
     if (spec.has(STRICT_BOUND)) {
       // Caffeine evicts on another thread by default, which is faster but exceeds the bound.
       configuration.setExecutorFactory(() -> Runnable::run);
@@ -75,12 +89,18 @@ final class ContenderSettings {
             .strictEviction(spec.has(STRICT_BOUND))
             .disableStatistics(!spec.has(STATISTICS))
             // Given a native configuration, cache2k otherwise ignores store-by-value.
-            .with(JCacheConfig.class, jcache -> jcache.copyAlwaysIfRequested(byValue));
+            .with(
+                JCacheConfig.class,
+                jcache ->
+                    jcache
+                        .copyAlwaysIfRequested(byValue)
+                        .supportOnlineListenerAttachment(spec.has(LISTENERS)));
     if (spec.has(EXPIRE_AFTER_WRITE)) {
       builder.expireAfterWrite(spec.lifetime());
     }
     var configuration = ExtendedMutableConfiguration.of(builder);
     configuration.setTypes(keys, values).setStoreByValue(byValue);
+    addUserCode(spec, values, configuration);
     if (spec.has(EXPIRE_AFTER_ACCESS)) {
       // Not cache2k's own idle scan, which may keep an entry for twice its lifetime.
       configuration.setExpiryPolicyFactory(
@@ -101,6 +121,27 @@ final class ContenderSettings {
     if (spec.has(EXPIRE_AFTER_ACCESS)) {
       builder = builder.withExpiry(ExpiryPolicyBuilder.timeToIdleExpiration(spec.lifetime()));
     }
+    if (spec.has(CUSTOM_EXPIRY)) {
+      builder =
+          builder.withExpiry(
+              ExpiryPolicyBuilder.expiry()
+                  .create((key, value) -> spec.lifetime())
+                  .update((key, oldValue, value) -> spec.lifetime())
+                  .build());
+    }
+    if (spec.has(READ_THROUGH)) {
+      builder = builder.withLoaderWriter(new KeyLoader.ForEhcache<K, V>(values));
+    }
     return Eh107Configuration.fromEhcacheCacheConfiguration(builder);
+  }
+
+  private static <K, V> void addUserCode(
+      CacheSpec spec, Class<V> values, MutableConfiguration<K, V> configuration) {
+    if (spec.has(CUSTOM_EXPIRY)) {
+      configuration.setExpiryPolicyFactory(() -> new CustomExpiry(spec.lifetime()));
+    }
+    if (spec.has(READ_THROUGH)) {
+      configuration.setReadThrough(true).setCacheLoaderFactory(() -> new KeyLoader<>(values));
+    }
   }
 }

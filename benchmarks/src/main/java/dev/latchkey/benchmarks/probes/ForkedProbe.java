@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A measurement that JMH cannot make, run in a JVM of its own. That JVM's collector is the serial
  * one, which accounts for every byte, and its young generation is large enough that no collection
- * falls into a timed run.
+ * falls into a run that times single calls.
  */
 public record ForkedProbe(
     Section section,
@@ -38,7 +38,7 @@ public record ForkedProbe(
   private static final List<ForkedProbe> LISTED =
       List.of(
           memory(
-              Row.of("bytes", "1,000,000 entries").withTarget(1.15),
+              Row.of("bytes", "1,000,000 entries").withTarget(1),
               "1,000,000 entries",
               CacheSpec.of(MILLION)),
           memory(
@@ -46,17 +46,21 @@ public record ForkedProbe(
               "100,000 entries",
               CacheSpec.of(MILLION / 10)),
           memory(
-              Row.of("bytes-lifetime", "1,000,000 entries with a lifetime").withTarget(1.15),
+              Row.of("bytes-lifetime", "1,000,000 entries with a lifetime").withTarget(1),
               "With a lifetime",
               CacheSpec.of(MILLION, EXPIRE_AFTER_WRITE)),
           latency(
               "put-evicting",
               "put that evicts, 1,000,000 entries",
+              /* target= */ 1,
               contender -> LatencyProbe.putUnderEviction(contender, MILLION)),
           latency(
               "get-expiring",
               "get while 1,000,000 entries expire",
-              contender -> LatencyProbe.getDuringExpiry(contender, MILLION)));
+              /* target= */ 0,
+              contender -> LatencyProbe.getDuringExpiry(contender, MILLION)),
+          contention("put-contended", "put", ContentionProbe::put),
+          contention("miss-contended", "get, and put on a miss", ContentionProbe::miss));
 
   private static final List<ForkedProbe> ALL =
       Stream.concat(LISTED.stream(), ValueShapes.ALL.stream().map(ForkedProbe::memory)).toList();
@@ -78,9 +82,23 @@ public record ForkedProbe(
   }
 
   private static ForkedProbe latency(
-      String name, String title, Function<Contender, double[]> body) {
-    var rows = List.of(Row.of(name, title + ": p99.9"), Row.of(name + "-max", title + ": longest"));
+      String name, String title, double target, Function<Contender, double[]> body) {
+    var rows =
+        List.of(
+            Row.of(name, title + ": p99.9").withTarget(target),
+            Row.of(name + "-max", title + ": longest"));
     return new ForkedProbe(LATENCY, name, null, rows, body);
+  }
+
+  private static ForkedProbe contention(
+      String name, String title, Function<Contender, double[]> body) {
+    String many = ContentionProbe.MANY + " threads";
+    var rows =
+        List.of(
+            Row.of(name + "-few", title + ": CPU on " + ContentionProbe.FEW + " threads"),
+            Row.of(name + "-many", title + ": CPU on " + many),
+            Row.of(name + "-blocked", title + ": blocked on " + many));
+    return new ForkedProbe(Section.CONTENTION, name, null, rows, body);
   }
 
   /** Returns the section's probes, of which there may be none. */
@@ -98,7 +116,9 @@ public record ForkedProbe(
                 "-Xms2g",
                 "-Xmx2g",
                 "-Xmn1200m",
-                "-XX:" + (section == LATENCY ? "+" : "-") + "AlwaysPreTouch",
+                "-XX:"
+                    + (section == LATENCY || section == Section.CONTENTION ? "+" : "-")
+                    + "AlwaysPreTouch",
                 "-cp",
                 System.getProperty("java.class.path"),
                 ForkedProbe.class.getName(),

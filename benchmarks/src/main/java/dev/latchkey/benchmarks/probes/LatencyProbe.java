@@ -54,6 +54,7 @@ final class LatencyProbe {
    */
   static double[] getDuringExpiry(Contender contender, int entries) {
     Long[] keys = SeededKeys.first(READ_KEYS + entries);
+    Long[] readKeys = SeededKeys.first(READ_KEYS);
     var spec = CacheSpec.of(2L * keys.length, EXPIRE_AFTER_WRITE).withLifetime(LIFETIME);
     Cache<Long, Long> cache = contender.open(spec, Long.class, Long.class);
     try (CacheManager unused = cache.getCacheManager()) {
@@ -63,14 +64,14 @@ final class LatencyProbe {
       Runnable writeReadKeys =
           () -> Arrays.stream(keys, 0, READ_KEYS).forEach(k -> cache.put(k, k));
       writeReadKeys.run();
-      timeGets(cache, keys, firstExpiry - 2 * MARGIN); // To warm up.
+      timeGets(cache, readKeys, firstExpiry - 2 * MARGIN); // To warm up.
       System.gc();
-      timeGets(cache, keys, firstExpiry - MARGIN / 7);
+      timeGets(cache, readKeys, firstExpiry - MARGIN / 7);
       writeReadKeys.run();
       if (System.nanoTime() > firstExpiry + MARGIN) {
         throw new IllegalStateException("Expiry began before the reader did; is the machine busy?");
       }
-      Histogram nanos = timeGets(cache, keys, lastExpiry + 2 * MARGIN);
+      Histogram nanos = timeGets(cache, readKeys, lastExpiry + 2 * MARGIN);
       if (cache.get(keys[keys.length - 1]) != null) {
         throw new IllegalStateException(contender.title() + " did not expire its entries");
       }

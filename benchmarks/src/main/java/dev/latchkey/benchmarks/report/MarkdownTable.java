@@ -20,7 +20,7 @@ final class MarkdownTable {
     }
     boolean ownBaseline = rows.stream().anyMatch(row -> row.baseline() != null);
     boolean noPeers =
-        section.contenders.contains(Contender.FLOOR)
+        (section.contenders.contains(Contender.FLOOR) && !section.hasProviders())
             || section.contenders.contains(Contender.BY_REFERENCE);
     text.append(ownBaseline || noPeers ? " Ratio" : " Over the best peer").append(" |\n|---|");
     text.append("--:|".repeat(section.contenders.size() + 1)).append('\n');
@@ -31,7 +31,12 @@ final class MarkdownTable {
         text.append(figure == null ? " |" : " " + figure + " |");
       }
       double ratio = ratio(section, row, results);
-      text.append(Double.isNaN(ratio) ? " |\n" : String.format(Locale.ROOT, " %.2fx |\n", ratio));
+      text.append(Double.isNaN(ratio) ? "" : String.format(Locale.ROOT, " %.2fx", ratio));
+      double aimedAt = ratioForTarget(section, row, results);
+      if (row.targetOver() != null && !Double.isNaN(aimedAt)) {
+        text.append(String.format(Locale.ROOT, " (%.2fx%s)", aimedAt, reference(row)));
+      }
+      text.append(" |\n");
     }
     return text.toString();
   }
@@ -40,13 +45,27 @@ final class MarkdownTable {
   static String targets(Section section, List<Row> rows, SavedFigures results) {
     var text = new StringBuilder("| Workload | Target | Result |\n|---|--:|---|\n");
     for (Row row : rows) {
-      double ratio = ratio(section, row, results);
+      double ratio = ratioForTarget(section, row, results);
       boolean met = section.higherIsBetter ? ratio >= row.target() : ratio <= row.target();
       String bound = (section.higherIsBetter ? "" : "at most ") + row.target();
       String result = Double.isNaN(ratio) ? "not compared" : met ? "met" : "**missed**";
-      text.append("| " + title(row) + " | " + bound + "x | " + result + " |\n");
+      text.append(
+          "| " + title(row) + " | " + bound + "x" + reference(row) + " | " + result + " |\n");
     }
     return text.toString();
+  }
+
+  private static String reference(Row row) {
+    return row.targetOver() == null ? "" : " of " + row.targetOver().title();
+  }
+
+  private static double ratioForTarget(Section section, Row row, SavedFigures results) {
+    if (row.targetOver() == null) {
+      return ratio(section, row, results);
+    }
+    Figure ours = results.of(row.id()).get(LATCHKEY);
+    Figure reference = results.of(row.id()).get(row.targetOver());
+    return ours == null || reference == null ? Double.NaN : ours.value() / reference.value();
   }
 
   /** Returns NaN if there is nothing to compare, or if the reference is zero. */
@@ -57,6 +76,7 @@ final class MarkdownTable {
         (baseline == null ? figures : results.of(baseline))
             .entrySet().stream()
                 .filter(entry -> (entry.getKey() == LATCHKEY) == (baseline != null))
+                .filter(entry -> entry.getKey() != Contender.FLOOR || !section.hasProviders())
                 .mapToDouble(entry -> entry.getValue().value())
                 .summaryStatistics();
     double best = section.higherIsBetter ? others.getMax() : others.getMin();

@@ -1,7 +1,9 @@
 package dev.latchkey.benchmarks.report;
 
 import static dev.latchkey.benchmarks.contenders.Contender.BY_REFERENCE;
+import static dev.latchkey.benchmarks.contenders.Contender.CACHE2K;
 import static dev.latchkey.benchmarks.contenders.Contender.CAFFEINE;
+import static dev.latchkey.benchmarks.contenders.Contender.EHCACHE;
 import static dev.latchkey.benchmarks.contenders.Contender.FLOOR;
 import static dev.latchkey.benchmarks.contenders.Contender.JACKSON;
 import static dev.latchkey.benchmarks.contenders.Contender.LATCHKEY;
@@ -16,9 +18,11 @@ import java.util.concurrent.TimeUnit;
 
 /** A group of rows with one unit, which has one table, one chart and one file of results. */
 public enum Section {
-  CORE("Throughput on two threads", "million operations a second", true),
+  CORE("Throughput on two threads", MICROSECONDS, LATCHKEY, CAFFEINE, CACHE2K, EHCACHE, FLOOR),
   USERS("Everyday configurations", "million operations a second", true),
   GROWTH("Throughput at ten times the entries", "million operations a second", true),
+  OPERATIONS("Bulk calls, loaders, listeners and locks", "million entries a second", true),
+  CONTENTION("Contention", "nanoseconds a call", false),
   FEED("Cost of the change feed", "million operations a second", true),
   ALLOCATION("Allocation", "bytes an operation", false),
   MEMORY("Heap beside keys and values", "bytes an entry", false),
@@ -71,6 +75,12 @@ public enum Section {
     this.title = title;
     this.unit = unit;
     this.higherIsBetter = higherIsBetter;
+  }
+
+  /** Returns whether a column is another JCache provider. Ratios then leave out any other. */
+  boolean hasProviders() {
+    return contenders.stream()
+        .anyMatch(each -> each != LATCHKEY && Contender.PROVIDERS.contains(each));
   }
 
   String caption() {

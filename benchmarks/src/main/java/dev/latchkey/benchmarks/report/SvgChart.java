@@ -17,7 +17,7 @@ final class SvgChart {
   private static final int COLUMNS = 2;
   private static final int TOP = 36;
   private static final int PANEL_WIDTH = 420;
-  private static final int PANEL_HEIGHT = 116;
+  private static final int PANEL_MARGINS = 40;
   private static final int BAR_LEFT = 86;
   private static final int BAR_LENGTH = 270;
   private static final int BAR_PITCH = 19;
@@ -28,7 +28,8 @@ final class SvgChart {
 
   static String of(Section section, List<Row> panels, SavedFigures results) {
     int width = COLUMNS * PANEL_WIDTH;
-    int height = TOP + (panels.size() + COLUMNS - 1) / COLUMNS * PANEL_HEIGHT;
+    int panelHeight = PANEL_MARGINS + BAR_PITCH * Math.max(4, section.contenders.size());
+    int height = TOP + (panels.size() + COLUMNS - 1) / COLUMNS * panelHeight;
     var chart = new SvgChart();
     chart.svg.append("<svg xmlns='http://www.w3.org/2000/svg' role='img' font-size='13'");
     chart.svg.append(" font-family='Helvetica, Arial, sans-serif'");
@@ -45,7 +46,7 @@ final class SvgChart {
               .mapToDouble(Figure::value)
               .reduce(section == Section.ALLOCATION ? 1 : Double.MIN_VALUE, Math::max);
       int left = i % COLUMNS * PANEL_WIDTH;
-      chart.panel(left, TOP + i / COLUMNS * PANEL_HEIGHT, row, results.of(row.id()), longest);
+      chart.panel(left, TOP + i / COLUMNS * panelHeight, row, results.of(row.id()), longest);
     }
     return chart.svg.append("</svg>\n").toString();
   }

@@ -1,20 +1,16 @@
 package dev.latchkey.benchmarks.throughput;
 
-import dev.latchkey.benchmarks.contenders.CacheSpec;
 import dev.latchkey.benchmarks.contenders.Order;
-import dev.latchkey.benchmarks.contenders.SeededKeys;
 import dev.latchkey.benchmarks.throughput.CacheFixture.Filled;
-import dev.latchkey.locking.EntryLockedException;
-import dev.latchkey.locking.LockedEntry;
-import dev.latchkey.locking.LockingCache;
-import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import javax.cache.Cache;
 import javax.cache.processor.EntryProcessor;
+import org.jspecify.annotations.Nullable;
 
 /** The operations that workloads repeat. */
 final class CacheCalls {
-  private static final int KEYS_PER_ENTRY = 128;
   private static final int ORDERS = 1024;
 
   private CacheCalls() {}
@@ -36,9 +32,13 @@ final class CacheCalls {
   }
 
   static CacheCall putOrder(Filled<Long, Order> filled) {
+    return putOrder(filled.requests(), filled.cache()::put);
+  }
+
+  static CacheCall putOrder(ZipfRequests<Long> requests, BiConsumer<Long, Order> put) {
     Order[] orders = LongStream.range(0, ORDERS).mapToObj(Order::new).toArray(Order[]::new);
     return step -> {
-      filled.cache().put(filled.requests().at(step), orders[step & (ORDERS - 1)]);
+      put.accept(requests.at(step), orders[step & (ORDERS - 1)]);
       return null;
     };
   }
@@ -49,10 +49,9 @@ final class CacheCalls {
     return step -> (step & 3) == 0 ? put.run(step) : get.run(step);
   }
 
-  static CacheCall getOrPut(CacheFixture fixture, int entries) {
-    Cache<Long, Long> cache = fixture.open(CacheSpec.of(entries), Long.class, Long.class);
-    ZipfRequests<Long> requests =
-        new ZipfRequests<>(entries * KEYS_PER_ENTRY, SeededKeys::scramble);
+  static CacheCall getOrPut(Filled<Long, Long> full) {
+    Cache<Long, Long> cache = full.cache();
+    ZipfRequests<Long> requests = full.requests();
     return step -> {
       Long key = requests.at(step);
       Long value = cache.get(key);
@@ -73,20 +72,17 @@ final class CacheCalls {
     return step -> filled.cache().invoke(filled.requests().at(step), increment);
   }
 
-  /** Counts only completed updates: a thread that is refused tries the next key. */
-  static CacheCall incrementUnderLock(Filled<Long, Long> filled) {
-    LockingCache<Long, Long> cache = LockingCache.of(filled.cache());
-    return step -> {
-      for (int attempt = step; ; attempt++) {
-        Long key = filled.requests().at(attempt);
-        try {
-          LockedEntry<Long, Long> locked = Objects.requireNonNull(cache.getAndLock(key));
-          cache.putAndUnlock(key, Objects.requireNonNull(locked.value()) + 1, locked.handle());
-          return locked;
-        } catch (EntryLockedException refused) {
-          Thread.onSpinWait();
-        }
-      }
-    };
+  static CacheCall removeThenAdd(Filled<Long, Long> filled) {
+    Cache<Long, Long> cache = filled.cache();
+    return inTurn(cache::remove, key -> cache.putIfAbsent(key, key));
+  }
+
+  /** Gives each key to the first call, and at the next step an equal one to the second. */
+  static CacheCall inTurn(
+      Function<Long, @Nullable Object> first, Function<Long, @Nullable Object> second) {
+    ZipfRequests<Long> requests = ZipfRequests.equalToFirst(CacheFixture.ENTRIES);
+    ZipfRequests<Long> equal = ZipfRequests.equalToFirst(CacheFixture.ENTRIES);
+    return step ->
+        (step & 1) == 0 ? first.apply(requests.at(step)) : second.apply(equal.at(step - 1));
   }
 }

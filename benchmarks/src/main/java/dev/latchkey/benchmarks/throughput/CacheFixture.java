@@ -8,13 +8,16 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.cache.Cache;
 
 /** Opens and fills caches for one contender, and afterwards closes all that a workload opened. */
 final class CacheFixture {
   static final int ENTRIES = 65_536;
 
-  /** A cache that holds every key that will be requested. */
+  private static final int KEYS_PER_EVICTING_ENTRY = 128;
+
+  /** A filled cache, and requests whose keys are never the very objects that filled it. */
   record Filled<K, V>(Cache<K, V> cache, ZipfRequests<K> requests) {}
 
   final Contender contender;
@@ -31,13 +34,23 @@ final class CacheFixture {
   }
 
   Filled<Long, Long> longs(int entries, CacheSpec.Option... options) {
-    return fill(
-        open(roomFor(entries, options), Long.class, Long.class), SeededKeys.first(entries), k -> k);
+    Cache<Long, Long> cache = open(roomFor(entries, options), Long.class, Long.class);
+    return fill(cache, () -> SeededKeys.first(entries), k -> k);
+  }
+
+  /** Returns a full cache, and requests for far more keys than it can hold. */
+  Filled<Long, Long> evicting(int entries, CacheSpec.Option... options) {
+    Cache<Long, Long> cache = open(CacheSpec.of(entries, options), Long.class, Long.class);
+    for (Long key : SeededKeys.first(entries)) {
+      cache.put(key, key);
+    }
+    return new Filled<>(
+        cache, new ZipfRequests<>(entries * KEYS_PER_EVICTING_ENTRY, SeededKeys::scramble));
   }
 
   Filled<String, String> strings() {
-    String[] keys =
-        Arrays.stream(SeededKeys.first(ENTRIES)).map(k -> "user:" + k).toArray(String[]::new);
+    Supplier<String[]> keys =
+        () -> Arrays.stream(SeededKeys.first(ENTRIES)).map(k -> "user:" + k).toArray(String[]::new);
     return fill(open(roomFor(ENTRIES), String.class, String.class), keys, k -> k);
   }
 
@@ -45,7 +58,7 @@ final class CacheFixture {
   Filled<Long, Order> copiedOrders(CacheSpec.Option copying) {
     Cache<Long, Order> cache = open(roomFor(ENTRIES, copying), Long.class, Order.class);
     Order.requireCopying(cache);
-    return fill(cache, SeededKeys.first(ENTRIES), Order::new);
+    return fill(cache, () -> SeededKeys.first(ENTRIES), Order::new);
   }
 
   /** The bound leaves room to spare, since a segmented cache evicts before it is quite full. */
@@ -61,10 +74,12 @@ final class CacheFixture {
     cleanups.forEach(Runnable::run);
   }
 
-  private <K, V> Filled<K, V> fill(Cache<K, V> cache, K[] keys, Function<K, V> valueOf) {
-    for (K key : keys) {
+  private <K, V> Filled<K, V> fill(
+      Cache<K, V> cache, Supplier<K[]> newKeys, Function<K, V> valueOf) {
+    for (K key : newKeys.get()) {
       cache.put(key, valueOf.apply(key));
     }
+    K[] keys = newKeys.get();
     if (!Arrays.stream(keys).allMatch(cache::containsKey)) {
       throw new IllegalStateException(contender.title() + " lost entries, so its gets would miss");
     }

@@ -1,6 +1,7 @@
 package dev.latchkey.benchmarks.throughput;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.latchkey.benchmarks.contenders.Contender;
 import dev.latchkey.benchmarks.report.Experiment;
@@ -22,14 +23,18 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /**
  * Runs workloads under JMH.
  *
- * @param seconds how long to measure in each fork, after warming up for as long
+ * @param seconds how long to measure in each fork, and to warm up before; some sections take a part
+ *     of it
  * @param profilers JMH profilers as {@code name} or {@code name:options}
  */
 public record JmhRunner(
     double seconds, int forks, List<String> profilers, List<String> jvmArguments) {
   private static final int ITERATIONS = 5;
 
-  /** Memory layout moves one JVM's figure by up to a fifth, so core rows average several. */
+  /**
+   * Memory layout moves one JVM's figure by up to a fifth, so core rows average several for
+   * Latchkey and for its closest rival.
+   */
   private static final int CORE_FORKS = 3;
 
   /** Returns the section's workloads, of which there may be none. */
@@ -43,11 +48,12 @@ public record JmhRunner(
   private ChainedOptionsBuilder options(Section section) {
     TimeValue iteration = TimeValue.microseconds((long) (seconds * 1e6 / ITERATIONS));
     TimeValue half = TimeValue.microseconds(iteration.getTime() / 2);
+    TimeValue warmUp = TimeValue.microseconds((long) (iteration.getTime() * warmUpShare(section)));
     ChainedOptionsBuilder options =
         new OptionsBuilder()
             .include(CacheBenchmark.class.getName())
             .warmupIterations(ITERATIONS)
-            .warmupTime(iteration)
+            .warmupTime(warmUp)
             .measurementIterations(ITERATIONS)
             .measurementTime(hasManyFigures(section) ? half : iteration)
             .timeUnit(section.ratePer)
@@ -62,9 +68,20 @@ public record JmhRunner(
     return options;
   }
 
-  /** These measure for half the time, after the full warm-up. */
+  /** These measure for half the time. */
   private static boolean hasManyFigures(Section section) {
-    return section == Section.ENCODE || section == Section.DECODE;
+    return switch (section) {
+      case CORE, USERS, GROWTH, OPERATIONS, ENCODE, DECODE -> true;
+      default -> false;
+    };
+  }
+
+  /** The paths of these sections are short, and compiled in less than the full time. */
+  private static double warmUpShare(Section section) {
+    return switch (section) {
+      case CORE, GROWTH, OPERATIONS -> 0.6;
+      default -> 1;
+    };
   }
 
   private record Run(JmhRunner jmh, Workload workload) implements Experiment {
@@ -94,7 +111,8 @@ public record JmhRunner(
           jmh.options(workload.section())
               .param("workload", name())
               .param("contender", contender.name())
-              .forks(jmh.forks * (workload.section() == Section.CORE ? CORE_FORKS : 1))
+              .forks(jmh.forks * (needsManyForks(contender) ? CORE_FORKS : 1))
+              .operationsPerInvocation(workload.operations())
               .threads(workload.threads());
       if (workload.section() == Section.ALLOCATION) {
         Result<?> bytes =
@@ -104,6 +122,12 @@ public record JmhRunner(
       }
       Result<?> rate = run(options).getPrimaryResult();
       return List.of(new Figure(rate.getScore(), rate.getScoreError()));
+    }
+
+    private boolean needsManyForks(Contender contender) {
+      Contender rival = requireNonNullElse(workload.row().targetOver(), Contender.CACHE2K);
+      return workload.section() == Section.CORE
+          && (contender == Contender.LATCHKEY || contender == rival);
     }
 
     /** JMH passes on what a workload threw as a suppressed exception of its own one's cause. */

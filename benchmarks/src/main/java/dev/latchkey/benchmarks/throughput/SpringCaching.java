@@ -59,7 +59,7 @@ final class SpringCaching {
             throw new IllegalStateException(fixture.contender.title() + " missed under Spring");
           }
         });
-    ZipfRequests<Long> requests = new ZipfRequests<>(ENTRIES, rank -> ids[rank]);
+    ZipfRequests<Long> requests = ZipfRequests.equalToFirst(ENTRIES);
     return step -> orders.find("shop", requests.at(step));
   }
 

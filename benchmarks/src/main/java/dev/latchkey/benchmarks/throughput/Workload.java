@@ -1,9 +1,11 @@
 package dev.latchkey.benchmarks.throughput;
 
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.BY_VALUE;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.CUSTOM_EXPIRY;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_ACCESS;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_WRITE;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.JCACHE_DEFAULTS;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.MEMORY_BUDGET;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STATISTICS;
 import static dev.latchkey.benchmarks.contenders.Contender.BY_REFERENCE;
 import static dev.latchkey.benchmarks.contenders.Contender.CAFFEINE;
@@ -15,6 +17,7 @@ import static dev.latchkey.benchmarks.report.Section.DECODE;
 import static dev.latchkey.benchmarks.report.Section.ENCODE;
 import static dev.latchkey.benchmarks.report.Section.FEED;
 import static dev.latchkey.benchmarks.report.Section.GROWTH;
+import static dev.latchkey.benchmarks.report.Section.OPERATIONS;
 import static dev.latchkey.benchmarks.report.Section.SHAPE_GET;
 import static dev.latchkey.benchmarks.report.Section.SHAPE_PUT;
 import static dev.latchkey.benchmarks.report.Section.SPRING;
@@ -22,11 +25,18 @@ import static dev.latchkey.benchmarks.report.Section.USERS;
 import static dev.latchkey.benchmarks.throughput.CacheCalls.get;
 import static dev.latchkey.benchmarks.throughput.CacheCalls.getOrPut;
 import static dev.latchkey.benchmarks.throughput.CacheCalls.increment;
-import static dev.latchkey.benchmarks.throughput.CacheCalls.incrementUnderLock;
 import static dev.latchkey.benchmarks.throughput.CacheCalls.put;
 import static dev.latchkey.benchmarks.throughput.CacheCalls.putOrder;
+import static dev.latchkey.benchmarks.throughput.CacheCalls.removeThenAdd;
 import static dev.latchkey.benchmarks.throughput.CacheCalls.threeGetsToAPut;
 import static dev.latchkey.benchmarks.throughput.CacheFixture.ENTRIES;
+import static dev.latchkey.benchmarks.throughput.OperationCalls.KEYS_PER_BATCH;
+import static dev.latchkey.benchmarks.throughput.OperationCalls.getAll;
+import static dev.latchkey.benchmarks.throughput.OperationCalls.incrementUnderLock;
+import static dev.latchkey.benchmarks.throughput.OperationCalls.iterate;
+import static dev.latchkey.benchmarks.throughput.OperationCalls.putAll;
+import static dev.latchkey.benchmarks.throughput.OperationCalls.putWithListener;
+import static dev.latchkey.benchmarks.throughput.OperationCalls.readThrough;
 
 import dev.latchkey.benchmarks.contenders.Contender;
 import dev.latchkey.benchmarks.report.Row;
@@ -37,15 +47,21 @@ import dev.latchkey.benchmarks.throughput.BootCaching.Catalog;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A row that JMH measures, and the list of them all. */
+/**
+ * A row that JMH measures, and the list of them all.
+ *
+ * @param operations how many operations one call counts as
+ */
 record Workload(
     Section section,
     Row row,
     @Nullable String shape,
     int threads,
+    int operations,
     Set<Contender> contenders,
     Function<CacheFixture, CacheCall> setUp) {
 
@@ -53,24 +69,51 @@ record Workload(
 
   private static final List<Workload> LISTED =
       List.of(
-          of(CORE, "get", "get, by reference", f -> get(f.longs(ENTRIES))).target(1.5),
+          of(CORE, "get", "get, by reference", f -> get(f.longs(ENTRIES)))
+              .floor(FloorCalls::get)
+              .target(2),
           of(
                   CORE,
                   "get-lifetime",
                   "get, with a one-hour lifetime",
                   f -> get(f.longs(ENTRIES, EXPIRE_AFTER_WRITE)))
-              .target(0.8),
-          of(CORE, "put", "put over an existing key", f -> put(f.longs(ENTRIES))).target(1.5),
-          of(CORE, "mixed", "75% get, 25% put", f -> threeGetsToAPut(f.longs(ENTRIES))).target(1.3),
+              .floor(FloorCalls::getWithLifetime)
+              .targetOver(FLOOR, 0.9),
+          of(CORE, "put", "put over an existing key", f -> put(f.longs(ENTRIES)))
+              .floor(FloorCalls::put)
+              .target(2),
+          of(CORE, "mixed", "75% get, 25% put", f -> threeGetsToAPut(f.longs(ENTRIES)))
+              .floor(FloorCalls::threeGetsToAPut)
+              .target(2),
+          of(
+                  CORE,
+                  "statistics",
+                  "75% get, 25% put, statistics on",
+                  f -> threeGetsToAPut(f.longs(ENTRIES, STATISTICS)))
+              .target(1.8),
           of(
                   CORE,
                   "miss",
                   "get, and put on a miss; 2M keys into 16,384 entries",
-                  f -> getOrPut(f, EVICTING_ENTRIES))
-              .target(1),
-          of(CORE, "invoke", "invoke that increments", f -> increment(f.longs(ENTRIES))).target(2),
-          of(CORE, "get-value", "get, by value", f -> get(f.copiedOrders(BY_VALUE))).target(15),
+                  f -> getOrPut(f.evicting(EVICTING_ENTRIES)))
+              .target(1.5),
+          of(
+                  CORE,
+                  "miss-lifetime",
+                  "get, and put on a miss, with a lifetime",
+                  f -> getOrPut(f.evicting(EVICTING_ENTRIES, EXPIRE_AFTER_WRITE)))
+              .target(1.5),
+          of(CORE, "remove", "remove and putIfAbsent in turn", f -> removeThenAdd(f.longs(ENTRIES)))
+              .floor(FloorCalls::removeThenAdd)
+              .target(1.5),
+          of(CORE, "invoke", "invoke that increments", f -> increment(f.longs(ENTRIES)))
+              .floor(FloorCalls::increment)
+              .target(3),
+          of(CORE, "get-value", "get, by value", f -> get(f.copiedOrders(BY_VALUE)))
+              .floor(FloorCalls::getOrder)
+              .target(15),
           of(CORE, "put-value", "put, by value", f -> putOrder(f.copiedOrders(BY_VALUE)))
+              .floor(FloorCalls::putOrder)
               .target(15),
           of(
               USERS,
@@ -84,9 +127,9 @@ record Workload(
               f -> putOrder(f.copiedOrders(JCACHE_DEFAULTS))),
           of(
               USERS,
-              "statistics",
-              "75% get, 25% put, statistics on",
-              f -> threeGetsToAPut(f.longs(ENTRIES, STATISTICS))),
+              "miss-budget",
+              "get, and put on a miss, under the memory budget",
+              f -> getOrPut(f.evicting(EVICTING_ENTRIES, MEMORY_BUDGET))),
           of(USERS, "strings", "75% get, 25% put, String keys", f -> threeGetsToAPut(f.strings())),
           of(
               USERS,
@@ -110,19 +153,13 @@ record Workload(
                   "Spring @Cacheable, defaults (only Latchkey copies)",
                   f -> SpringCaching.find(f, JCACHE_DEFAULTS))
               .only(LATCHKEY, CAFFEINE),
-          of(
-                  USERS,
-                  "lock",
-                  "getAndLock, then putAndUnlock",
-                  f -> incrementUnderLock(f.longs(ENTRIES)))
-              .only(LATCHKEY),
           of(GROWTH, "get-10x", "get, 655,360 entries", f -> get(f.longs(10 * ENTRIES))),
           of(GROWTH, "put-10x", "put, 655,360 entries", f -> put(f.longs(10 * ENTRIES))),
           of(
               GROWTH,
               "miss-10x",
               "get, and put on a miss; 21M keys into 163,840 entries",
-              f -> getOrPut(f, 10 * EVICTING_ENTRIES)),
+              f -> getOrPut(f.evicting(10 * EVICTING_ENTRIES))),
           of(FEED, "no-feed", "put on one thread, no feed", f -> put(f.longs(ENTRIES)))
               .on(1)
               .only(LATCHKEY),
@@ -149,7 +186,48 @@ record Workload(
           of(ALLOCATION, "get-allocation", "get, by reference", f -> get(f.longs(ENTRIES))));
 
   static final List<Workload> ALL =
-      Stream.concat(LISTED.stream(), ValueShapes.ALL.stream().flatMap(Workload::onShape)).toList();
+      Stream.of(
+              LISTED.stream(),
+              operations("small", 1024),
+              operations("large", 262_144),
+              ValueShapes.ALL.stream().flatMap(Workload::onShape))
+          .flatMap(Function.identity())
+          .toList();
+
+  private static Stream<Workload> operations(String size, int entries) {
+    return Stream.of(
+            of(OPERATIONS, "get-all", "getAll of 100 keys", f -> getAll(f.longs(entries)))
+                .counting(KEYS_PER_BATCH),
+            of(OPERATIONS, "put-all", "putAll of 100 keys", f -> putAll(f.longs(entries)))
+                .counting(KEYS_PER_BATCH),
+            of(OPERATIONS, "iterate", "Iteration", f -> iterate(f.longs(entries)))
+                .counting(entries),
+            of(OPERATIONS, "read-through", "get with read-through", f -> readThrough(f, entries)),
+            of(
+                OPERATIONS,
+                "listener",
+                "put, synchronous listener",
+                f -> putWithListener(f, entries, /* synchronous= */ true)),
+            of(
+                OPERATIONS,
+                "async-listener",
+                "put, asynchronous listener",
+                f -> putWithListener(f, entries, /* synchronous= */ false)),
+            of(
+                OPERATIONS,
+                "custom-expiry",
+                "75% get, 25% put, custom expiry",
+                f -> threeGetsToAPut(f.longs(entries, CUSTOM_EXPIRY))),
+            of(
+                OPERATIONS,
+                "lock",
+                "getAndLock, then putAndUnlock",
+                f -> incrementUnderLock(f, entries)))
+        .map(
+            each ->
+                each.with(
+                    Row.of(each.row.id() + "-" + size, each.row.title() + ", " + size + " cache")));
+  }
 
   private static Stream<Workload> onShape(ValueShape<?> shape) {
     Workload get =
@@ -161,7 +239,7 @@ record Workload(
       all.add(get)
           .add(
               new Workload(
-                  SHAPE_GET, row, shape.name(), 2, Set.of(LATCHKEY, BY_REFERENCE), get.setUp));
+                  SHAPE_GET, row, shape.name(), 2, 1, Set.of(LATCHKEY, BY_REFERENCE), get.setUp));
     } else {
       all.add(get.target(0.5));
     }
@@ -180,28 +258,48 @@ record Workload(
 
   private static Workload of(
       Section section, String id, String title, Function<CacheFixture, CacheCall> setUp) {
-    return new Workload(section, Row.of(id, title), null, 2, Set.copyOf(section.contenders), setUp);
+    List<Contender> contenders = section == CORE ? Contender.PROVIDERS : section.contenders;
+    return new Workload(section, Row.of(id, title), null, 2, 1, Set.copyOf(contenders), setUp);
   }
 
   private static Workload of(
       Section section, String verb, ValueShape<?> shape, Function<CacheFixture, CacheCall> setUp) {
     Row row = Row.of(verb + "-" + shape.name(), shape.title());
-    return new Workload(section, row, shape.name(), 2, Set.copyOf(section.contenders), setUp);
+    return new Workload(section, row, shape.name(), 2, 1, Set.copyOf(section.contenders), setUp);
   }
 
   private Workload target(double ratio) {
-    return new Workload(section, row.withTarget(ratio), shape, threads, contenders, setUp);
+    return with(row.withTarget(ratio));
+  }
+
+  private Workload targetOver(Contender reference, double ratio) {
+    return with(row.withTargetOver(reference, ratio));
   }
 
   private Workload comparedWith(String id) {
-    return new Workload(section, row.comparedWith(id), shape, threads, contenders, setUp);
+    return with(row.comparedWith(id));
+  }
+
+  private Workload with(Row other) {
+    return new Workload(section, other, shape, threads, operations, contenders, setUp);
   }
 
   private Workload on(int threadCount) {
-    return new Workload(section, row, shape, threadCount, contenders, setUp);
+    return new Workload(section, row, shape, threadCount, operations, contenders, setUp);
+  }
+
+  private Workload counting(int perCall) {
+    return new Workload(section, row, shape, threads, perCall, contenders, setUp);
   }
 
   private Workload only(Contender... some) {
-    return new Workload(section, row, shape, threads, Set.of(some), setUp);
+    return new Workload(section, row, shape, threads, operations, Set.of(some), setUp);
+  }
+
+  private Workload floor(Supplier<CacheCall> onBareMap) {
+    Function<CacheFixture, CacheCall> either =
+        fixture -> fixture.contender == FLOOR ? onBareMap.get() : setUp.apply(fixture);
+    return new Workload(
+        section, row, shape, threads, operations, Set.copyOf(section.contenders), either);
   }
 }

@@ -1,9 +1,12 @@
 package dev.latchkey.benchmarks.contenders;
 
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.BY_VALUE;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.CUSTOM_EXPIRY;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_ACCESS;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_WRITE;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.JCACHE_DEFAULTS;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.MEMORY_BUDGET;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.READ_THROUGH;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STRICT_BOUND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -66,9 +69,31 @@ class ContenderTest {
   }
 
   @Test
+  void holdsAboutAsManyUnderAMemoryBudget() {
+    var spec = CacheSpec.of(16_384, MEMORY_BUDGET, STRICT_BOUND);
+    Cache<Long, Long> cache = contender.open(spec, Long.class, Long.class);
+    Long[] keys = SeededKeys.first(40_000);
+    for (Long key : keys) {
+      cache.put(key, key);
+    }
+
+    assertThat(Arrays.stream(keys).filter(cache::containsKey).count()).isBetween(14_000L, 19_000L);
+  }
+
+  @Test
+  void readsThrough() {
+    Cache<Long, Long> cache =
+        contender.open(CacheSpec.of(10, READ_THROUGH), Long.class, Long.class);
+
+    assertThat(cache.get(7L)).isEqualTo(7L);
+    assertThat(cache.containsKey(7L)).isTrue();
+  }
+
+  @Test
   @Timeout(60)
   void expiresEntries() throws InterruptedException {
-    for (CacheSpec.Option expiry : List.of(EXPIRE_AFTER_WRITE, EXPIRE_AFTER_ACCESS)) {
+    for (CacheSpec.Option expiry :
+        List.of(EXPIRE_AFTER_WRITE, EXPIRE_AFTER_ACCESS, CUSTOM_EXPIRY)) {
       Cache<Long, Order> cache = open(CacheSpec.of(10, expiry).withLifetime(Duration.ofMillis(5)));
       cache.put(1L, new Order(1));
       do {

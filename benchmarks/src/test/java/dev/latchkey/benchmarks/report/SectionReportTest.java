@@ -2,6 +2,7 @@ package dev.latchkey.benchmarks.report;
 
 import static dev.latchkey.benchmarks.contenders.Contender.CACHE2K;
 import static dev.latchkey.benchmarks.contenders.Contender.CAFFEINE;
+import static dev.latchkey.benchmarks.contenders.Contender.FLOOR;
 import static dev.latchkey.benchmarks.contenders.Contender.LATCHKEY;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,7 +23,19 @@ class SectionReportTest {
   @Test
   void comparesARateWithTheHighestPeer() throws IOException {
     assertThat(measured(Section.CORE).write())
-        .contains("| 30.0 ±10% | 10.0 | 25.0 | | 1.20x |\n", "| 1.5x | **missed** |");
+        .contains("| 30.0 ±10% | 10.0 | 25.0 | | | 1.20x |\n", "| 1.5x | **missed** |");
+  }
+
+  @Test
+  void theFloorIsNoPeerButATargetMayBeOverIt() throws IOException {
+    Row row = ROW.withTargetOver(FLOOR, 0.7);
+    var report = new SectionReport(folder, Section.CORE, List.of(row));
+    report.put(row, LATCHKEY, Figure.of(30));
+    report.put(row, CACHE2K, Figure.of(20));
+    report.put(row, FLOOR, Figure.of(50));
+
+    assertThat(report.write())
+        .contains("| 1.50x (0.60x of Floor) |\n", "| 0.7x of Floor | **missed** |");
   }
 
   @Test
@@ -54,7 +67,7 @@ class SectionReportTest {
 
     assertThat(Files.readString(page))
         .startsWith("Before\n")
-        .contains("| 50.0 | 10.0 | 25.0 | | 2.00x |\n")
+        .contains("| 50.0 | 10.0 | 25.0 | | | 2.00x |\n")
         .doesNotContain("30.0")
         .endsWith("\nAfter\n");
     assertThat(Files.readString(folder.resolve("benchmarks/targets.md")))
