@@ -105,6 +105,31 @@ class SharedStoreTest {
     }
   }
 
+  @Test
+  void noPutOrRemovalIsLostToAnOutage() throws Exception {
+    try (RedisServer redis = RedisServer.start()) {
+      Properties settings = redis.properties();
+      settings.setProperty("latchkey.store-timeout", "500ms");
+      try (SeContainer container = StoreUnderTest.startOn(settings, Service.class)) {
+        Service service = container.select(Service.class).get();
+        List.of("saved", "removed", "untouched").forEach(key -> service.save(key, "old"));
+
+        redis.freeze();
+        assertThat(service.find("untouched", () -> "uncached")).isEqualTo("uncached");
+        service.save("saved", "new");
+        service.remove("removed");
+        redis.thaw();
+
+        for (int i = 0; !service.find("untouched", () -> "uncached").equals("old"); i++) {
+          assertThat(i).as("tries").isLessThan(4000);
+          Thread.sleep(10);
+        }
+        assertThat(service.find("saved", () -> "loaded")).isEqualTo("loaded");
+        assertThat(service.find("removed", () -> "loaded")).isEqualTo("loaded");
+      }
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void methodsRunOnceWhileTheStoreIsAway(boolean usedBefore) throws Exception {

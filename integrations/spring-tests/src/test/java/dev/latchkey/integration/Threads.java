@@ -2,9 +2,12 @@ package dev.latchkey.integration;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.latchkey.store.StoreUnavailableException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -18,6 +21,21 @@ public final class Threads {
 
   public static <T> T await(CompletableFuture<T> future) {
     return future.copy().orTimeout(60, SECONDS).join();
+  }
+
+  /** Waits until the condition holds, which it does not while the store is away. */
+  public static void eventually(BooleanSupplier condition) {
+    for (long start = System.nanoTime(); System.nanoTime() - start < SECONDS.toNanos(40); ) {
+      try {
+        if (condition.getAsBoolean()) {
+          return;
+        }
+      } catch (StoreUnavailableException notYet) {
+        // Tried again below.
+      }
+      LockSupport.parkNanos(10_000_000);
+    }
+    throw new AssertionError("The condition never held.");
   }
 
   /** Runs the task on that many threads, which start together. */

@@ -1,7 +1,6 @@
 package dev.latchkey.internal.cache;
 
 import dev.latchkey.internal.concurrent.TaskQueue;
-import dev.latchkey.store.StoreUnavailableException;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,34 +20,15 @@ final class AsyncCalls implements AutoCloseable {
   private final boolean remoteStore;
   private final TaskQueue queue;
 
-  /** A failure to reach the store, and when it became known. */
-  private record Outage(StoreUnavailableException failure, long nanoTime) {}
-
-  private volatile @Nullable Outage lastOutage;
-
   AsyncCalls(CacheRuntime<?, ?> cache, boolean remoteStore) {
     this.cache = cache;
     this.remoteStore = remoteStore;
     this.queue = new TaskQueue(cache.threads, MOST_THREADS);
   }
 
-  /**
-   * Makes a call that waits for nothing but the store. A read that has been queued since before
-   * another call found the store away fails too, or the queue would grow for as long as the outage.
-   */
+  /** Makes a call that waits for nothing but the store. */
   <T extends @Nullable Object> CompletableFuture<T> read(Supplier<T> call) {
-    if (!remoteStore) {
-      return inline(call);
-    }
-    long queuedAt = System.nanoTime();
-    return offload(
-        () -> {
-          Outage outage = lastOutage;
-          if (outage != null && outage.nanoTime() - queuedAt > 0) {
-            throw outage.failure();
-          }
-          return call.get();
-        });
+    return remoteStore ? offload(call) : inline(call);
   }
 
   /** Makes a call that may also wait for listeners. */
@@ -90,11 +70,6 @@ final class AsyncCalls implements AutoCloseable {
             T result = call.get();
             handOver(() -> future.complete(result));
           } catch (Throwable e) {
-            Outage known = lastOutage;
-            if (e instanceof StoreUnavailableException away
-                && (known == null || !away.equals(known.failure()))) {
-              lastOutage = new Outage(away, System.nanoTime());
-            }
             handOver(() -> future.completeExceptionally(e));
           }
         });

@@ -171,8 +171,13 @@ final class CacheWrites<K, V> {
 
   private Outcome<V> applyHeld(
       K key, @Nullable V value, Write<V> write, @Nullable V expected, ChangeSink<K, V> sink) {
-    // The writer must hear of a removal after any write that a processor has still to make.
-    Intent intent = write.intent() == Intent.REMOVE ? Intent.REMOVE_IN_TURN : write.intent();
+    Intent intent =
+        switch (write.intent()) {
+          // The writer must hear of a removal after any write that a processor has still to make.
+          case REMOVE -> Intent.REMOVE_IN_TURN;
+          case COMPLETE_LOAD -> Intent.WRITE; // A request for a hold cannot yield.
+          default -> write.intent();
+        };
     boolean withValue = expected != null || write.returnsPrevious();
     try (Hold<K, V> hold = cache.holds.one(key, intent, write.token(), withValue)) {
       StoredEntry<V> entry = hold.entry();

@@ -390,9 +390,14 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
   }
 
   /** Puts as {@link #put} does, with the condition that a decorator adds to the write. */
-  protected final void putWith(K key, V value, UnaryOperator<Write<V>> condition) {
+  protected final Outcome<V> putWith(K key, V value, UnaryOperator<Write<V>> condition) {
     Write<V> put = condition.apply(putting(key, value));
-    runtime.writes.apply(key, value, put, /* expected= */ null, /* looksUp= */ false);
+    return runtime.writes.apply(key, value, put, /* expected= */ null, /* looksUp= */ false);
+  }
+
+  /** Runs a decorator's task on one of the manager's threads, unless that has closed by then. */
+  protected final void schedule(Runnable task, long delayNanos) {
+    var unused = runtime.threads.schedule(task, delayNanos);
   }
 
   private CacheRuntime<K, V> open() {

@@ -254,15 +254,27 @@ public final class MethodCache {
         transaction != null
             && transaction.defers()
             && transaction.add(this, key, Action.EVICT, null);
-    return (atOnce || !deferred || cache.writer != null)
-        && cache.ensureOpen().writes.apply(key, null, Write.delete(), /* expected= */ null).found();
+    try {
+      return (atOnce || !deferred || cache.writer != null)
+          && cache
+              .ensureOpen()
+              .writes
+              .apply(key, null, Write.delete(), /* expected= */ null)
+              .found();
+    } catch (StoreUnavailableException e) {
+      throw unlessWriterMissedIt(cache.errors.about(key) + " may not have been deleted.", e);
+    }
   }
 
   /** Removes every key, as {@code removeAll} does. See {@link #evict}. */
   public void clear(boolean atOnce, @Nullable CacheTransaction transaction) {
     boolean deferred = transaction != null && transaction.defers() && transaction.clear(this);
     if (atOnce || !deferred || cache.writer != null) {
-      cache.ensureOpen().bulkWrites.removeAll(/* throughWriter= */ true);
+      try {
+        cache.ensureOpen().bulkWrites.removeAll(/* throughWriter= */ true);
+      } catch (StoreUnavailableException e) {
+        throw unlessWriterMissedIt(cache.errors.aboutCache("not every key was deleted."), e);
+      }
     }
   }
 
@@ -309,19 +321,20 @@ public final class MethodCache {
         changes.keySet().stream()
             .filter(key -> requireNonNull(changes.get(key)).action() == Action.EVICT)
             .toList();
-    boolean reachable = attempt(() -> cache.bulkWrites.dropAll(evicted));
+    attempt(() -> cache.bulkWrites.dropAll(evicted));
+    // An outage stops nothing here, since a store makes up only for the puts that it has been
+    // given.
     for (Map.Entry<Object, Pending> change : changes.entrySet()) {
       Object key = change.getKey();
       Packed<Object> value = change.getValue().value();
       MethodCache view = change.getValue().view();
-      if (value != null && view != null && reachable) {
-        reachable =
-            switch (change.getValue().action()) {
-              case LOAD -> attempt(() -> view.fill(key, value, began));
-              case PUT ->
-                  attempt(() -> store(key, null, Write.put(value, view.expiry).watching(began)));
-              case EVICT -> true;
-            };
+      if (value != null && view != null) {
+        switch (change.getValue().action()) {
+          case LOAD -> attempt(() -> view.fill(key, value, began));
+          case PUT ->
+              attempt(() -> store(key, null, Write.put(value, view.expiry).watching(began)));
+          case EVICT -> {}
+        }
       }
     }
   }
@@ -419,22 +432,22 @@ public final class MethodCache {
     } catch (RuntimeException e) {
       failure.addSuppressed(e);
     }
-    // The writer has not had the value, and the application must not think that it has.
-    return cache.writer == null || failure instanceof CacheWriterException
-        ? failure
-        : new CacheWriterException(
-            cache.errors.about(key) + " may not have been written.", failure);
+    return unlessWriterMissedIt(cache.errors.about(key) + " may not have been written.", failure);
   }
 
-  /** Returns false if the store is away, so that each further step would wait for it in vain. */
-  private boolean attempt(Runnable step) {
+  /** A writer has not had the change, and the application must not think that it has. */
+  private RuntimeException unlessWriterMissedIt(String message, RuntimeException failure) {
+    return cache.writer == null || failure instanceof CacheWriterException
+        ? failure
+        : new CacheWriterException(message, failure);
+  }
+
+  private void attempt(Runnable step) {
     try {
       cache.ensureOpen();
       step.run();
-      return true;
     } catch (RuntimeException e) {
       report(e);
-      return !(e instanceof StoreUnavailableException);
     }
   }
 

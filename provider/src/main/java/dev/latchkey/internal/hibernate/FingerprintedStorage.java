@@ -1,5 +1,6 @@
 package dev.latchkey.internal.hibernate;
 
+import dev.latchkey.store.StoreUnavailableException;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.cache.Cache;
@@ -16,12 +17,16 @@ import org.jspecify.annotations.Nullable;
  * wrong fields. The fingerprint goes with the value and not the key, because two releases that run
  * side by side must find each other's entries in order to invalidate them. For the same reason soft
  * locks have no fingerprint.
+ *
+ * <p>While a shared store is away every key is a miss too, and no write fails. The store drops the
+ * entries whose writes it has missed, so that holds only for a region that is evictable.
  */
 final class FingerprintedStorage extends JCacheAccessImpl {
   /** A mapping, and whether rows without a fingerprint are known to be of it. */
   private record OwnMapping(String fingerprint, boolean ownsBareRows) {}
 
-  private final GuardedRegion<?, ?> region;
+  private final GuardedRegion<Object, Object> region;
+  private final boolean evictable;
   private final Supplier<String> fingerprint;
   private final Predicate<Object> isReadWrite;
   private final Runnable release;
@@ -36,13 +41,14 @@ final class FingerprintedStorage extends JCacheAccessImpl {
    */
   FingerprintedStorage(
       Cache<Object, Object> cache,
-      GuardedRegion<?, ?> region,
+      GuardedRegion<Object, Object> region,
       Supplier<String> fingerprint,
       Predicate<Object> isReadWrite,
       Runnable release) {
     super(cache);
     this.fingerprint = fingerprint;
     this.region = region;
+    this.evictable = region.isEvictable();
     this.isReadWrite = isReadWrite;
     this.release = release;
   }
@@ -50,7 +56,13 @@ final class FingerprintedStorage extends JCacheAccessImpl {
   @Override
   public @Nullable Object getFromCache(
       Object key, @Nullable SharedSessionContractImplementor session) {
-    Object value = super.getFromCache(key, session);
+    Object value;
+    try {
+      value = super.getFromCache(key, session);
+    } catch (StoreUnavailableException e) {
+      tolerate(e);
+      value = region.softLockOn(key);
+    }
     if (value == null) {
       return null;
     }
@@ -71,13 +83,39 @@ final class FingerprintedStorage extends JCacheAccessImpl {
   public void putIntoCache(Object key, Object entry, SharedSessionContractImplementor session) {
     OwnMapping own = ownMapping();
     boolean bare = own.ownsBareRows() || entry instanceof SoftLock;
-    super.putIntoCache(key, bare ? entry : new FingerprintedRow(own.fingerprint(), entry), session);
+    Object value = bare ? entry : new FingerprintedRow(own.fingerprint(), entry);
+    write(() -> region.put(key, value, DatedTransaction.watchOf(session)));
+  }
+
+  @Override
+  public void removeFromCache(Object key, SharedSessionContractImplementor session) {
+    evictData(key);
+  }
+
+  @Override
+  public void evictData(Object key) {
+    write(() -> super.evictData(key));
+  }
+
+  @Override
+  public void clearCache(SharedSessionContractImplementor session) {
+    evictData();
+  }
+
+  @Override
+  public void evictData() {
+    write(super::evictData);
   }
 
   /** With minimal puts, Hibernate would never replace a foreign row that counted as present. */
   @Override
   public boolean contains(Object key) {
-    if (!super.contains(key)) {
+    try {
+      if (!super.contains(key)) {
+        return false;
+      }
+    } catch (StoreUnavailableException e) {
+      tolerate(e);
       return false;
     }
     Object entry = getFromCache(key, /* session= */ null);
@@ -87,6 +125,21 @@ final class FingerprintedStorage extends JCacheAccessImpl {
   @Override
   public void release() {
     release.run();
+  }
+
+  private void write(Runnable change) {
+    try {
+      change.run();
+    } catch (StoreUnavailableException e) {
+      tolerate(e);
+    }
+  }
+
+  private void tolerate(StoreUnavailableException failure) {
+    if (!evictable) {
+      throw failure;
+    }
+    region.logOutage(failure);
   }
 
   /** Threads that race here work out the same answer. */

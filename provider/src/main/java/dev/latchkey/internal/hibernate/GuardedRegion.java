@@ -3,8 +3,12 @@ package dev.latchkey.internal.hibernate;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.ObservableCacheManager;
 import dev.latchkey.internal.cache.LatchkeyCache;
+import dev.latchkey.internal.concurrent.ThrottledLog;
+import dev.latchkey.store.Outcome;
+import dev.latchkey.store.Watch;
 import dev.latchkey.store.Write;
 import java.util.Map;
 import java.util.Set;
@@ -23,6 +27,10 @@ import org.jspecify.annotations.Nullable;
  * and the put, the outdated one goes in and stays. So the put of a row becomes a compare-and-set
  * against what its thread last got. If that fails, what the other application wrote stands: a newer
  * row, or a soft lock, which sends readers to the database.
+ *
+ * <p>That lock may be gone as well, by eviction or because the store missed it in an outage. So a
+ * row fills an absent key only as a load does, if the key has not changed since its transaction
+ * began, and a writer that has lost its lock removes the key to mark that change.
  */
 final class GuardedRegion<K, V> extends LatchkeyCache<K, V> {
   private static final System.Logger LOG = System.getLogger(GuardedRegion.class.getName());
@@ -39,6 +47,7 @@ final class GuardedRegion<K, V> extends LatchkeyCache<K, V> {
   private final AtomicReference<@Nullable String> bareRows = new AtomicReference<>();
 
   private final AtomicBoolean warnedOfBareRows = new AtomicBoolean();
+  private final ThrottledLog outages = new ThrottledLog(GuardedRegion.class, WARNING);
   private final boolean sharedStore;
 
   GuardedRegion(LatchkeyCache<K, V> cache, boolean sharedStore) {
@@ -47,7 +56,8 @@ final class GuardedRegion<K, V> extends LatchkeyCache<K, V> {
   }
 
   /** Returns null for a cache of another provider, or one that cannot take Hibernate's values. */
-  static @Nullable GuardedRegion<?, ?> behind(Cache<?, ?> cache) {
+  @SuppressWarnings("unchecked") // A class literal has no type arguments.
+  static <K, V> @Nullable GuardedRegion<K, V> behind(Cache<K, V> cache) {
     try {
       return cache.getCacheManager() instanceof ObservableCacheManager
           ? cache.unwrap(GuardedRegion.class)
@@ -75,12 +85,32 @@ final class GuardedRegion<K, V> extends LatchkeyCache<K, V> {
     }
   }
 
+  @SuppressWarnings("unchecked") // A class literal has no type arguments.
+  boolean isEvictable() {
+    return getConfiguration(LatchkeyConfiguration.class).isEvictable();
+  }
+
+  /** Returns the soft lock that this application holds on a key, without asking the store. */
+  @Nullable V softLockOn(K key) {
+    return softLocks.heldOn(key);
+  }
+
+  void logOutage(RuntimeException failure) {
+    outages.log(
+        "Cache '"
+            + getName()
+            + "': Hibernate goes to the database instead. This is logged once a minute. "
+            + failure.getMessage(),
+        failure);
+  }
+
+  void later(Runnable task, long delayNanos) {
+    schedule(task, delayNanos);
+  }
+
   @Override
   public @Nullable V get(K key) {
-    V value =
-        sharedStore
-            ? getSeeing(key, entry -> lastSeenVersion.set(entry == null ? null : entry.version()))
-            : super.get(key);
+    V value = sharedStore ? getNotingVersion(key) : super.get(key);
     return value != null ? value : softLocks.heldOn(key);
   }
 
@@ -98,6 +128,11 @@ final class GuardedRegion<K, V> extends LatchkeyCache<K, V> {
 
   @Override
   public void put(K key, V value) {
+    put(key, value, /* transaction= */ null);
+  }
+
+  /** Puts a value that a transaction has read or written, if it is known when that began. */
+  void put(K key, V value, @Nullable Watch transaction) {
     ReadWriteEntries hibernate = ReadWriteEntries.of(requireNonNull(value, "value"));
     if (hibernate == null) {
       super.put(key, value);
@@ -106,13 +141,29 @@ final class GuardedRegion<K, V> extends LatchkeyCache<K, V> {
     if (sharedStore && !(value instanceof FingerprintedRow) && !hibernate.isLock(value)) {
       warnOfBareRows();
     }
-    putWith(
-        key,
-        value,
-        plain -> {
-          Write<V> put = softLocks.screen(hibernate, key, value, plain);
-          return sharedStore && !hibernate.isLock(value) ? ifAsLastSeen(put) : put;
-        });
+    if (!sharedStore || hibernate.isLock(value)) {
+      putWith(key, value, plain -> softLocks.screen(hibernate, key, value, plain));
+      return;
+    }
+    boolean endsLock = softLocks.heldOn(key) != null;
+    boolean lockIsLost = endsLock && lastSeenVersion.get() == null;
+    Outcome<V> outcome =
+        putWith(
+            key,
+            value,
+            plain -> {
+              Write<V> put = softLocks.screen(hibernate, key, value, plain);
+              return lockIsLost ? Write.delete() : ifAsLastSeen(put, transaction);
+            });
+    if (endsLock && !lockIsLost && !outcome.found()) {
+      remove(key);
+    }
+  }
+
+  /** A get that fails has seen nothing, and must not leave another key's version behind. */
+  private @Nullable V getNotingVersion(K key) {
+    lastSeenVersion.set(null);
+    return getSeeing(key, entry -> lastSeenVersion.set(entry == null ? null : entry.version()));
   }
 
   private void warnOfBareRows() {
@@ -128,11 +179,11 @@ final class GuardedRegion<K, V> extends LatchkeyCache<K, V> {
     }
   }
 
-  private Write<V> ifAsLastSeen(Write<V> put) {
+  private Write<V> ifAsLastSeen(Write<V> put, @Nullable Watch transaction) {
     Long seen = lastSeenVersion.get();
     if (seen != null) {
       return put.ifVersion(seen);
     }
-    return put.accepts(0) ? put.ifAbsent() : put.ifVersion(NO_VERSION);
+    return put.accepts(0) ? put.ifAbsent().watching(transaction) : put.ifVersion(NO_VERSION);
   }
 }

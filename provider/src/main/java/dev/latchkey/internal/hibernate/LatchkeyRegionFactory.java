@@ -12,9 +12,11 @@ import org.hibernate.cache.cfg.spi.DomainDataRegionConfig;
 import org.hibernate.cache.jcache.ConfigSettings;
 import org.hibernate.cache.jcache.internal.JCacheAccessImpl;
 import org.hibernate.cache.jcache.internal.JCacheRegionFactory;
+import org.hibernate.cache.spi.CacheTransactionSynchronization;
 import org.hibernate.cache.spi.support.DomainDataStorageAccess;
 import org.hibernate.cache.spi.support.StorageAccess;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,12 @@ public final class LatchkeyRegionFactory extends JCacheRegionFactory {
 
   /** For Hibernate. */
   public LatchkeyRegionFactory() {}
+
+  @Override
+  public CacheTransactionSynchronization createTransactionContext(
+      SharedSessionContractImplementor session) {
+    return new DatedTransaction(this);
+  }
 
   @Override
   protected CacheManager resolveCacheManager(
@@ -102,6 +110,10 @@ public final class LatchkeyRegionFactory extends JCacheRegionFactory {
       String name, SessionFactoryImplementor factory) {
     Cache<Object, Object> cache = cacheOf(super.createTimestampsRegionStorageAccess(name, factory));
     Runnable release = releaseOf(cache);
+    GuardedRegion<?, ?> region = GuardedRegion.behind(cache);
+    if (region != null) {
+      return new TableTimestamps(cache, region, this::nextTimestamp, release);
+    }
     return new JCacheAccessImpl(cache) {
       @Override
       public void release() {
@@ -116,7 +128,7 @@ public final class LatchkeyRegionFactory extends JCacheRegionFactory {
       Function<MappingFingerprints, String> fingerprint,
       Predicate<Object> isReadWrite) {
     Cache<Object, Object> cache = cacheOf(plain);
-    GuardedRegion<?, ?> region = GuardedRegion.behind(cache);
+    GuardedRegion<Object, Object> region = GuardedRegion.behind(cache);
     if (region == null) {
       return (DomainDataStorageAccess) plain;
     }

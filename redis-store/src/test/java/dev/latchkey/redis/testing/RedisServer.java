@@ -142,6 +142,38 @@ public final class RedisServer implements AutoCloseable {
     }
   }
 
+  /** Starts a replica of this server, and waits until it follows. */
+  public RedisServer startReplica(String... settings) {
+    var lines = Stream.concat(Stream.of("replicaof " + HOST + " " + port), Stream.of(settings));
+    RedisServer replica = start(lines.toArray(String[]::new));
+    String online = "port=" + replica.port + ",state=online";
+    while (!replica.isFollowing() || !cli("INFO", "replication").contains(online)) {
+      LockSupport.parkNanos(10_000_000);
+    }
+    return replica;
+  }
+
+  /** Returns whether this is a replica that has a link to its primary. */
+  public boolean isFollowing() {
+    return cli("INFO", "replication").contains("master_link_status:up");
+  }
+
+  /** Keeps this replica from its primary, while it goes on answering everybody else. */
+  public void cutLink() {
+    cli("CONFIG", "SET", "masterauth", "wrong");
+    cli("CLIENT", "KILL", "TYPE", "master");
+  }
+
+  /** Stops the process, with its connections left open. */
+  public void freeze() {
+    signal("STOP");
+  }
+
+  /** Lets a frozen process go on. */
+  public void thaw() {
+    signal("CONT");
+  }
+
   /** Kills the server, as a crash would. */
   public void kill() {
     process.destroyForcibly().onExit().join();
@@ -159,6 +191,14 @@ public final class RedisServer implements AutoCloseable {
   public void close() {
     stop();
     Runtime.getRuntime().removeShutdownHook(stopAtExit);
+  }
+
+  private void signal(String name) {
+    try {
+      new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().onExit().join();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private boolean launch() {

@@ -25,6 +25,7 @@ import org.springframework.cache.annotation.CachingConfigurer;
 import org.springframework.cache.interceptor.CacheErrorHandler;
 import org.springframework.cache.interceptor.SimpleCacheErrorHandler;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -138,6 +139,41 @@ class CacheFailuresTest {
       assertThatThrownBy(
               () -> context.getBean(CacheManager.class).getCache(Catalog.CACHE).get("key"))
           .isInstanceOf(StoreUnavailableException.class);
+    }
+  }
+
+  @Test
+  @Tag(TestStore.SHARED)
+  void noPutOrEvictionIsLostToAnOutage() {
+    try (var redis = RedisServer.start();
+        var context =
+            Apps.withDatabase(
+                Catalog.class,
+                "latchkey.store=" + redis.address(),
+                "latchkey.store-timeout=500ms")) {
+      Catalog catalog = context.getBean(Catalog.class);
+      Cache cache = context.getBean(CacheManager.class).getCache(Catalog.CACHE);
+      List<String> changed = List.of("put", "evict", "mono", "first", "second", "third");
+      changed.forEach(key -> catalog.put(key, "old"));
+      catalog.put("untouched", "old");
+
+      redis.freeze();
+      assertThat(catalog.plain("untouched", () -> "uncached")).isEqualTo("uncached");
+      catalog.put("put", "new");
+      catalog.evict("evict");
+      catalog.evictMono("mono", Mono.just("done")).block();
+      context
+          .getBean(TransactionTemplate.class)
+          .executeWithoutResult(
+              status -> {
+                catalog.evict("first");
+                catalog.put("second", "new");
+                catalog.put("third", "new");
+              });
+      redis.thaw();
+
+      Threads.eventually(() -> cache.get("untouched") != null);
+      assertThat(changed).allMatch(key -> cache.get(key) == null);
     }
   }
 
