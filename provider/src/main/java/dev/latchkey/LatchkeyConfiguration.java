@@ -116,6 +116,16 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
     }
   }
 
+  /** Returns where the cache keeps its entries. */
+  public CacheStore getStore() {
+    return get(CacheSetting.STORE);
+  }
+
+  /** With {@link CacheStore#HEAP}, keeps the cache in this JVM whatever the manager's store is. */
+  public LatchkeyConfiguration<K, V> setStore(CacheStore store) {
+    return set(CacheSetting.STORE, requireNonNull(store, "store"));
+  }
+
   /** Returns the most entries that the cache keeps, if there is such a limit. */
   public OptionalLong getMaximumSize() {
     return getLimit(CacheSetting.MAXIMUM_SIZE);

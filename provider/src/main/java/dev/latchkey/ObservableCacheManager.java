@@ -1,5 +1,6 @@
 package dev.latchkey;
 
+import java.util.Optional;
 import java.util.function.Consumer;
 import javax.cache.Cache;
 import javax.cache.CacheManager;
@@ -12,4 +13,7 @@ public interface ObservableCacheManager extends CacheManager {
    * No other cache can be created during a call, so the observer should be quick, and not throw.
    */
   void observeCaches(Consumer<? super Cache<?, ?>> observer);
+
+  /** Returns how the manager gets on with its store's servers, or nothing on the heap store. */
+  Optional<LatchkeyStoreMXBean> storeStatus();
 }

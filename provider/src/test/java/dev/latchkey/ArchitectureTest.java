@@ -32,7 +32,7 @@ class ArchitectureTest {
       Map.ofEntries(
           entry("root", "locking config manager"),
           entry("config", "root store"),
-          entry("manager", "root config cache heap store concurrent"),
+          entry("manager", "root config cache heap store management concurrent"),
           entry("cache", "root locking config store event feed management concurrent"),
           entry("hibernate", "root cache manager store org.hibernate.."),
           entry("event", "locking store concurrent"),

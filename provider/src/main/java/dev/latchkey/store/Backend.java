@@ -1,6 +1,8 @@
 package dev.latchkey.store;
 
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.LatchkeyStoreMXBean;
+import java.util.Optional;
 
 /** What the stores of one cache manager share, such as connections or a memory budget. */
 public interface Backend extends AutoCloseable {
@@ -16,6 +18,11 @@ public interface Backend extends AutoCloseable {
   /** Returns whether other managers may read and write the same entries. */
   default boolean isShared() {
     return false;
+  }
+
+  /** Returns the state of its servers and the count of its requests, if it has servers. */
+  default Optional<LatchkeyStoreMXBean> status() {
+    return Optional.empty();
   }
 
   /** Deletes whatever is kept under this name. The manager has closed its store, if it had one. */

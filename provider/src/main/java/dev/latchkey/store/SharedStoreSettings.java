@@ -1,8 +1,12 @@
 package dev.latchkey.store;
 
+import dev.latchkey.CredentialsSupplier;
+import dev.latchkey.SslContextSupplier;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import javax.cache.configuration.Factory;
 
 /**
  * The settings of a store on a server. The heap store accepts and ignores them, so that one file
@@ -25,6 +29,22 @@ public final class SharedStoreSettings {
   public static final ManagerSetting<Boolean> LOCK_ON_EVICTING_SERVER =
       ManagerSetting.of("lock-on-evicting-server", false, SettingParsers::flag);
 
+  /** Gives the credentials for the server, in place of any in the address. */
+  public static final ManagerSetting<Optional<Factory<CredentialsSupplier>>> CREDENTIALS =
+      ManagerSetting.ofObject("credentials", CredentialsSupplier.class);
+
+  /** Gives the context for TLS, in place of the JVM's default. */
+  public static final ManagerSetting<Optional<Factory<SslContextSupplier>>> SSL_CONTEXT =
+      ManagerSetting.ofObject("ssl-context", SslContextSupplier.class);
+
+  /** The versions of TLS to offer, or empty for the context's own. */
+  public static final ManagerSetting<List<String>> SSL_PROTOCOLS =
+      ManagerSetting.of("ssl-protocols", List.of(), SettingParsers::list);
+
+  /** The cipher suites to offer, or empty for the context's own. */
+  public static final ManagerSetting<List<String>> SSL_CIPHERS =
+      ManagerSetting.of("ssl-ciphers", List.of(), SettingParsers::list);
+
   /** Packages and classes of keys whose {@code equals} compares all their fields. */
   public static final ManagerSetting<List<String>> STRUCTURAL_KEYS =
       ManagerSetting.of("structural-keys", List.of(), SharedStoreSettings::classPatterns);
@@ -40,6 +60,10 @@ public final class SharedStoreSettings {
           STORE_TIMEOUT,
           HOLD_LEASE,
           LOCK_ON_EVICTING_SERVER,
+          CREDENTIALS,
+          SSL_CONTEXT,
+          SSL_PROTOCOLS,
+          SSL_CIPHERS,
           STRUCTURAL_KEYS,
           ALLOWED_PACKAGES);
 

@@ -1,5 +1,6 @@
 package dev.latchkey.internal.config;
 
+import dev.latchkey.CacheStore;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LockedWrites;
 import dev.latchkey.store.SettingParsers;
@@ -25,6 +26,12 @@ public final class CacheSetting<T extends @Nullable Object> {
 
   private static final Map<String, CacheSetting<?>> BY_NAME = new TreeMap<>();
 
+  public static final CacheSetting<CacheStore> STORE =
+      row(
+          "store",
+          CacheStore.MANAGER,
+          (cache, property, loader) ->
+              cache.setStore(property.parseSecret(SettingParsers.choice(CacheStore.class))));
   public static final CacheSetting<Long> MAXIMUM_SIZE =
       row(
           "maximum-size",
@@ -76,14 +83,14 @@ public final class CacheSetting<T extends @Nullable Object> {
           "key-codec",
           null,
           (cache, property, loader) ->
-              cache.setKeyCodecFactory(NamedCodecFactory.of(property, loader)));
+              cache.setKeyCodecFactory(CodecFactories.forKeys(property, loader)));
   public static final CacheSetting<@Nullable Factory<?>> VALUE_CODEC =
       row(
           "value-codec",
           null,
           (cache, property, loader) ->
               cache.setValueCodecFactory(
-                  NamedCodecFactory.forValues(property, cache.getValueType(), loader)));
+                  CodecFactories.forValues(property, cache.getValueType(), loader)));
 
   /** Parses a property, and passes the value to the configuration's setter. */
   interface Binder {

@@ -19,7 +19,7 @@ final class SettingSources {
   }
 
   /** Includes a table's defaults, and values such as numbers that were {@code put} into it. */
-  private static List<Property> ours(Properties properties, String source) {
+  static List<Property> ours(Properties properties, String source) {
     var table = (Properties) properties.clone();
     table.keySet().removeIf(key -> !(key instanceof String));
     return Collections.list(table.propertyNames()).stream()
@@ -36,6 +36,7 @@ final class SettingSources {
       throw new Property(source, key, "")
           .refused("Properties hides a default that is not a String. Use setProperty");
     }
-    return new Property(source, key, value.toString().strip());
+    return new Property(
+        source, key, value instanceof CharSequence ? value.toString().strip() : value);
   }
 }

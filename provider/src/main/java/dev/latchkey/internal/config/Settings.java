@@ -3,6 +3,7 @@ package dev.latchkey.internal.config;
 import static dev.latchkey.internal.config.Property.PREFIX;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import dev.latchkey.CacheStore;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.store.BackendContext;
 import dev.latchkey.store.CopySettings;
@@ -26,6 +27,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import javax.cache.configuration.CompleteConfiguration;
 import javax.cache.configuration.Configuration;
+import javax.cache.configuration.Factory;
+import javax.cache.configuration.FactoryBuilder;
 
 /**
  * One manager's settings, checked when they are loaded and unchanging afterwards.
@@ -41,8 +44,6 @@ public final class Settings {
   static final String CACHE = PREFIX + "cache.";
   private static final String DEFAULTS = PREFIX + "defaults.";
   private static final String FALLBACK = PREFIX + "fallback.";
-  private static final String STORE = PREFIX + "store";
-  private static final String HEAP = "heap";
 
   /** Marks a name whose case and punctuation are unknown, as in an environment variable. */
   private static final String LOOSE = "~";
@@ -71,19 +72,18 @@ public final class Settings {
   Settings(
       List<Property> weakestFirst, ClassLoader loader, Function<String, StoreProvider> stores) {
     this.loader = loader;
-    location =
-        weakestFirst.stream()
-            .filter(property -> property.key().equals(STORE))
-            .map(Settings::parseLocation)
-            .reduce(HEAP, (weaker, stronger) -> stronger);
+    StoreLocation chosen = StoreLocation.of(weakestFirst);
+    location = chosen.address();
     store = stores.apply(location);
     managerSettings(Stream.of(store))
         .forEach(setting -> managerSettings.put(setting.name(), setting));
-    for (Property property : weakestFirst) {
+    for (Property property : chosen.otherSettings()) {
       ManagerSetting<?> setting = managerSettings.get(property.key().substring(PREFIX.length()));
-      if (setting != null) {
+      if (setting != null && setting.objectType() != null) {
+        managerValues.put(setting.name(), objectFactory(property, setting.objectType()));
+      } else if (setting != null) {
         addManagerSetting(setting, property);
-      } else if (!property.key().equals(STORE)) {
+      } else {
         addCacheSetting(property);
       }
     }
@@ -105,7 +105,7 @@ public final class Settings {
   /** Returns every key that does not name a cache, on any of these stores. */
   public static Set<String> keys(Stream<StoreProvider> stores) {
     return Stream.of(
-            Stream.of(STORE),
+            Stream.of(StoreLocation.KEY),
             managerSettings(stores).map(setting -> PREFIX + setting.name()),
             CacheSetting.all().keySet().stream().map(DEFAULTS::concat))
         .flatMap(keys -> keys)
@@ -136,22 +136,43 @@ public final class Settings {
     return caches.containsKey(cacheName) || caches.containsKey(loose(cacheName));
   }
 
+  /** Returns the store of caches that name none. */
+  public CacheStore defaultStore() {
+    return storeOf(defaults);
+  }
+
+  /** Returns the names of the caches whose own settings put them on that store. */
+  public List<String> cachesOn(CacheStore store) {
+    return declaredNames()
+        .filter(name -> declaredFor(name).containsKey(CacheSetting.STORE))
+        .filter(name -> storeOf(name) == store)
+        .sorted()
+        .toList();
+  }
+
+  /** Returns the store of a cache whose code names none. */
+  public CacheStore storeOf(String cacheName) {
+    return storeOf(declaredFor(cacheName));
+  }
+
   /**
-   * Tries each default and declared setting that no other overrides, in a configuration of its own.
+   * Tries each default and declared setting that no other overrides, in a configuration that has
+   * only that setting and the cache's store.
    *
    * @throws javax.cache.CacheException naming the first property for which there is a refusal
    */
   public void checkCacheSettings(Function<LatchkeyConfiguration<?, ?>, Optional<String>> refusal) {
-    Stream.concat(Stream.of(defaults), caches.keySet().stream().map(this::declaredFor))
-        .flatMap(properties -> properties.entrySet().stream())
-        .forEach(
-            declared -> {
-              Optional<String> reason =
-                  refusal.apply(tryAlone(declared.getKey(), declared.getValue()));
-              if (reason.isPresent()) {
-                throw declared.getValue().refused(reason.get());
-              }
-            });
+    for (var level :
+        Stream.concat(Stream.of(defaults), declaredNames().map(this::declaredFor)).toList()) {
+      level.forEach(
+          (setting, property) -> {
+            Optional<String> reason =
+                refusal.apply(tryAlone(setting, property).setStore(storeOf(level)));
+            if (reason.isPresent()) {
+              throw property.refused(reason.get());
+            }
+          });
+    }
   }
 
   /**
@@ -174,6 +195,23 @@ public final class Settings {
     return own.withDefaults(inherited);
   }
 
+  private CacheStore storeOf(Map<CacheSetting<?>, Property> level) {
+    Property property = level.getOrDefault(CacheSetting.STORE, defaults.get(CacheSetting.STORE));
+    return property == null
+        ? CacheSetting.STORE.byDefault
+        : tryAlone(CacheSetting.STORE, property).getStore();
+  }
+
+  /** Leaves out a loose name that stands for one of the exact ones. */
+  private Stream<String> declaredNames() {
+    Set<String> covered =
+        caches.keySet().stream()
+            .filter(name -> !name.startsWith(LOOSE))
+            .map(Settings::loose)
+            .collect(toUnmodifiableSet());
+    return caches.keySet().stream().filter(name -> !covered.contains(name));
+  }
+
   private Map<CacheSetting<?>, Property> declaredFor(String cacheName) {
     var declared = new HashMap<>(caches.getOrDefault(cacheName, Map.of()));
     declared.putAll(caches.getOrDefault(loose(cacheName), Map.of()));
@@ -186,14 +224,6 @@ public final class Settings {
     }
     var copy = new LatchkeyConfiguration<K, V>().setTypes(code.getKeyType(), code.getValueType());
     return code.isStoreByValue() ? copy : copy.setStoreByValue(false);
-  }
-
-  /** Not a {@link ManagerSetting}, because an error must not repeat a password. */
-  private static String parseLocation(Property property) {
-    if (!property.value().matches("(?is)" + HEAP + "|[a-z][a-z0-9+.-]*:.*")) {
-      throw property.refused("use heap, or a store's address that begins with its scheme");
-    }
-    return property.value();
   }
 
   private static Stream<ManagerSetting<?>> managerSettings(Stream<StoreProvider> stores) {
@@ -210,6 +240,18 @@ public final class Settings {
     T value = property.parse(setting.parser());
     var adder = setting.adder();
     managerValues.put(setting.name(), adder == null ? value : adder.apply(get(setting), value));
+  }
+
+  private Optional<Factory<?>> objectFactory(Property property, Class<?> type) {
+    Object given = property.object();
+    if (type.isInstance(given)) {
+      return Optional.of(new FactoryBuilder.SingletonFactory<>(given));
+    } else if (given instanceof String) {
+      return Optional.ofNullable(NamedFactory.of(property, type, loader));
+    }
+    throw property.refused(
+        "it is a %s. Use a %s, or the name of such a class"
+            .formatted(given.getClass().getName(), type.getName()));
   }
 
   private void addCacheSetting(Property property) {

@@ -1,5 +1,6 @@
 package dev.latchkey.internal.management;
 
+import dev.latchkey.LatchkeyStoreMXBean;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.util.regex.Pattern;
@@ -19,17 +20,18 @@ import org.jspecify.annotations.Nullable;
  * {@code user:id} apart from {@code user.id}. Managers that differ only in class loader would still
  * collide, so the later ones get an {@code instance} number.
  */
-final class MBeanRegistration<T> {
+public final class MBeanRegistration<T> {
   private static final Pattern PUNCTUATION = Pattern.compile("[:=,*?\"\n]");
 
   private final String domainAndType;
   private final URI managerUri;
-  private final String cacheName;
+  private final @Nullable String cacheName;
   private final T bean;
   private final Class<T> type;
   private @Nullable ObjectName registeredAs;
 
-  MBeanRegistration(String domainAndType, URI managerUri, String cacheName, T bean, Class<T> type) {
+  MBeanRegistration(
+      String domainAndType, URI managerUri, @Nullable String cacheName, T bean, Class<T> type) {
     this.domainAndType = domainAndType;
     this.managerUri = managerUri;
     this.cacheName = cacheName;
@@ -37,7 +39,18 @@ final class MBeanRegistration<T> {
     this.type = type;
   }
 
-  void setRegistered(boolean wanted) {
+  /** Returns the entry of a manager's store, which is not registered yet. */
+  public static MBeanRegistration<?> ofStore(URI managerUri, LatchkeyStoreMXBean status) {
+    return new MBeanRegistration<>(
+        "dev.latchkey:type=Store",
+        managerUri,
+        /* cacheName= */ null,
+        status,
+        LatchkeyStoreMXBean.class);
+  }
+
+  /** Registers or unregisters the bean, unless that is so already. */
+  public void setRegistered(boolean wanted) {
     try {
       if (wanted && registeredAs == null) {
         registeredAs = register();
@@ -49,18 +62,24 @@ final class MBeanRegistration<T> {
     } catch (InstanceNotFoundException ignored) {
       // Somebody else has unregistered it.
     } catch (JMException e) {
-      throw new CacheException("Cache '" + cacheName + "': JMX refused " + domainAndType, e);
+      throw new CacheException("JMX refused " + baseName(), e);
     }
   }
 
-  private ObjectName register() throws JMException {
-    boolean plain = !cacheName.isEmpty() && !PUNCTUATION.matcher(cacheName).find();
-    String base =
+  private String baseName() {
+    String manager =
         domainAndType
             + ",CacheManager="
-            + PUNCTUATION.matcher(managerUri.toString()).replaceAll(".")
-            + ",Cache="
-            + (plain ? cacheName : ObjectName.quote(cacheName));
+            + PUNCTUATION.matcher(managerUri.toString()).replaceAll(".");
+    if (cacheName == null) {
+      return manager;
+    }
+    boolean plain = !cacheName.isEmpty() && !PUNCTUATION.matcher(cacheName).find();
+    return manager + ",Cache=" + (plain ? cacheName : ObjectName.quote(cacheName));
+  }
+
+  private ObjectName register() throws JMException {
+    String base = baseName();
     for (int instance = 1; ; instance++) {
       ObjectName name = new ObjectName(instance == 1 ? base : base + ",instance=" + instance);
       try {

@@ -1,11 +1,12 @@
 package dev.latchkey.internal.manager;
 
-import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.latchkey.CacheStore;
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.LatchkeyStoreMXBean;
 import dev.latchkey.ObservableCacheManager;
 import dev.latchkey.internal.cache.CacheRuntime;
 import dev.latchkey.internal.cache.FrameworkSupport;
@@ -13,7 +14,6 @@ import dev.latchkey.internal.cache.LatchkeyCache;
 import dev.latchkey.internal.concurrent.ManagerThreads;
 import dev.latchkey.internal.config.Settings;
 import dev.latchkey.store.Backend;
-import dev.latchkey.store.BackendContext;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,12 +35,9 @@ import javax.cache.configuration.Configuration;
 import javax.cache.spi.CachingProvider;
 import org.jspecify.annotations.Nullable;
 
-/** The caches of one URI and class loader, with their settings, backend and threads. */
+/** The caches of one URI and class loader, with their settings, stores and threads. */
 public class StandardCacheManager implements ObservableCacheManager {
   private static final System.Logger LOG = System.getLogger(StandardCacheManager.class.getName());
-
-  private static final String BY_VALUE_ONLY =
-      "this store is not in the heap, so store-by-value must be true.";
 
   private static final List<FrameworkSupport> FRAMEWORKS =
       ServiceLoader.load(FrameworkSupport.class, FrameworkSupport.class.getClassLoader()).stream()
@@ -63,9 +60,9 @@ public class StandardCacheManager implements ObservableCacheManager {
   private final Properties properties;
   private final Consumer<StandardCacheManager> onClose;
   private final Settings settings;
-  private final BackendContext context;
+
   private final ManagerThreads threads;
-  private final Backend backend;
+  private final ManagerStores stores;
   private final AtomicLong lookUps = new AtomicLong();
   private volatile boolean closed;
 
@@ -85,11 +82,8 @@ public class StandardCacheManager implements ObservableCacheManager {
         Settings.load(
             uri, classLoader, properties, location -> StoreProviders.find(location, classLoader));
     threads = new ManagerThreads(classLoader);
-    context = settings.backendContext(threads);
     try {
-      settings.checkCacheSettings(this::refusal);
-      LOG.log(INFO, "Latchkey is opening a cache manager on " + settings.store().describe(context));
-      backend = settings.store().open(context);
+      stores = new ManagerStores(uri, settings, threads);
     } catch (RuntimeException | Error e) {
       threads.close();
       throw e;
@@ -111,17 +105,10 @@ public class StandardCacheManager implements ObservableCacheManager {
     if (find(name) != null) {
       throw new CacheException("Cache '" + name + "' already exists. Use getCache for it.");
     }
-    Optional<String> refusal = refusal(resolved);
-    if (refusal.isPresent()) {
-      String message = "Cache '" + name + "': " + refusal.get();
-      // JCache names the exception for an optional feature that a provider lacks.
-      throw refusal.get().equals(BY_VALUE_ONLY)
-          ? new UnsupportedOperationException(message)
-          : new CacheException(message);
-    }
+    Backend backend = stores.backendFor(name, resolved);
     LatchkeyCache<K, V> cache =
         new CacheRuntime<>(this, name, resolved, backend, threads, () -> forgetClosed(name))
-            .start(this::decorate);
+            .start(plain -> decorate(plain, backend.isShared()));
     caches.put(name, cache);
     observers.forEach(observer -> observer.accept(cache));
     return cache;
@@ -132,6 +119,11 @@ public class StandardCacheManager implements ObservableCacheManager {
     ensureOpen();
     observers.add(requireNonNull(observer, "observer"));
     List.copyOf(caches.values()).forEach(observer);
+  }
+
+  @Override
+  public Optional<LatchkeyStoreMXBean> storeStatus() {
+    return stores.status();
   }
 
   @Override
@@ -165,10 +157,12 @@ public class StandardCacheManager implements ObservableCacheManager {
     }
     // Closing runs the user's code and destroying waits for the store, so neither has the monitor.
     try {
+      CacheStore store = settings.storeOf(name);
       if (cache != null) {
+        store = storeOf(cache);
         cache.close();
       }
-      backend.destroy(name);
+      stores.destroy(name, store);
     } finally {
       synchronized (this) {
         destructions.remove(destruction);
@@ -204,7 +198,7 @@ public class StandardCacheManager implements ObservableCacheManager {
     }
     try (threads) {
       caches.forEach((name, cache) -> closeOrLog("Cache '" + name + "'", cache::close));
-      closeOrLog("A cache manager's store", backend::close);
+      closeOrLog("A cache manager's store", stores::close);
     } finally {
       onClose.accept(this);
     }
@@ -261,18 +255,17 @@ public class StandardCacheManager implements ObservableCacheManager {
     return settings.store().storesByReference();
   }
 
-  private <K, V> LatchkeyCache<K, V> decorate(LatchkeyCache<K, V> plain) {
-    LatchkeyCache<K, V> cache = plain;
-    for (FrameworkSupport framework : FRAMEWORKS) {
-      cache = framework.decorate(cache, backend.isShared());
-    }
-    return cache;
+  @SuppressWarnings("unchecked") // A class literal has no type arguments.
+  private static CacheStore storeOf(Cache<?, ?> cache) {
+    return cache.getConfiguration(LatchkeyConfiguration.class).getStore();
   }
 
-  private Optional<String> refusal(LatchkeyConfiguration<?, ?> cache) {
-    return cache.isStoreByValue() || storesByReference()
-        ? settings.store().refusal(context, cache)
-        : Optional.of(BY_VALUE_ONLY);
+  private static <K, V> LatchkeyCache<K, V> decorate(LatchkeyCache<K, V> plain, boolean shared) {
+    LatchkeyCache<K, V> cache = plain;
+    for (FrameworkSupport framework : FRAMEWORKS) {
+      cache = framework.decorate(cache, shared);
+    }
+    return cache;
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.latchkey.internal.redis;
 
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.LatchkeyStoreMXBean;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.redis.claims.HoldRenewer;
 import dev.latchkey.internal.redis.client.RedisTransport;
@@ -12,6 +13,7 @@ import dev.latchkey.store.Backend;
 import dev.latchkey.store.BackendContext;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreObserver;
+import java.util.Optional;
 
 /** What one manager's caches share: the connections, and the threads that look after them. */
 final class RedisBackend implements Backend {
@@ -29,7 +31,8 @@ final class RedisBackend implements Backend {
     options = RedisSettings.of(context);
     String wakeChannel = Partitioning.channel(options.namespace());
     client =
-        RedisTransport.open(options.location(), options.timeout(), wakeChannel, context.threads());
+        RedisTransport.open(
+            options.connectable(context), options.timeout(), wakeChannel, context.threads());
     renewer = new HoldRenewer(options.holdLease(), context.threads());
     sweeper =
         new PeriodicTasks("Sweeping Redis", RedisStore.SWEEP_INTERVAL_NANOS, context.threads());
@@ -52,6 +55,11 @@ final class RedisBackend implements Backend {
   @Override
   public boolean isShared() {
     return true;
+  }
+
+  @Override
+  public Optional<LatchkeyStoreMXBean> status() {
+    return Optional.of(client.status());
   }
 
   @Override

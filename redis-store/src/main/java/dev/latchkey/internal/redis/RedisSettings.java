@@ -1,15 +1,25 @@
 package dev.latchkey.internal.redis;
 
 import static dev.latchkey.store.SharedStoreSettings.ALLOWED_PACKAGES;
+import static dev.latchkey.store.SharedStoreSettings.CREDENTIALS;
+import static dev.latchkey.store.SharedStoreSettings.SSL_CIPHERS;
+import static dev.latchkey.store.SharedStoreSettings.SSL_CONTEXT;
+import static dev.latchkey.store.SharedStoreSettings.SSL_PROTOCOLS;
 import static dev.latchkey.store.SharedStoreSettings.STRUCTURAL_KEYS;
 
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.SslContextSupplier;
 import dev.latchkey.internal.redis.client.Location;
+import dev.latchkey.internal.redis.client.Logins;
+import dev.latchkey.internal.redis.client.Tls;
 import dev.latchkey.store.BackendContext;
 import dev.latchkey.store.SharedStoreSettings;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import javax.cache.CacheException;
+import javax.cache.configuration.Factory;
+import javax.net.ssl.SSLContext;
 
 /** The settings of one manager on Redis. */
 record RedisSettings(
@@ -21,8 +31,17 @@ record RedisSettings(
     Map<String, String> codecOptions) {
 
   static RedisSettings of(BackendContext context) {
+    Location location = Location.parse(context.location());
+    if (!location.tls()
+        && (context.get(SSL_CONTEXT).isPresent()
+            || !context.get(SSL_PROTOCOLS).isEmpty()
+            || !context.get(SSL_CIPHERS).isEmpty())) {
+      throw new CacheException(
+          "latchkey.ssl-context, ssl-protocols or ssl-ciphers is set, but the address in"
+              + " latchkey.store has no TLS. Begin it with rediss, or remove the setting.");
+    }
     return new RedisSettings(
-        Location.parse(context.location()),
+        location,
         context.get(SharedStoreSettings.NAMESPACE),
         context.get(SharedStoreSettings.STORE_TIMEOUT),
         context.get(SharedStoreSettings.HOLD_LEASE),
@@ -30,6 +49,18 @@ record RedisSettings(
         Map.of(
             ALLOWED_PACKAGES.name(), String.join(",", context.get(ALLOWED_PACKAGES)),
             STRUCTURAL_KEYS.name(), String.join(",", context.get(STRUCTURAL_KEYS))));
+  }
+
+  /** Returns the location with the user's suppliers, which this creates if they were named. */
+  Location connectable(BackendContext context) {
+    SslContextSupplier contexts =
+        context.get(SSL_CONTEXT).map(Factory::create).orElse(SSLContext::getDefault);
+    return location.with(
+        new Tls(contexts, context.get(SSL_PROTOCOLS), context.get(SSL_CIPHERS)),
+        context
+            .get(CREDENTIALS)
+            .map(factory -> new Logins(factory.create(), timeout, context.threads()))
+            .orElse(null));
   }
 
   boolean clustered() {

@@ -239,6 +239,7 @@ class SettingsTest {
                   .map(property -> (String) ((Map<?, ?>) property).get("name"))
                   .collect(toSet());
       assertThat(names.remove("latchkey.cache")).isTrue();
+      assertThat(names.remove("management.health.latchkey.enabled")).isTrue();
       assertThat(names).isEqualTo(LatchkeyCachingProvider.settingKeys());
     }
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.regex.Pattern.CASE_INSENSITIVE;
 import static java.util.regex.Pattern.DOTALL;
 
+import dev.latchkey.Credentials;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,8 +27,9 @@ public record Location(
     List<Endpoint> seeds,
     String primaryName,
     int database,
-    @Nullable Login login,
-    @Nullable Login sentinelLogin) {
+    @Nullable Credentials login,
+    @Nullable Credentials sentinelLogin,
+    Access access) {
 
   private static final Pattern SCHEME =
       Pattern.compile("redis(s)?(?:-(sentinel|cluster))?:(.*)", CASE_INSENSITIVE | DOTALL);
@@ -41,14 +43,6 @@ public record Location(
     STANDALONE,
     SENTINEL,
     CLUSTER
-  }
-
-  /** A user, which is empty for the default one, and its password. */
-  record Login(String user, String password) {
-    @Override
-    public String toString() {
-      return "Login";
-    }
   }
 
   /** Returns whether the text has one of our schemes. */
@@ -88,7 +82,17 @@ public record Location(
         primaryName,
         database.isEmpty() ? 0 : Integer.parseInt(database),
         login(rest.group(1)),
-        sentinelLogin(rest.group(4), mode));
+        sentinelLogin(rest.group(4), mode),
+        new Access(new Addresses(), Tls.OF_THE_JVM, /* logins= */ null));
+  }
+
+  /** Returns this location with the user's TLS and, unless they are null, credentials. */
+  public Location with(Tls usersTls, @Nullable Logins logins) {
+    return with(new Access(access.addresses(), usersTls, logins));
+  }
+
+  Location with(Access other) {
+    return new Location(mode, tls, seeds, primaryName, database, login, sentinelLogin, other);
   }
 
   private static List<Endpoint> seeds(String hosts, int defaultPort) {
@@ -105,16 +109,16 @@ public record Location(
   }
 
   /** Without a colon the text is a password, as it is to {@code redis-cli}. */
-  private static @Nullable Login login(@Nullable String text) {
+  private static @Nullable Credentials login(@Nullable String text) {
     if (text == null || text.isEmpty() || text.equals(":")) {
       return null;
     }
     int colon = text.indexOf(':');
-    return new Login(
+    return new Credentials(
         decode(text.substring(0, Math.max(colon, 0))), decode(text.substring(colon + 1)));
   }
 
-  private static @Nullable Login sentinelLogin(@Nullable String query, Mode mode) {
+  private static @Nullable Credentials sentinelLogin(@Nullable String query, Mode mode) {
     String parameter = "sentinel-login=";
     if (query != null && (mode != Mode.SENTINEL || !query.startsWith(parameter))) {
       throw malformed("the only parameter is sentinel-login, for redis-sentinel://");

@@ -2,6 +2,7 @@ package dev.latchkey.internal.redis.client;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.latchkey.LatchkeyStoreMXBean;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import java.time.Duration;
 import java.util.List;
@@ -20,10 +21,12 @@ final class MultiplexingClient implements RedisTransport {
   private final SharedConnections sentinels;
   private final PeriodicTasks failoverChecks;
   private final Wakeups wakeups;
+  private final ClientStatus status;
 
   MultiplexingClient(Location location, Duration timeout, String wakeChannel, Executor threads) {
     this.location = location;
     this.timeout = timeout;
+    status = new ClientStatus(this, threads);
     servers = new SharedConnections(location, /* toSentinels= */ false, timeout, threads);
     sentinels = new SharedConnections(location, /* toSentinels= */ true, timeout, threads);
     topology = new Topology(location, servers, sentinels);
@@ -37,7 +40,12 @@ final class MultiplexingClient implements RedisTransport {
 
   @Override
   public PendingReply<List<?>> send(RedisRequest request) {
-    return new RetryingCall(this, request);
+    return status.counted(System.nanoTime(), new RetryingCall(this, request));
+  }
+
+  @Override
+  public LatchkeyStoreMXBean status() {
+    return status;
   }
 
   @Override

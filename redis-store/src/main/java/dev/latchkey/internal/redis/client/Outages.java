@@ -74,9 +74,12 @@ final class Outages implements AutoCloseable {
   }
 
   /** Describes an attempt that got no reply. Without a cause, its time ran out. */
-  String problemOf(@Nullable Throwable cause, boolean sent) {
+  String problemOf(@Nullable Throwable cause, boolean sent, @Nullable SharedConnection connection) {
     if (cause == null) {
-      return "did not answer within store-timeout (" + client.timeout.toMillis() + " ms)";
+      return "did not answer within store-timeout ("
+          + client.timeout.toMillis()
+          + " ms)"
+          + (connection == null ? "" : connection.whyNoAnswer());
     } else if (cause instanceof RedisConnection.Misconfigured) {
       return "cannot be used: " + cause.getMessage();
     }
@@ -179,7 +182,12 @@ final class Outages implements AutoCloseable {
     }
     // Since a probe failed, a caller may have had an answer on a newer connection.
     if (client.servers.isSilentSince(server, probe.start())) {
-      failed(server, probe.slot(), probe.start(), problemOf(cause, /* sent= */ false), cause);
+      failed(
+          server,
+          probe.slot(),
+          probe.start(),
+          problemOf(cause, /* sent= */ false, probe.connection()),
+          cause);
     }
     probe.connection().failIfSilentSince(probe.start());
     return true;

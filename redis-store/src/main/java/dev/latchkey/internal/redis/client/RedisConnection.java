@@ -1,23 +1,18 @@
 package dev.latchkey.internal.redis.client;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.latchkey.internal.redis.client.Location.Login;
-import dev.latchkey.internal.redis.client.Location.Mode;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.latchkey.Credentials;
 import dev.latchkey.internal.redis.client.Resp.Refusal;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.security.NoSuchAlgorithmException;
-import java.security.cert.CertificateException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLHandshakeException;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisDataException;
@@ -27,6 +22,7 @@ import redis.clients.jedis.util.RedisOutputStream;
 /** One socket. One thread may write while another reads, and any may close it to stop both. */
 final class RedisConnection implements AutoCloseable {
   private static final int BUFFER = 32 * 1024;
+  private static final long LEAST_FOR_AN_ADDRESS_NANOS = MILLISECONDS.toNanos(250);
 
   /** The server is there, but trying again will not help until somebody changes a setting. */
   static final class Misconfigured extends IOException {
@@ -35,32 +31,79 @@ final class RedisConnection implements AutoCloseable {
     Misconfigured(String problem) {
       super(problem);
     }
+
+    Misconfigured(String problem, Throwable cause) {
+      super(problem, cause);
+    }
   }
 
-  private final Socket socket = new Socket();
+  private final Logins.Session session;
+
+  @GuardedBy("this")
+  private @Nullable Socket socket;
+
+  @GuardedBy("this")
+  private Runnable endRenewals = () -> {};
+
+  @GuardedBy("this")
+  private boolean closed;
+
+  private volatile @Nullable String delay;
   private @Nullable RedisInputStream in;
   private @Nullable RedisOutputStream out;
 
-  /** Connects, logs in, and checks that the server is what the location says. */
+  /**
+   * Creates a connection that closes before its credentials end, for its owner to open another. A
+   * subscription has no other way, since it cannot send {@code AUTH}.
+   */
+  RedisConnection() {
+    this.session = next -> close();
+  }
+
+  /** Creates a connection whose owner logs it in again before its credentials end. */
+  RedisConnection(Logins.Session session) {
+    this.session = session;
+  }
+
+  /** Connects and logs in, at the first of the endpoint's addresses that will have us. */
   void open(Endpoint endpoint, Location location, boolean toSentinel, Duration timeout)
       throws IOException {
-    int millis = (int) Math.min(Integer.MAX_VALUE, Math.max(1, timeout.toMillis()));
-    socket.setTcpNoDelay(true);
-    socket.setKeepAlive(true);
-    // Or the kernel would go on trying to deliver writes that were given up, long after later ones.
-    socket.setSoLinger(true, 0);
-    socket.setSoTimeout(millis);
-    socket.connect(new InetSocketAddress(endpoint.host(), endpoint.port()), millis);
-    Socket stream = location.tls() ? secure(endpoint) : socket;
-    in = new RedisInputStream(stream.getInputStream(), BUFFER);
-    out = new RedisOutputStream(stream.getOutputStream(), BUFFER);
-    logIn(toSentinel ? location.sentinelLogin() : location.login());
-    checkServer(
-        toSentinel ? "sentinel" : location.mode() == Mode.CLUSTER ? "cluster" : "standalone");
-    if (!toSentinel && location.database() != 0) {
-      ask("SELECT", location.database());
+    Logins logins = toSentinel ? null : location.access().logins();
+    delay = logins == null ? null : Logins.UNANSWERED;
+    Credentials login =
+        logins != null
+            ? logins.current()
+            : toSentinel ? location.sentinelLogin() : location.login();
+    delay = "its name is still being looked up";
+    Addresses addresses = location.access().addresses();
+    List<InetSocketAddress> candidates = addresses.of(endpoint);
+    long deadline = System.nanoTime() + timeout.toNanos();
+    IOException failure = null;
+    for (int i = 0; i < candidates.size(); i++) {
+      long share = (deadline - System.nanoTime()) / (candidates.size() - i);
+      int millis = (int) NANOSECONDS.toMillis(Math.max(share, LEAST_FOR_AN_ADDRESS_NANOS));
+      try {
+        Socket stream = connect(endpoint, candidates.get(i), location, millis);
+        greet(stream, location, toSentinel, login);
+        if (logins != null) {
+          keepFresh(logins, requireNonNull(login));
+        }
+        return;
+      } catch (IOException e) {
+        addresses.failed(endpoint, candidates.get(i));
+        if (e instanceof Misconfigured || isClosed()) {
+          throw e;
+        }
+        // An address at which nobody listens says less than one at which somebody does.
+        failure = failure == null || failure instanceof ConnectException ? e : failure;
+      }
     }
-    stream.setSoTimeout(0);
+    throw requireNonNull(failure);
+  }
+
+  /** Returns what {@link #open} is waiting for, if that says more than "no answer". */
+  @Nullable String delay() {
+    return delay;
   }
 
   void write(byte[][] command) throws IOException {
@@ -94,82 +137,90 @@ final class RedisConnection implements AutoCloseable {
     flush();
     Object reply = read();
     if (reply instanceof Refusal refusal) {
-      throw explain(words[0].toString(), refusal);
+      throw Greeting.explain(words[0].toString(), refusal);
     }
     return reply;
   }
 
-  /** Closes the socket under any TLS, since closing TLS itself can block. */
   @Override
-  public void close() {
+  public synchronized void close() {
+    closed = true;
+    endRenewals.run();
+    closeSocket();
+  }
+
+  /** A certificate is checked against one name, so each further name takes a new handshake. */
+  private Socket connect(
+      Endpoint endpoint, InetSocketAddress address, Location location, int millis)
+      throws IOException {
+    if (!location.tls()) {
+      return dial(address, millis);
+    }
+    List<String> names = Tls.namesOf(endpoint, location.seeds());
+    for (int i = 0; ; i++) {
+      Socket plain = dial(address, millis);
+      delay = Tls.UNANSWERED;
+      try {
+        return location.access().tls().secure(plain, names.get(i));
+      } catch (Tls.WrongName e) {
+        if (i == names.size() - 1) {
+          throw new Misconfigured(
+              "its certificate is not valid for %s (%s). Use a host name that the certificate has"
+                  .formatted(String.join(" or ", names), e.getMessage()),
+              e);
+        }
+      }
+    }
+  }
+
+  private Socket dial(InetSocketAddress address, int millis) throws IOException {
+    delay = null;
+    Socket next = replaceSocket();
+    next.setTcpNoDelay(true);
+    next.setKeepAlive(true);
+    next.setSoTimeout(millis);
+    next.connect(address, millis);
+    return next;
+  }
+
+  private void greet(
+      Socket stream, Location location, boolean toSentinel, @Nullable Credentials login)
+      throws IOException {
+    delay = null;
+    in = new RedisInputStream(stream.getInputStream(), BUFFER);
+    out = new RedisOutputStream(stream.getOutputStream(), BUFFER);
+    Greeting.exchange(this, location, toSentinel, login);
+    stream.setSoTimeout(0);
+  }
+
+  private synchronized void keepFresh(Logins logins, Credentials login) {
+    if (!closed) {
+      endRenewals = logins.keepFresh(login, session);
+    }
+  }
+
+  private synchronized boolean isClosed() {
+    return closed;
+  }
+
+  private synchronized Socket replaceSocket() throws IOException {
+    if (closed) {
+      throw new IOException("the connection was closed");
+    }
+    closeSocket();
+    socket = new Socket();
+    return socket;
+  }
+
+  /** Closes the socket under any TLS, since closing TLS itself can block. */
+  @GuardedBy("this")
+  private void closeSocket() {
     try {
-      socket.close();
+      if (socket != null) {
+        socket.close();
+      }
     } catch (IOException ignored) {
       // Nothing more can be done with it.
     }
-  }
-
-  private Socket secure(Endpoint endpoint) throws IOException {
-    try {
-      var factory = SSLContext.getDefault().getSocketFactory();
-      var tls =
-          (SSLSocket)
-              factory.createSocket(socket, endpoint.host(), endpoint.port(), /* autoClose= */ true);
-      SSLParameters parameters = tls.getSSLParameters();
-      parameters.setEndpointIdentificationAlgorithm("HTTPS");
-      tls.setSSLParameters(parameters);
-      tls.startHandshake();
-      return tls;
-    } catch (SSLHandshakeException e) {
-      if (e.getCause() instanceof CertificateException) {
-        throw new Misconfigured(
-            "its certificate is not trusted ("
-                + e.getMessage()
-                + "). Check the host name and javax.net.ssl.trustStore");
-      }
-      throw e;
-    } catch (NoSuchAlgorithmException e) {
-      throw new IOException("the JVM's key store or trust store cannot be read", e);
-    }
-  }
-
-  private void logIn(@Nullable Login login) throws IOException {
-    if (login != null && login.user().isEmpty()) {
-      ask("AUTH", login.password());
-    } else if (login != null) {
-      ask("AUTH", login.user(), login.password());
-    }
-  }
-
-  private void checkServer(String expectedMode) throws IOException {
-    List<?> reply = Resp.list(ask("HELLO", 2));
-    Map<String, String> server = new HashMap<>();
-    for (int i = 0; i + 1 < reply.size(); i += 2) {
-      server.put(Resp.text(reply.get(i)), Resp.text(reply.get(i + 1)));
-    }
-    String mode = server.getOrDefault("mode", expectedMode);
-    if (server.getOrDefault("version", "").matches("[0-6]\\..*")) {
-      throw new Misconfigured("it is older than version 7.0. Upgrade it");
-    } else if (!mode.equals(expectedMode)) {
-      String scheme = mode.equals("standalone") ? "redis" : "redis-" + mode;
-      throw new Misconfigured("it runs in " + mode + " mode. Use " + scheme + ":// for it");
-    } else if (mode.equals("standalone") && "replica".equals(server.get("role"))) {
-      throw new IOException("it is a replica, not the primary");
-    }
-  }
-
-  /** A server that does not know a command repeats its arguments, so AUTH's error is left out. */
-  private static IOException explain(String command, Refusal refusal) {
-    if (refusal.message().startsWith("ERR max number of clients")) {
-      return new IOException("it has reached maxclients");
-    } else if (Outages.meansAway(refusal)) {
-      return new IOException("it is not ready: " + refusal.code());
-    } else if (refusal.code().equals("NOAUTH")) {
-      return new Misconfigured("it needs a password. Give one in latchkey.store");
-    } else if (command.equals("AUTH")) {
-      return new Misconfigured(
-          "it refused the user name or password (" + refusal.code() + "). Check latchkey.store");
-    }
-    return new Misconfigured("it refused " + command + ": " + refusal.message());
   }
 }

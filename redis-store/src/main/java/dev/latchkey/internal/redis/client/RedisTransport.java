@@ -1,5 +1,6 @@
 package dev.latchkey.internal.redis.client;
 
+import dev.latchkey.LatchkeyStoreMXBean;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -30,6 +31,9 @@ public interface RedisTransport extends AutoCloseable {
 
   /** Returns the primaries that are away, as far as requests have shown. It sends nothing. */
   List<Outage> outages();
+
+  /** Returns the outages and the count of requests, for monitoring. */
+  LatchkeyStoreMXBean status();
 
   /** Returns a name that is the same for the slots of one server. It sends nothing. */
   String nodeOf(int slot);

@@ -154,7 +154,7 @@ final class RetryingCall implements PendingReply<List<?>> {
     boolean sent = !roundTrip.take();
     Throwable cause = roundTrip.failure();
     client.topology.doubt();
-    String problem = client.outages.problemOf(cause, sent);
+    String problem = client.outages.problemOf(cause, sent, connection);
     // A server that is only behind is not away, nor is a primary that others are asking for.
     if (server == null
         ? cause instanceof SocketException || cause instanceof UnknownHostException
@@ -250,7 +250,7 @@ final class RetryingCall implements PendingReply<List<?>> {
     return switch (refusal.code()) {
       case "OOM" -> "is full, and refused the write. Raise its maxmemory, or let entries expire.";
       case "FORMAT" -> "has this cache in a newer format. Upgrade Latchkey, or change namespace.";
-      default -> "refused the request: " + refusal.message();
+      default -> "refused the request: " + Greeting.withRemedy(refusal);
     };
   }
 

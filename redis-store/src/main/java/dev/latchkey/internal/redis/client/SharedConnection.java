@@ -1,5 +1,6 @@
 package dev.latchkey.internal.redis.client;
 
+import dev.latchkey.Credentials;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -26,7 +27,7 @@ final class SharedConnection {
   private final BlockingQueue<RoundTrip> unsent = new LinkedBlockingQueue<>();
   private final Queue<RoundTrip> unanswered = new ConcurrentLinkedQueue<>();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-  private final RedisConnection socket = new RedisConnection();
+  private final RedisConnection socket = new RedisConnection(this::logInAgain);
   private final Duration timeout;
   private volatile long lastHeard = System.nanoTime();
   private volatile boolean everHeard;
@@ -68,8 +69,14 @@ final class SharedConnection {
   /** Called when a caller gives up. A connection that is only behind is left to catch up. */
   void failIfSilentSince(long time) {
     if (lastHeard - time <= 0) {
-      fail(new SocketTimeoutException("no answer in time"));
+      fail(new SocketTimeoutException("no answer in time" + whyNoAnswer()));
     }
+  }
+
+  /** Returns nothing, or a colon and the step of connecting that is taking the time. */
+  String whyNoAnswer() {
+    String delay = socket.delay();
+    return delay == null ? "" : ": " + delay;
   }
 
   void fail(Throwable cause) {
@@ -82,6 +89,18 @@ final class SharedConnection {
       }
     }
     unsent.add(new RoundTrip(List.of(), replies -> {})); // Wakes the writer.
+  }
+
+  /** A server that refuses the new login keeps the old one, and requests go on meanwhile. */
+  private void logInAgain(Credentials next) throws IOException {
+    var auth = new RoundTrip(List.<byte[][]>of(Resp.command(Greeting.auth(next))), replies -> {});
+    submit(auth);
+    List<?> replies = auth.await(System.nanoTime() + timeout.toNanos());
+    if (replies == null) {
+      throw new IOException("it did not answer", auth.failure());
+    } else if (replies.get(0) instanceof Resp.Refusal refusal) {
+      throw Greeting.explain("AUTH", refusal);
+    }
   }
 
   private void writeCommands() throws IOException, InterruptedException {

@@ -45,7 +45,9 @@ final class SharedConnections implements AutoCloseable {
       throw cause instanceof IOException known ? known : new IOException("no answer", cause);
     }
     if (replies.get(0) instanceof Resp.Refusal refusal) {
-      throw new IOException(refusal.message());
+      throw refusal.code().equals("NOPERM")
+          ? Greeting.explain(words[0].toString(), refusal)
+          : new IOException(refusal.message());
     }
     return replies.get(0);
   }

@@ -3,7 +3,7 @@ package dev.latchkey.internal.redis.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.latchkey.internal.redis.client.Location.Login;
+import dev.latchkey.Credentials;
 import dev.latchkey.internal.redis.client.Location.Mode;
 import javax.cache.CacheException;
 import org.junit.jupiter.api.Test;
@@ -35,14 +35,14 @@ class LocationTest {
   @CsvSource({"u:p, u, p", ":p, '', p", "p, '', p", "u%3Av:a:b@c/d?e#f+%25, u:v, a:b@c/d?e#f+%"})
   void aPasswordMayHoldAnything(String login, String user, String password) {
     assertThat(Location.parse("redis://" + login + "@a").login())
-        .isEqualTo(new Login(user, password));
+        .isEqualTo(new Credentials(user, password));
   }
 
   @Test
   void sentinelsHaveALoginOfTheirOwnAndNeitherIsPrinted() {
     Location location = Location.parse("redis-sentinel://:secret1@a/main?sentinel-login=u:secret2");
 
-    assertThat(location.sentinelLogin()).isEqualTo(new Login("u", "secret2"));
+    assertThat(location.sentinelLogin()).isEqualTo(new Credentials("u", "secret2"));
     assertThat(location.toString()).doesNotContain("secret");
   }
 
