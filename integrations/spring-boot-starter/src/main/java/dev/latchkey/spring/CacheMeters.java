@@ -1,8 +1,12 @@
 package dev.latchkey.spring;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.latchkey.LatchkeyCacheMXBean;
+import dev.latchkey.LatchkeyStoreMXBean;
 import dev.latchkey.ObservableCacheManager;
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -12,12 +16,14 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToDoubleFunction;
 import javax.cache.Cache;
+import javax.cache.CacheException;
 import javax.cache.CacheManager;
 import javax.cache.management.CacheStatisticsMXBean;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code cache.*} meters of every cache that a manager has or will have. They do not go through
- * JMX, where the caches of two application contexts have the same names.
+ * The meters of a manager's store, and of every cache that it has or will have. They do not go
+ * through JMX, where the caches of two application contexts have the same names.
  */
 final class CacheMeters implements MeterBinder {
   /** Meters refer to these weakly, and outlive a cache that is destroyed and created again. */
@@ -31,12 +37,30 @@ final class CacheMeters implements MeterBinder {
 
   @Override
   public void bindTo(MeterRegistry registry) {
+    manager.storeStatus().ifPresent(store -> bindStore(store, registry));
     manager.observeCaches(
         cache -> {
           Latest latest = caches.computeIfAbsent(cache.getName(), name -> new Latest(cache));
           latest.cache = cache;
           new Binder(latest, cache.getName()).bindTo(registry);
         });
+  }
+
+  private static void bindStore(LatchkeyStoreMXBean store, MeterRegistry registry) {
+    FunctionTimer.builder(
+            "latchkey.store.requests",
+            store,
+            LatchkeyStoreMXBean::getRequests,
+            LatchkeyStoreMXBean::getRequestNanos,
+            NANOSECONDS)
+        .description("Requests to the store's servers")
+        .register(registry);
+    FunctionCounter.builder("latchkey.store.errors", store, LatchkeyStoreMXBean::getErrors)
+        .description("Requests to the store's servers that failed")
+        .register(registry);
+    Gauge.builder("latchkey.store.outages", store, status -> status.getOutages().size())
+        .description("Servers of the store that cannot be used")
+        .register(registry);
   }
 
   private static final class Latest {
@@ -56,6 +80,10 @@ final class CacheMeters implements MeterBinder {
   }
 
   private static final class Binder extends CacheMeterBinder<Latest> {
+    /** Micrometer's own words, since Prometheus wants one description for a name. */
+    private static final String SIZE =
+        "The number of entries in this cache. This may be an approximation, depending on the type of cache.";
+
     private final Latest latest;
 
     /** Has the tags that Spring Boot gives, since Prometheus wants the same on all of a name. */
@@ -64,9 +92,10 @@ final class CacheMeters implements MeterBinder {
       this.latest = latest;
     }
 
+    /** The size is registered below, since Micrometer would ask the store for it at start-up. */
     @Override
-    protected Long size() {
-      return latest.figures().getEstimatedSize();
+    protected @Nullable Long size() {
+      return null;
     }
 
     @Override
@@ -100,9 +129,31 @@ final class CacheMeters implements MeterBinder {
           "cache.annotation.failures",
           "Failures of the cache that annotated methods went on without",
           c -> c.figures().getAnnotationFailures());
-      Gauge.builder("cache.locks.held", latest, c -> c.figures().getLocksHeld())
+      gauge(registry, "cache.size", SIZE, LatchkeyCacheMXBean::getEstimatedSize);
+      gauge(
+          registry,
+          "cache.locks.held",
+          "Keys that are locked now",
+          LatchkeyCacheMXBean::getLocksHeld);
+    }
+
+    /** Has no value while the store cannot tell. */
+    private void gauge(
+        MeterRegistry registry,
+        String name,
+        String description,
+        ToDoubleFunction<LatchkeyCacheMXBean> figure) {
+      ToDoubleFunction<Latest> value =
+          cache -> {
+            try {
+              return figure.applyAsDouble(cache.figures());
+            } catch (CacheException reportedByHealth) {
+              return Double.NaN;
+            }
+          };
+      Gauge.builder(name, latest, value)
           .tags(getTagsWithCacheName())
-          .description("Keys that are locked now")
+          .description(description)
           .register(registry);
     }
 

@@ -1,6 +1,9 @@
 package dev.latchkey.spring;
 
+import dev.latchkey.CredentialsSupplier;
 import dev.latchkey.LatchkeyCachingProvider;
+import dev.latchkey.SslContextSupplier;
+import dev.latchkey.store.StoreLocator;
 import java.io.IOException;
 import java.net.URI;
 import java.util.LinkedHashSet;
@@ -41,6 +44,9 @@ final class ContextManagers {
         "io.micrometer.core.instrument.MeterRegistry", context.getClassLoader())) {
       settings.putIfAbsent("latchkey.fallback.statistics", "true");
     }
+    settings.put(StoreLocator.KEY, new BootRedisLocator(context));
+    addBean(context, CredentialsSupplier.class, "latchkey.credentials", settings);
+    addBean(context, SslContextSupplier.class, "latchkey.ssl-context", settings);
     BootCustomizers.apply(context, "JCachePropertiesCustomizer", settings);
     if (AutoConfigurationPackages.has(context)) {
       for (String own : AutoConfigurationPackages.get(context)) {
@@ -64,6 +70,11 @@ final class ContextManagers {
       manager.close();
       throw e;
     }
+  }
+
+  private static void addBean(
+      ApplicationContext context, Class<?> type, String key, Properties settings) {
+    settings.computeIfAbsent(key, absent -> context.getBeanProvider(type).getIfAvailable());
   }
 
   private static @Nullable URI settingsFile(ApplicationContext context) {
