@@ -25,6 +25,11 @@ public final class SharedStoreSettings {
   public static final ManagerSetting<Duration> HOLD_LEASE =
       ManagerSetting.of("hold-lease", Duration.ofSeconds(10), SharedStoreSettings::serverTime);
 
+  /** For how long a silent replica is waited for, where nobody else declares it down. */
+  public static final ManagerSetting<Duration> REPLICA_DOWN_AFTER =
+      ManagerSetting.of(
+          "replica-down-after", Duration.ofSeconds(30), SharedStoreSettings::serverTime);
+
   /** Whether to grant locks on a server that may evict them. */
   public static final ManagerSetting<Boolean> LOCK_ON_EVICTING_SERVER =
       ManagerSetting.of("lock-on-evicting-server", false, SettingParsers::flag);
@@ -59,6 +64,7 @@ public final class SharedStoreSettings {
           NAMESPACE,
           STORE_TIMEOUT,
           HOLD_LEASE,
+          REPLICA_DOWN_AFTER,
           LOCK_ON_EVICTING_SERVER,
           CREDENTIALS,
           SSL_CONTEXT,

@@ -3,6 +3,7 @@ package dev.latchkey.internal.concurrent;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Logs a problem that may recur on every call, at most once a minute. It never throws. */
 public final class ThrottledLog {
@@ -19,7 +20,12 @@ public final class ThrottledLog {
   }
 
   /** Logs the message, unless another was logged within the last minute. */
-  public void log(String message, Throwable cause) {
+  public void log(String message) {
+    log(message, /* cause= */ null);
+  }
+
+  /** Does the same, with a cause. */
+  public void log(String message, @Nullable Throwable cause) {
     long before = last.get();
     long now = System.nanoTime();
     try {

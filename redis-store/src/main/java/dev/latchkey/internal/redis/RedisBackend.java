@@ -32,7 +32,11 @@ final class RedisBackend implements Backend {
     String wakeChannel = Partitioning.channel(options.namespace());
     client =
         RedisTransport.open(
-            options.connectable(context), options.timeout(), wakeChannel, context.threads());
+            options.connectable(context),
+            options.timeout(),
+            options.replicaDownAfter(),
+            wakeChannel,
+            context.threads());
     renewer = new HoldRenewer(options.holdLease(), context.threads());
     sweeper =
         new PeriodicTasks("Sweeping Redis", RedisStore.SWEEP_INTERVAL_NANOS, context.threads());
@@ -71,6 +75,7 @@ final class RedisBackend implements Backend {
   public void close() {
     sweeper.close();
     renewer.close();
+    client.settle();
     backlog.close();
     client.close();
   }

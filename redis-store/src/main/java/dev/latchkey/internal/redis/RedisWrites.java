@@ -81,6 +81,7 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
     while (reply.status() == Status.UNCHECKED) {
       reply = attempt.apply(unreadable.check(reply));
     }
+    scripts.failover.afterChange(encoded, /* token= */ 0, reply);
     return outcome(reply, /* withPrevious= */ false);
   }
 
@@ -94,7 +95,9 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
 
   @Override
   public void clear() {
-    PendingInvalidations.runOrElse(scripts.keyspace::clear, scripts.invalidations::addAll);
+    PendingInvalidations.runOrElse(
+        () -> scripts.keyspace.clear(scripts.failover::afterBulkChange),
+        scripts.invalidations::addAll);
     scripts.keyspace.wakeups().wakeAll();
   }
 
@@ -124,6 +127,7 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
           if (reply.contested()) {
             scripts.keyClasses.dropOtherReleases(List.of(key));
           }
+          scripts.failover.afterWrite(key, write, reply);
           return outcome(reply, write.returnsPrevious());
         }
       }
@@ -156,6 +160,9 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
       replies.addAll(PendingReply.awaitAll(batch));
       followUpOnKeyClasses(
           keys.subList(from, replies.size()), replies.subList(from, replies.size()));
+      for (int i = from; i < replies.size(); i++) {
+        scripts.failover.afterWrite(keys.get(i), writes.get(i), replies.get(i));
+      }
     }
     List<Outcome<V>> outcomes = new ArrayList<>(keys.size());
     for (int i = 0; i < keys.size(); i++) {

@@ -255,6 +255,7 @@ class LastingHarmTest extends Managers {
             RedisTransport.open(
                 Location.parse(redis.address()),
                 LONG,
+                LONG,
                 Partitioning.channel(namespace),
                 scarceThreads));
     RedisTransport client = mock(RedisTransport.class, AdditionalAnswers.delegatesTo(real));

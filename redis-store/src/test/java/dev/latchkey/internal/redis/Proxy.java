@@ -21,21 +21,33 @@ final class Proxy implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final AtomicReference<String> doomed = new AtomicReference<>();
+  private volatile int serverPort;
   private volatile boolean stalled;
   private volatile boolean cutOff;
 
   Proxy(int serverPort) throws IOException {
+    this.serverPort = serverPort;
     var unused =
         threads.submit(
             () -> {
               while (true) {
-                connect(listener.accept(), new Socket(loopback, serverPort));
+                Socket client = listener.accept();
+                try {
+                  connect(client, new Socket(loopback, this.serverPort));
+                } catch (IOException serverIsDown) {
+                  client.close();
+                }
               }
             });
   }
 
   String address() {
     return "redis://127.0.0.1:" + listener.getLocalPort();
+  }
+
+  /** Joins new connections to another server, and leaves the open ones as they are. */
+  void leadTo(int otherPort) {
+    serverPort = otherPort;
   }
 
   /** Passes on the next request with this text, and cuts the connection in place of a reply. */

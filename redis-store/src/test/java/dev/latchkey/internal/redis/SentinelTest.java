@@ -3,11 +3,13 @@ package dev.latchkey.internal.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.FeedGapException;
 import dev.latchkey.locking.FeedStart;
-import dev.latchkey.locking.LockLostException;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.redis.testing.RedisServer;
+import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -19,8 +21,7 @@ class SentinelTest extends Managers {
   @BeforeEach
   void startServers() throws Exception {
     primary = closing(RedisServer.start());
-    replica = closing(RedisServer.start("replicaof 127.0.0.1 " + primary.port()));
-    eventually("the replica is online", () -> primary.cli("INFO").contains("state=online"));
+    replica = closing(primary.startReplica());
     sentinel =
         closing(
             RedisServer.startSentinel(
@@ -34,27 +35,36 @@ class SentinelTest extends Managers {
   }
 
   @Test
-  void aCrashKeepsWhatWasReplicatedAndRefusesTheHolderOfALostLock() throws Exception {
+  void aFrozenPrimaryTakesNoLockWithItAndTheSubscriptionMovesOn() throws Exception {
     LockingCache<String, String> cache = open("main");
     var feed = cache.changes(FeedStart.now());
-    cache.put("kept", "v");
-    var keptLock = cache.getAndLock("kept", LONG);
-    awaitReplication();
-    primary.cli("ACL", "SETUSER", "default", "-psync", "-sync");
-    primary.cli("CLIENT", "KILL", "TYPE", "replica");
-    cache.put("lost", "v");
-    var lostLock = cache.getAndLock("lost", LONG);
-    take(feed, 2);
+    cache.putAll(Map.of("kept", "v", "removed", "v"));
+    var lock = cache.getAndLock("kept", LONG);
+    assertThatThrownBy(() -> cache.lock("kept", LONG, Duration.ofMillis(50)))
+        .isInstanceOf(EntryLockedException.class);
+    eventually("it is subscribed", () -> primary.cli("PUBSUB", "CHANNELS").contains("wake"));
+    replica.cutLink();
+    cache.remove("removed");
+    take(feed, 3);
 
-    primary.kill();
+    primary.freeze();
 
     eventually("the replica serves", () -> cache.containsKey("kept"));
-    assertThat(cache.get("lost")).isNull();
-    assertThatThrownBy(() -> cache.putAndUnlock("lost", "late", lostLock.handle()))
-        .isInstanceOf(LockLostException.class);
-    assertThat(cache.putAndUnlock("kept", "new", keptLock.handle()))
-        .isGreaterThan(lostLock.handle().fencingToken());
+    assertThat(cache.get("removed")).isNull();
+    assertThat(cache.putAndUnlock("kept", "new", lock.handle()))
+        .isGreaterThan(lock.handle().fencingToken());
     assertThatThrownBy(() -> feed.poll(1, PATIENCE)).isInstanceOf(FeedGapException.class);
+    eventually("it is subscribed anew", () -> replica.cli("PUBSUB", "CHANNELS").contains("wake"));
+  }
+
+  @Test
+  void aHungReplicaStopsLocksUntilTheSentinelDeclaresItDown() throws Exception {
+    LockingCache<String, String> cache = open("main");
+
+    replica.freeze();
+
+    eventually("a lock is granted", () -> cache.lock("k", LONG, Duration.ZERO) != null);
+    assertThat(sentinel.cli("SENTINEL", "REPLICAS", "main")).contains("s_down");
   }
 
   @Test
@@ -84,10 +94,5 @@ class SentinelTest extends Managers {
         RedisServer.properties(
             "redis-sentinel://127.0.0.1:%d,127.0.0.1:%d/%s?sentinel-login=app:s3cret"
                 .formatted(stopped.port(), sentinel.port(), name)));
-  }
-
-  private void awaitReplication() throws Exception {
-    primary.cli("SET", "mark", "1");
-    eventually("the replica has caught up", () -> replica.cli("GET", "mark").equals("1"));
   }
 }

@@ -16,6 +16,7 @@ import dev.latchkey.store.Intent;
 import dev.latchkey.store.LockResult;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.StoreClaims;
+import dev.latchkey.store.StoreUnavailableException;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
 import java.util.List;
@@ -53,7 +54,11 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
     EncodedKey encoded = scripts.encoding.encode(key);
     return PendingInvalidations.<@Nullable Hold<K, V>>orElse(
         () -> hold(key, encoded, intent, token, withValue, maxWait),
-        () -> missed(encoded, intent == Intent.LOAD || intent == Intent.LOAD_ASYNC));
+        () -> {
+          if (token == 0) { // A locked entry is not evictable, and no writer has run yet.
+            missed(encoded, intent == Intent.LOAD || intent == Intent.LOAD_ASYNC);
+          }
+        });
   }
 
   private @Nullable Hold<K, V> hold(
@@ -118,7 +123,7 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
       reply = requestLock(encoded, lease, left(maxWait, start), onlyIfPresent, checked);
     }
     return switch (reply.status()) {
-      case DONE -> new LockResult.LockGrant<>(reply.version(), reply.found());
+      case DONE -> confirm(key, reply);
       case LOCKED -> new LockResult.LockRefusal<>(reply.remainingLease());
       default -> new LockResult.NothingToLock<>();
     };
@@ -126,7 +131,12 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
 
   @Override
   public boolean renew(K key, long token, long lease) {
-    return scripts.renew(scripts.encoding.encode(key), token, lease).status() == Status.DONE;
+    KeyReply<V> reply = scripts.renew(scripts.encoding.encode(key), token, lease);
+    if (reply.status() != Status.DONE) {
+      return false;
+    }
+    reply.receipt().awaitReplicas();
+    return true;
   }
 
   @Override
@@ -138,6 +148,9 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
     KeyReply<V> reply =
         waits.pastHolds(encoded, token, owner -> scripts.unlock(encoded, token, lifetime, owner));
     endedLocks.note(encoded, token, reply);
+    if (lifetime != Expiry.KEEP) {
+      scripts.failover.afterChange(encoded, token, reply);
+    }
     return reply.status() == Status.DONE;
   }
 
@@ -159,6 +172,21 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
         maxWait,
         owner ->
             scripts.lock(key, lease, onlyIfPresent, /* willWait= */ maxWait > 0, checked, owner));
+  }
+
+  /** Hands out a lock that outlasts a failover. In doubt it is given back, since nobody has it. */
+  private LockResult<V> confirm(K key, KeyReply<V> grant) {
+    try {
+      grant.receipt().awaitReplicas();
+    } catch (StoreUnavailableException unknown) {
+      try {
+        unlock(key, grant.version(), Expiry.KEEP);
+      } catch (CacheException | IllegalStateException leftToLapse) {
+        unknown.addSuppressed(leftToLapse);
+      }
+      throw unknown;
+    }
+    return new LockResult.LockGrant<>(grant.version(), grant.found());
   }
 
   /** Gives back a lock on an entry that should have counted as absent, and says whether it did. */
@@ -265,6 +293,9 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
       endedLocks.note(key, token, reply);
       if (reply.contested()) {
         scripts.keyClasses.dropOtherReleases(List.of(key));
+      }
+      if (!isLoad) {
+        scripts.failover.afterChange(key, token, reply);
       }
       // Cancelling a load deletes its hold, so to a load a lost hold is a cancelled one.
       if (reply.status() == Status.HOLD_LOST && !isLoad) {

@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 final class Outages implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Outages.class.getName());
   private static final long PROBE_INTERVAL_NANOS = MILLISECONDS.toNanos(100);
-  private static final int SLOTS = 16384;
 
   /** Stands for the primary of a slot for which none is known. */
   private static final Endpoint NOBODY = new Endpoint("", 0);
@@ -138,7 +137,7 @@ final class Outages implements AutoCloseable {
   private long probe() {
     probes.entrySet().removeIf(each -> hasEnded(each.getKey(), each.getValue()));
     if (suspicious.getAndSet(false)) {
-      for (int slot = 0; slot < SLOTS; slot++) {
+      for (int slot = 0; slot < Topology.SLOTS; slot++) {
         send(client.topology.known(slot), slot);
       }
     }

@@ -11,11 +11,17 @@ public interface RedisTransport extends AutoCloseable {
    * Creates one cache manager's client.
    *
    * @param timeout the time within which each request ends, retries included
+   * @param replicaDownAfter for how long a silent replica is waited for, where neither sentinels
+   *     nor a cluster declare it down
    * @param wakeChannel the channel on which {@link #wakeups} listens
    */
   static RedisTransport open(
-      Location location, Duration timeout, String wakeChannel, Executor threads) {
-    return new MultiplexingClient(location, timeout, wakeChannel, threads);
+      Location location,
+      Duration timeout,
+      Duration replicaDownAfter,
+      String wakeChannel,
+      Executor threads) {
+    return new MultiplexingClient(location, timeout, replicaDownAfter, wakeChannel, threads);
   }
 
   /** Returns the cluster slot of a Redis key. */
@@ -27,7 +33,7 @@ public interface RedisTransport extends AutoCloseable {
    * Sends the request without waiting, and returns a reply for each of its commands. A server gets
    * requests in the order of these calls, and never runs one twice unless it is repeatable.
    */
-  PendingReply<List<?>> send(RedisRequest request);
+  SentRequest send(RedisRequest request);
 
   /** Returns the primaries that are away, as far as requests have shown. It sends nothing. */
   List<Outage> outages();
@@ -40,6 +46,9 @@ public interface RedisTransport extends AutoCloseable {
 
   /** Returns the way to wait for what scripts publish. */
   Wakeups wakeups();
+
+  /** Waits, for one timeout at most, until no {@link Receipt#ifLost} is undecided. */
+  void settle();
 
   @Override
   void close();

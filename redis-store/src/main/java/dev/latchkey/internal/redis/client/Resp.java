@@ -15,6 +15,11 @@ public final class Resp {
     String code() {
       return message.split(" ", 2)[0];
     }
+
+    /** Returns whether the command is forbidden or unknown, and not just refused for now. */
+    boolean isForGood() {
+      return code().equals("NOPERM") || code().equals("ERR");
+    }
   }
 
   /** Returns a command of byte arrays as they are, and of anything else as text. */

@@ -31,6 +31,7 @@ final class RetryingCall implements PendingReply<List<?>> {
   private final long deadline;
   private @Nullable Endpoint server;
   private @Nullable SharedConnection connection;
+  private @Nullable ReplicaWatch watch;
   private RoundTrip roundTrip;
 
   /** Kept for {@link #await}, since a caller that pipelines has other replies to collect. */
@@ -40,6 +41,7 @@ final class RetryingCall implements PendingReply<List<?>> {
   private boolean asking;
   private boolean withSource;
   private int retries;
+  private volatile long answeredAt;
 
   RetryingCall(MultiplexingClient client, RedisRequest request) {
     this.client = client;
@@ -59,6 +61,10 @@ final class RetryingCall implements PendingReply<List<?>> {
       roundTrip = refusal == null ? afterSilence() : afterRefusal(refusal);
     }
     throw abandoned;
+  }
+
+  Receipt receipt() {
+    return new Receipt(request.subject(), requireNonNull(watch), answeredAt, deadline);
   }
 
   private @Nullable List<?> awaitAttempt() {
@@ -91,6 +97,7 @@ final class RetryingCall implements PendingReply<List<?>> {
     }
     Endpoint to = requireNonNull(server);
     connection = client.servers.to(to);
+    watch = client.replication.watch(to, connection);
     ServerClock clock = connection.clock;
     List<byte[][]> own;
     try {
@@ -138,6 +145,7 @@ final class RetryingCall implements PendingReply<List<?>> {
   private void showReplies(
       List<?> replies, int count, Endpoint from, ServerClock clock, long sentAt) {
     long receivedAt = System.nanoTime();
+    answeredAt = receivedAt;
     if (refusalIn(replies) == null) {
       client.outages.answered(from);
       int extra = replies.size() - count;
@@ -194,7 +202,12 @@ final class RetryingCall implements PendingReply<List<?>> {
         pause(problem, /* cause= */ null);
         return send(target(refusal));
       }
-      case "READONLY", "MASTERDOWN", "MOVED", "CLUSTERDOWN" -> client.topology.doubt();
+      case "READONLY", "MASTERDOWN" -> {
+        // A demoted primary keeps its clients, while its address may lead to the new one by now.
+        client.replication.leave(requireNonNull(watch), Replication.REPLACED);
+        client.topology.doubt();
+      }
+      case "MOVED", "CLUSTERDOWN" -> client.topology.doubt();
       case "TRYAGAIN", "LOADING", "BUSY" -> {}
       default -> throw new ErrorReplyException(refusal.code(), about(explain(refusal)));
     }

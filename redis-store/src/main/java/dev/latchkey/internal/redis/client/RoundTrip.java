@@ -56,19 +56,26 @@ final class RoundTrip {
    * wait, which is short: leaving early would make the outcome of a write unknown.
    */
   @Nullable List<?> await(long deadline) {
+    awaitUninterruptibly(over, deadline);
+    return answered ? replies : null;
+  }
+
+  /** Returns whether the latch opened in time. */
+  static boolean awaitUninterruptibly(CountDownLatch latch, long deadline) {
     boolean interrupted = false;
-    while (true) {
-      try {
-        var unused = over.await(deadline - System.nanoTime(), NANOSECONDS);
-        break;
-      } catch (InterruptedException e) {
-        interrupted = true;
+    try {
+      while (true) {
+        try {
+          return latch.await(deadline - System.nanoTime(), NANOSECONDS);
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
       }
     }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
-    return answered ? replies : null;
   }
 
   /** Returns why there were no replies, or null if the time ran out. */

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** A connection to each of some servers, made on first use and again after it has failed. */
 final class SharedConnections implements AutoCloseable {
   private final Map<Endpoint, SharedConnection> connections = new ConcurrentHashMap<>();
+  private final Set<SharedConnection> retiring = ConcurrentHashMap.newKeySet();
   private final Location location;
   private final boolean toSentinels;
   private final Duration timeout;
@@ -30,6 +32,29 @@ final class SharedConnections implements AutoCloseable {
   SharedConnection to(Endpoint endpoint) {
     SharedConnection connection = connections.get(endpoint);
     return connection == null || connection.hasFailed() ? replace(endpoint) : connection;
+  }
+
+  /** Returns a new connection that is not shared, and that the caller must end. */
+  SharedConnection separate(Endpoint endpoint) {
+    SharedConnection connection = new SharedConnection(endpoint, timeout);
+    connection.start(endpoint, location, toSentinels, threads);
+    return connection;
+  }
+
+  boolean isCurrent(Endpoint endpoint, SharedConnection connection) {
+    return connection.equals(connections.get(endpoint));
+  }
+
+  /** Gives a connection no more requests, and ends it once it has answered those that it has. */
+  void retire(Endpoint endpoint, SharedConnection connection) {
+    retiring.removeIf(SharedConnection::hasFailed);
+    if (!connection.hasFailed() && connections.remove(endpoint, connection)) {
+      retiring.add(connection);
+      connection.submit(
+          new RoundTrip(
+              List.<byte[][]>of(Resp.command("PING")),
+              replies -> connection.fail(new IOException("it is no longer the primary"))));
+    }
   }
 
   /** Sends one command once, and returns its reply. */
@@ -69,6 +94,8 @@ final class SharedConnections implements AutoCloseable {
   public synchronized void close() {
     closed = true;
     connections.keySet().forEach(endpoint -> drop(endpoint, "the cache manager was closed"));
+    retiring.forEach(
+        connection -> connection.fail(new IOException("the cache manager was closed")));
   }
 
   private synchronized SharedConnection replace(Endpoint endpoint) {
@@ -77,9 +104,8 @@ final class SharedConnections implements AutoCloseable {
     }
     SharedConnection connection = connections.get(endpoint);
     if (connection == null || connection.hasFailed()) {
-      connection = new SharedConnection(endpoint, timeout);
       // Started first, so that one that gets no thread is not kept for later callers to wait on.
-      connection.start(endpoint, location, toSentinels, threads);
+      connection = separate(endpoint);
       connections.put(endpoint, connection);
     }
     return connection;

@@ -75,6 +75,9 @@ public final class CacheScripts<K, V> {
   /** The writes that the server may lack. */
   public final PendingInvalidations invalidations;
 
+  /** What makes a change outlast a failover. */
+  public final FailoverGuard failover;
+
   /** Whether an entry that is not locked may be evicted. */
   public final boolean evictable;
 
@@ -95,6 +98,7 @@ public final class CacheScripts<K, V> {
     this.evictable = settings.isEvictable();
     this.keyClasses = new KeyClassRegistry(keyspace, runner, evictable);
     this.invalidations = new PendingInvalidations(keyspace, keyClasses, evictable);
+    this.failover = new FailoverGuard(keyspace, invalidations, evictable);
     this.breaksLocks = flag(settings.getLockedWrites() == LockedWrites.BREAK_LOCK);
     this.maximumSize = settings.getMaximumSize().orElse(StoredFormat.NEVER);
   }
@@ -284,6 +288,7 @@ public final class CacheScripts<K, V> {
                 clock -> LuaScript.pack(numbers))
             .await();
     keyspace.recentChanges.changedAll();
+    failover.afterBulkChange(partition, reply.receipt());
     return new RemovalPage(
         (int) reply.number(),
         reply.list().stream().map(encoding::storedKey).toList(),
@@ -383,7 +388,12 @@ public final class CacheScripts<K, V> {
     long deadline = reply.nanos();
     StoredEntry<V> found = entry(reply);
     return new KeyReply<>(
-        status, detail, deadline, found.version() == 0 ? null : found, reply.number() != 0);
+        status,
+        detail,
+        deadline,
+        found.version() == 0 ? null : found,
+        reply.number() != 0,
+        reply.receipt());
   }
 
   private StoredEntry<V> entry(ReplyReader reply) {

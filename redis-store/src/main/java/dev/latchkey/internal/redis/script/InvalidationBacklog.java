@@ -33,6 +33,13 @@ public final class InvalidationBacklog implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(InvalidationBacklog.class.getName());
   private static final long RETRY_NANOS = MILLISECONDS.toNanos(50);
 
+  private record AddingAll(Keyspace keyspace, PartitionKeys partition) implements Runnable {
+    @Override
+    public void run() {
+      keyspace.backlog.addAll(keyspace, partition);
+    }
+  }
+
   /** By prefix, only the partitions that owe something. It changes under this object's lock. */
   private final Map<ByteBuffer, PartitionBacklog> owing = new ConcurrentHashMap<>();
 
@@ -85,6 +92,11 @@ public final class InvalidationBacklog implements AutoCloseable {
   synchronized void addAll(Keyspace keyspace, PartitionKeys partition) {
     bytes -= backlogOf(keyspace, partition).addAll();
     background.add(task);
+  }
+
+  /** Returns an action that calls {@link #addAll}, and equals any other for that partition. */
+  static Runnable addingAll(Keyspace keyspace, PartitionKeys partition) {
+    return new AddingAll(keyspace, partition);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.latchkey.internal.redis.script;
 
+import dev.latchkey.internal.redis.client.Receipt;
 import dev.latchkey.store.StoredEntry;
 import org.jspecify.annotations.Nullable;
 
@@ -13,10 +14,16 @@ import org.jspecify.annotations.Nullable;
  * @param found the entry that the script found, or null. It has its value only if asked to.
  * @param contested whether the key was put or removed, and has a class that another release knows
  *     with another fingerprint
+ * @param receipt for making a change outlast a failover
  * @param <V> the type of the value
  */
 public record KeyReply<V>(
-    Status status, long detail, long deadline, @Nullable StoredEntry<V> found, boolean contested) {
+    Status status,
+    long detail,
+    long deadline,
+    @Nullable StoredEntry<V> found,
+    boolean contested,
+    Receipt receipt) {
 
   /** The statuses of an {@link dev.latchkey.store.Outcome}, and then those of this store alone. */
   public enum Status {

@@ -2,9 +2,11 @@ package dev.latchkey.internal.redis.script;
 
 import dev.latchkey.internal.redis.client.ErrorReplyException;
 import dev.latchkey.internal.redis.client.PendingReply;
+import dev.latchkey.internal.redis.client.Receipt;
 import dev.latchkey.internal.redis.client.RedisRequest;
 import dev.latchkey.internal.redis.client.RedisTransport;
 import dev.latchkey.internal.redis.client.Resp;
+import dev.latchkey.internal.redis.client.SentRequest;
 import dev.latchkey.internal.redis.client.ServerClock;
 import dev.latchkey.internal.redis.client.Wakeups;
 import dev.latchkey.store.CacheErrors;
@@ -13,6 +15,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -152,7 +155,7 @@ public final class Keyspace {
   }
 
   /** Removes every entry, ends every lock and cancels every hold. */
-  public void clear() {
+  public void clear(BiConsumer<PartitionKeys, Receipt> afterEachStep) {
     for (PartitionKeys partition : partitions) {
       repairIndex(partition);
       ClearProgress progress = new ClearProgress(/* floor= */ 0, /* place= */ 0, /* cursor= */ "0");
@@ -165,15 +168,16 @@ public final class Keyspace {
                     progress.floor(),
                     progress.place())
                 .await();
+        recentChanges.changedAll();
+        afterEachStep.accept(partition, reply.receipt());
         progress = new ClearProgress(reply.number(), reply.number(), reply.text());
       } while (progress.floor() != 0);
     }
-    recentChanges.changedAll();
   }
 
   /** Deletes the cache. */
   public void destroy() {
-    clear();
+    clear((partition, receipt) -> receipt.awaitReplicas());
     everywhere(partition -> send(LuaScript.DESTROY, partition, NO_KEY));
   }
 
@@ -251,16 +255,16 @@ public final class Keyspace {
             script.repeatable,
             replies -> Resp.number(new ReplyReader(replies.get(0)).list().get(0)),
             onReplies);
-    PendingReply<List<?>> pending = client.send(request);
+    SentRequest sent = client.send(request);
     return () -> {
       try {
-        return new ReplyReader(pending.await().get(0));
+        return ReplyReader.awaitScript(sent);
       } catch (ErrorReplyException e) {
         if (!e.is("CONVERT")) {
           throw e;
         }
         attach(List.of(partition), Opener.CONVERTS);
-        return new ReplyReader(client.send(request).await().get(0));
+        return ReplyReader.awaitScript(client.send(request));
       }
     };
   }

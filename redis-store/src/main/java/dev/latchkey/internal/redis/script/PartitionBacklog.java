@@ -119,7 +119,16 @@ final class PartitionBacklog {
         keyspace.send(LuaScript.INVALIDATE, partition, invalidation.key, invalidation.classes);
     return () -> {
       try {
-        return reply.await().number() != 0;
+        ReplyReader applied = reply.await();
+        applied
+            .receipt()
+            .ifLost(
+                invalidation.key.length,
+                () ->
+                    keyspace.backlog.add(
+                        keyspace, partition, invalidation.key, invalidation.classes),
+                InvalidationBacklog.addingAll(keyspace, partition));
+        return applied.number() != 0;
       } catch (ErrorReplyException e) {
         if (!e.is("FORMAT")) {
           throw e;
@@ -139,6 +148,7 @@ final class PartitionBacklog {
         keyspace
             .send(LuaScript.INVALIDATE_ALL, partition, Keyspace.NO_KEY, step.from(), step.to())
             .await();
+    reply.receipt().ifLost(InvalidationBacklog.addingAll(keyspace, partition));
     Walk next = new Walk(reply.number(), reply.number());
     return next.to() == 0 ? null : next;
   }

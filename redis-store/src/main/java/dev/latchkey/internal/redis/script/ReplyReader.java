@@ -1,6 +1,10 @@
 package dev.latchkey.internal.redis.script;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.internal.redis.client.Receipt;
 import dev.latchkey.internal.redis.client.Resp;
+import dev.latchkey.internal.redis.client.SentRequest;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,9 +12,25 @@ import org.jspecify.annotations.Nullable;
 /** Reads the fields of a reply, in the order in which its script returns them. */
 final class ReplyReader {
   private final Iterator<?> fields;
+  private final @Nullable SentRequest request;
 
   ReplyReader(@Nullable Object reply) {
+    this(reply, /* request= */ null);
+  }
+
+  private ReplyReader(@Nullable Object reply, @Nullable SentRequest request) {
     this.fields = Resp.list(reply).iterator();
+    this.request = request;
+  }
+
+  /** Waits for the reply to a script. */
+  static ReplyReader awaitScript(SentRequest request) {
+    return new ReplyReader(request.await().get(0), request);
+  }
+
+  /** Returns the receipt for a script's reply. */
+  Receipt receipt() {
+    return requireNonNull(request).receipt();
   }
 
   ReplyReader skip() {

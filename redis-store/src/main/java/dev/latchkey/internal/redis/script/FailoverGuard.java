@@ -1,0 +1,58 @@
+package dev.latchkey.internal.redis.script;
+
+import dev.latchkey.internal.redis.client.Receipt;
+import dev.latchkey.store.Intent;
+import dev.latchkey.store.Write;
+
+/**
+ * Decides how each change to a cache outlasts a failover. What may not be lost waits for the
+ * replicas. Any other write is acknowledged at once, and its entry is dropped if it may be lost. A
+ * load needs neither, since losing it only makes for another miss.
+ */
+public final class FailoverGuard {
+  private final Keyspace keyspace;
+  private final PendingInvalidations invalidations;
+  private final boolean evictable;
+
+  FailoverGuard(Keyspace keyspace, PendingInvalidations invalidations, boolean evictable) {
+    this.keyspace = keyspace;
+    this.invalidations = invalidations;
+    this.evictable = evictable;
+  }
+
+  /** Follows up on the reply to a write that was made without a hold. */
+  public void afterWrite(EncodedKey key, Write<?> write, KeyReply<?> reply) {
+    if (write.intent() != Intent.COMPLETE_LOAD) {
+      afterChange(key, write.token(), reply);
+    }
+  }
+
+  /**
+   * Follows up on the reply to a put, a removal or a new lifetime.
+   *
+   * @param token that of the lock under which it was made, or 0
+   */
+  public void afterChange(EncodedKey key, long token, KeyReply<?> reply) {
+    // A removal that finds nothing relies on an earlier one, which the replicas may lack too.
+    switch (reply.status()) {
+      case DONE, NO_EFFECT, CANCELLED -> {
+        if (token != 0 || !evictable) {
+          reply.receipt().awaitReplicas();
+        } else {
+          Runnable all = InvalidationBacklog.addingAll(keyspace, key.partition);
+          reply.receipt().ifLost(key.bytes.length, () -> invalidations.add(key), all);
+        }
+      }
+      default -> {}
+    }
+  }
+
+  /** Follows up on a change to any number of a partition's entries. */
+  public void afterBulkChange(PartitionKeys partition, Receipt receipt) {
+    if (evictable) {
+      receipt.ifLost(InvalidationBacklog.addingAll(keyspace, partition));
+    } else {
+      receipt.awaitReplicas();
+    }
+  }
+}
