@@ -135,6 +135,25 @@ class ReplicasTest extends Managers {
   }
 
   @Test
+  void aNewPrimaryWhoseClockIsBehindRepeatsNoVersion() throws Exception {
+    LockingCache<String, String> cache = cache(hasty);
+    cache.lock("sync", LONG, Duration.ZERO);
+    replica.cli("REPLICAOF", "NO", "ONE");
+    long anHourAhead = (System.currentTimeMillis() + LONG.toMillis()) * 1000;
+    primary.cli("HSET", prefix(hasty) + "state", "version", anHourAhead);
+    cache.put("k", "lost");
+    long lost = cache.getVersioned("k").version();
+    assertThat(lost).isGreaterThan(anHourAhead);
+
+    address.leadTo(replica.port());
+    primary.kill();
+
+    eventually("the new primary serves", () -> cache.get("k") == null);
+    cache.put("k", "new");
+    assertThat(cache.getVersioned("k").version()).isGreaterThan(lost);
+  }
+
+  @Test
   void writesAndTheSubscriptionLeaveADemotedPrimary() throws Exception {
     LockingCache<String, String> cache = cache(patient);
     cache.lock("locked", LONG, Duration.ZERO);

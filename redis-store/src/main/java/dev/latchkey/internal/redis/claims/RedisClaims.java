@@ -294,7 +294,9 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
       if (reply.contested()) {
         scripts.keyClasses.dropOtherReleases(List.of(key));
       }
-      if (!isLoad) {
+      if (isLoad) {
+        scripts.failover.afterLoad(key, reply);
+      } else {
         scripts.failover.afterChange(key, token, reply);
       }
       // Cancelling a load deletes its hold, so to a load a lost hold is a cancelled one.

@@ -7,7 +7,7 @@ import dev.latchkey.store.Write;
 /**
  * Decides how each change to a cache outlasts a failover. What may not be lost waits for the
  * replicas. Any other write is acknowledged at once, and its entry is dropped if it may be lost. A
- * load needs neither, since losing it only makes for another miss.
+ * load never waits, since losing it only makes for another miss.
  */
 public final class FailoverGuard {
   private final Keyspace keyspace;
@@ -22,8 +22,17 @@ public final class FailoverGuard {
 
   /** Follows up on the reply to a write that was made without a hold. */
   public void afterWrite(EncodedKey key, Write<?> write, KeyReply<?> reply) {
-    if (write.intent() != Intent.COMPLETE_LOAD) {
+    if (write.intent() == Intent.COMPLETE_LOAD) {
+      afterLoad(key, reply);
+    } else {
       afterChange(key, write.token(), reply);
+    }
+  }
+
+  /** Follows up on the reply to a load's write, so that its version is not issued again. */
+  public void afterLoad(EncodedKey key, KeyReply<?> reply) {
+    if (evictable && reply.status() == KeyReply.Status.DONE) {
+      dropIfLost(key, reply);
     }
   }
 
@@ -39,8 +48,7 @@ public final class FailoverGuard {
         if (token != 0 || !evictable) {
           reply.receipt().awaitReplicas();
         } else {
-          Runnable all = InvalidationBacklog.addingAll(keyspace, key.partition);
-          reply.receipt().ifLost(key.bytes.length, () -> invalidations.add(key), all);
+          dropIfLost(key, reply);
         }
       }
       default -> {}
@@ -54,5 +62,11 @@ public final class FailoverGuard {
     } else {
       receipt.awaitReplicas();
     }
+  }
+
+  private void dropIfLost(EncodedKey key, KeyReply<?> reply) {
+    keyspace.highestIssued.accumulateAndGet(key.partition.number, reply.version(), Math::max);
+    Runnable all = InvalidationBacklog.addingAll(keyspace, key.partition);
+    reply.receipt().ifLost(key.bytes.length, () -> invalidations.add(key), all);
   }
 }

@@ -10,11 +10,13 @@ import dev.latchkey.internal.redis.client.SentRequest;
 import dev.latchkey.internal.redis.client.ServerClock;
 import dev.latchkey.internal.redis.client.Wakeups;
 import dev.latchkey.store.CacheErrors;
+import dev.latchkey.store.StoreUnavailableException;
 import dev.latchkey.store.Watch;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -73,6 +75,12 @@ public final class Keyspace {
   final String subject;
   final WatchTimes watchTimes;
   final InvalidationBacklog backlog;
+
+  /**
+   * For each partition, the highest version of this JVM's writes that did not wait for replicas.
+   */
+  final AtomicLongArray highestIssued;
+
   private final RedisTransport client;
   private final MaxmemoryPolicies policies;
   private volatile boolean closed;
@@ -89,6 +97,7 @@ public final class Keyspace {
     this.subject = "Cache '" + cacheName + "'";
     this.partitions = partitions;
     this.watchTimes = new WatchTimes(partitions.size());
+    this.highestIssued = new AtomicLongArray(partitions.size());
     this.client = client;
     this.policies = policies;
   }
@@ -260,7 +269,13 @@ public final class Keyspace {
       try {
         return ReplyReader.awaitScript(sent);
       } catch (ErrorReplyException e) {
-        if (!e.is("CONVERT")) {
+        if (e.is("NOREPLICAS") || e.is("MISCONF")) {
+          LuaScript reader = script.withoutWrites;
+          if (reader == null) {
+            throw new StoreUnavailableException(e.getMessage(), e);
+          }
+          return submit(reader, partition, command.andThen(reader::inPlaceOf), onReplies).await();
+        } else if (!e.is("CONVERT")) {
           throw e;
         }
         attach(List.of(partition), Opener.CONVERTS);

@@ -62,10 +62,14 @@ final class LuaScript {
     /** Must not run twice. */
     ONCE,
     /** Can be sent again after a lost reply. */
-    REPEATABLE
+    REPEATABLE,
+    /** Is repeatable, and gives its answer even if it cannot write. */
+    READS,
+    /** Is the form of such a script that does not write. */
+    NONE
   }
 
-  static final LuaScript READ = new LuaScript("read", KEYS, Effect.REPEATABLE);
+  static final LuaScript READ = new LuaScript("read", KEYS, Effect.READS);
   static final LuaScript PUT = new LuaScript("write", WRITES, Effect.GROWS);
   static final LuaScript PLAIN_PUT = new LuaScript("write", withOverwrite(), Effect.GROWS);
   static final LuaScript DELETE = new LuaScript("write", WRITES, Effect.ONCE);
@@ -78,7 +82,7 @@ final class LuaScript {
   static final LuaScript COMMIT_DELETE = new LuaScript("commit", WRITES, Effect.ONCE);
   static final LuaScript KEEP_HOLD = new LuaScript("keep-hold", KEYS, Effect.REPEATABLE);
   static final LuaScript SWEEP = new LuaScript("sweep", ALL, Effect.REPEATABLE);
-  static final LuaScript SCAN = new LuaScript("scan", ALL, Effect.REPEATABLE);
+  static final LuaScript SCAN = new LuaScript("scan", ALL, Effect.READS);
   static final LuaScript CLEAR = new LuaScript("clear", ALL, Effect.ONCE);
   static final LuaScript REMOVE_ALL = new LuaScript("remove-all", ALL, Effect.ONCE);
   static final LuaScript INVALIDATE = new LuaScript("invalidate", ALL, Effect.REPEATABLE);
@@ -86,9 +90,9 @@ final class LuaScript {
   static final LuaScript SHED = new LuaScript("shed", ALL, Effect.REPEATABLE);
   static final LuaScript DESTROY = new LuaScript("destroy", STATE, Effect.REPEATABLE);
   static final LuaScript INDEX = new LuaScript("index", upTo("index"), Effect.REPEATABLE);
-  static final LuaScript COUNT = new LuaScript("count", STATE, Effect.REPEATABLE);
+  static final LuaScript COUNT = new LuaScript("count", STATE, Effect.READS);
   static final LuaScript RECORD = new LuaScript("record", STATE, Effect.REPEATABLE);
-  static final LuaScript CHANGES = new LuaScript("changes", STATE, Effect.REPEATABLE);
+  static final LuaScript CHANGES = new LuaScript("changes", STATE, Effect.READS);
   static final LuaScript ATTACH = new LuaScript("attach", unconverted(), Effect.REPEATABLE);
   static final LuaScript EVICT_UNREADABLE =
       new LuaScript("evict-unreadable", KEYS, Effect.REPEATABLE);
@@ -100,14 +104,28 @@ final class LuaScript {
 
   final String source;
   final boolean repeatable;
+
+  /** Takes this script's place on a server that refuses writes, if it can be done without them. */
+  final @Nullable LuaScript withoutWrites;
+
   private final byte[] digest;
 
   /** The {@code #!lua} line makes a full server or a replica refuse a script before it writes. */
   private LuaScript(String name, List<String> libraries, Effect effect) {
-    var text = new StringBuilder(effect == Effect.GROWS ? "#!lua\n" : "#!lua flags=allow-oom\n");
+    var text =
+        new StringBuilder(
+            switch (effect) {
+              case GROWS -> "#!lua\n";
+              case NONE -> "#!lua flags=no-writes\n";
+              default -> "#!lua flags=allow-oom\n";
+            });
     libraries.forEach(library -> text.append(load("lib/" + library)));
     source = text.append(load(name)).toString();
-    repeatable = effect == Effect.REPEATABLE;
+    repeatable = effect != Effect.GROWS && effect != Effect.ONCE;
+    withoutWrites =
+        effect == Effect.READS
+            ? new LuaScript(name, leavingOutWrites(libraries), Effect.NONE)
+            : null;
     try {
       byte[] sha1 = MessageDigest.getInstance("SHA-1").digest(Resp.bytes(source));
       digest = Resp.bytes(HexFormat.of().formatHex(sha1));
@@ -141,6 +159,19 @@ final class LuaScript {
     return value == null
         ? new byte[][] {EVALSHA, digest, TWO_KEYS, prefix, state, retention, packed, key}
         : new byte[][] {EVALSHA, digest, TWO_KEYS, prefix, state, retention, packed, key, value};
+  }
+
+  /** Returns another script's command, changed to run this one. */
+  byte[][] inPlaceOf(byte[][] command) {
+    byte[][] changed = command.clone();
+    changed[1] = digest;
+    return changed;
+  }
+
+  private static List<String> leavingOutWrites(List<String> libraries) {
+    List<String> all = new ArrayList<>(libraries);
+    all.add(all.indexOf("partition") + 1, "no-writes");
+    return all;
   }
 
   /** Returns a library, after those that it may use. */

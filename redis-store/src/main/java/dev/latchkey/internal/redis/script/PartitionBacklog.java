@@ -116,7 +116,11 @@ final class PartitionBacklog {
 
   private PendingReply<Boolean> send(Invalidation invalidation) {
     PendingReply<ReplyReader> reply =
-        keyspace.send(LuaScript.INVALIDATE, partition, invalidation.key, invalidation.classes);
+        keyspace.send(
+            LuaScript.INVALIDATE,
+            partition,
+            invalidation.key,
+            LuaScript.packWithTail(invalidation.classes, highestIssued()));
     return () -> {
       try {
         ReplyReader applied = reply.await();
@@ -146,10 +150,21 @@ final class PartitionBacklog {
     }
     ReplyReader reply =
         keyspace
-            .send(LuaScript.INVALIDATE_ALL, partition, Keyspace.NO_KEY, step.from(), step.to())
+            .send(
+                LuaScript.INVALIDATE_ALL,
+                partition,
+                Keyspace.NO_KEY,
+                step.from(),
+                step.to(),
+                highestIssued())
             .await();
     reply.receipt().ifLost(InvalidationBacklog.addingAll(keyspace, partition));
     Walk next = new Walk(reply.number(), reply.number());
     return next.to() == 0 ? null : next;
+  }
+
+  /** A new primary whose clock is behind must not issue a lost write's version again. */
+  private long highestIssued() {
+    return keyspace.highestIssued.get(partition.number);
   }
 }
