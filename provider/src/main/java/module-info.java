@@ -3,6 +3,7 @@
 module dev.latchkey {
   requires transitive dev.latchkey.locking;
   requires java.management;
+  requires jdk.management; // Without it, the collectors report nothing.
   requires jdk.unsupported;
   requires static com.google.errorprone.annotations;
   requires static java.naming; // Hibernate's SessionFactory extends a type of it.

@@ -43,7 +43,7 @@ class ArchitectureTest {
               "heap",
               "root locking store concurrent classmodel copy size heap.budget heap.eviction heap.log heap.timer"),
           entry("heap.log", "locking store concurrent heap.budget"),
-          entry("heap.budget", ""),
+          entry("heap.budget", "concurrent"),
           entry("heap.eviction", ""),
           entry("heap.timer", ""),
           entry("copy", "classmodel size"),

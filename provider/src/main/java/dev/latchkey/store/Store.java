@@ -36,6 +36,11 @@ public interface Store<K, V> extends AutoCloseable {
   /** Returns the store's figures now. */
   Usage usage();
 
+  /** Returns the entries of {@link #usage}, which may cost less than all its figures. */
+  default long estimatedSize() {
+    return usage().entries();
+  }
+
   /** Frees what this store has in the JVM. Waiting calls throw {@code IllegalStateException}. */
   @Override
   void close();

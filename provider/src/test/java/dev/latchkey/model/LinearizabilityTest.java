@@ -48,7 +48,7 @@ public class LinearizabilityTest {
       Pattern.compile(
           "dev\\.latchkey\\.(internal\\.(copy|classmodel|size|management|event)\\..*"
               + "|internal\\.heap\\.(budget|eviction|timer)\\..*"
-              + "|internal\\.heap\\.(ValueCopier|HeapChanges|Evictor|Occupancy|Ticker|ExpiryTimers)"
+              + "|internal\\.heap\\.(ValueCopier|HeapChanges|Evictor|Occupancy|Ticker|ExpirySweeper|SegmentTimers|VersionCounter)"
               + "|internal\\.cache\\.(ArgumentChecks|ExpiryRules)"
               + "|store\\.(Expiry|Intent|Outcome|CacheErrors|Write)|model\\.(Database|LinearizabilityTest))");
 

@@ -309,7 +309,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   @Override
   public long estimatedSize() {
-    return open().store.usage().entries();
+    return open().store.estimatedSize();
   }
 
   @Override

@@ -21,7 +21,9 @@ abstract class Claim extends Signal {
   private static final long LONG_WAIT_NANOS = MILLISECONDS.toNanos(20);
   private static final long TIME_TO_WAKE_NANOS = MICROSECONDS.toNanos(200);
 
-  private volatile boolean ended;
+  /** Code that may have no stack left sets this directly. A waiter then sees it when it wakes. */
+  volatile boolean ended;
+
   private volatile boolean starving;
 
   final boolean hasEnded() {
@@ -55,7 +57,7 @@ abstract class Claim extends Signal {
     signalAll();
   }
 
-  /** Gives a starving waiter time to take the key, if this claim has ended. Hold no latch. */
+  /** Gives a starving waiter time to take the key, if this claim has ended. Hold no lock. */
   final void stepAside() {
     if (starving && ended) {
       starving = false;

@@ -1,74 +1,146 @@
 package dev.latchkey.internal.heap;
 
-import dev.latchkey.internal.heap.budget.MemoryBudget;
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.internal.heap.budget.Budget;
+import dev.latchkey.internal.heap.budget.BudgetAccount;
 import dev.latchkey.locking.Change;
+import java.util.OptionalLong;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Keeps a store within its entry count and its budget. The thread that added something evicts for
- * it, after releasing its latch, so writers cannot outrun eviction.
+ * it, so writers cannot outrun eviction.
+ *
+ * <p>As a rule it evicts from the segment that it is in, which touches nothing that other threads
+ * share. If that would be unfair to the segment or its cache, it overdraws the limit instead. Once
+ * it has let go of the lock, the {@link Budget} then has the largest cache evict from a segment
+ * that is fuller than most.
  */
-final class Evictor<K, V> {
-  private final HeapStore<K, V> store;
-  private final Occupancy<K, V> occupancy;
-  private final MemoryBudget budget;
-  private final long maximumSize;
-  private final long largestEntry;
+final class Evictor<K, V> implements AutoCloseable {
+  /** Room for a large value is made across the store, or its own segment would lose everything. */
+  private static final int MOST_VICTIMS_FROM_OWN_SEGMENT = 4;
 
-  /** The retained changes always count against the store's budget, and the entries may. */
-  Evictor(HeapStore<K, V> store, long maximumSize, boolean entriesInBudget) {
+  final Limits limits;
+
+  private final HeapStore<K, V> store;
+  private final Budget maximumSize;
+  private final Budget budget;
+  private final long largestEntry;
+  private boolean droppedOversized;
+
+  /** The retained changes always count against the budget, and the entries may. */
+  Evictor(HeapStore<K, V> store, OptionalLong maximumSize, Budget budget, boolean inBudget) {
+    String name = store.errors.cacheName();
     this.store = store;
-    this.occupancy = store.occupancy;
-    this.budget = store.budget;
-    this.maximumSize = maximumSize;
-    this.largestEntry = entriesInBudget ? budget.limit() : Long.MAX_VALUE;
+    this.maximumSize = Budget.ofCache(maximumSize.orElse(Long.MAX_VALUE));
+    this.budget = budget;
+    this.largestEntry = inBudget ? budget.limit() : Long.MAX_VALUE;
+    limits =
+        new Limits(
+            this.maximumSize.open(name, this::freeEntry),
+            inBudget ? budget.open(name, this::freeMemory) : null,
+            inBudget || maximumSize.isPresent());
   }
 
-  /** Evicts what a change to that node has made too much. */
-  void enforceAfter(Node<K, V> changed) {
+  /** Accounts for a change to that node, which is no longer latched, under its segment's lock. */
+  void makeRoom(Segment<K, V> segment, Node<K, V> changed) {
+    Occupancy<K, V> occupancy = segment.occupancy;
     if (Occupancy.bytes(changed) > largestEntry) {
       // It can never fit, and would push everything else out before its own turn came.
-      budget.warnOnce(store.errors.cacheName());
-      evict(changed);
+      droppedOversized = true;
+      evict(segment, changed);
     }
-    enforce();
+    for (int victims = 0; !occupancy.tryCover(); victims++) {
+      if (victims == MOST_VICTIMS_FROM_OWN_SEGMENT || occupancy.isThin() || !evictOne(segment)) {
+        occupancy.cover();
+        return;
+      }
+    }
   }
 
-  /** Evicts until the limits are kept, or only pinned entries are left. */
+  /** Evicts until the limits are kept, or only pinned entries are left. Hold no lock. */
   void enforce() {
-    boolean progress = true;
-    while (progress && occupancy.size() > maximumSize) {
-      progress = evictOne(maximumSize);
-    }
+    maximumSize.enforce();
     budget.enforce();
+    if (droppedOversized) {
+      budget.warnOnce(store.errors.cacheName());
+    }
   }
 
-  /** Evicts or spares one entry if there are more than {@code keep}, and returns whether it did. */
-  boolean evictOne(long keep) {
-    Node<K, V> victim = occupancy.takeVictim(keep);
+  @Override
+  public void close() {
+    if (limits.memory() != null) {
+      limits.memory().close();
+    }
+  }
+
+  private boolean freeEntry() {
+    return freeSome(limits.entries());
+  }
+
+  private boolean freeMemory() {
+    return freeSome(requireNonNull(limits.memory()));
+  }
+
+  /** Begins with the fuller of two segments (Mitzenmacher, "The Power of Two Choices", 2001). */
+  private boolean freeSome(BudgetAccount account) {
+    Segments<K, V> segments = store.segments;
+
+    int one = ThreadLocalRandom.current().nextInt(NodeTable.PARTS);
+    int other = ThreadLocalRandom.current().nextInt(NodeTable.PARTS);
+    int start =
+        segments.at(one).occupancy.density() > segments.at(other).occupancy.density() ? one : other;
+    try {
+      for (int passed = 0; passed < NodeTable.PARTS; ) {
+        int part = (start + passed) % NodeTable.PARTS;
+        if (segments.locked(part, segment -> freeSome(segment, account))) {
+          return true;
+        }
+        passed += segments.at(part).shard.endPart - part;
+      }
+      return false;
+    } finally {
+      store.changes.deliverQueued();
+    }
+  }
+
+  private boolean freeSome(Segment<K, V> segment, BudgetAccount account) {
+    if (segment.occupancy.giveBackSpare(account)) {
+      return true;
+    }
+    boolean any = evictOne(segment);
+    segment.occupancy.giveBackSpare(account);
+    return any;
+  }
+
+  /** Evicts or spares one entry, and returns whether there was one. */
+  private boolean evictOne(Segment<K, V> segment) {
+    Node<K, V> victim = segment.occupancy.takeVictim();
     if (victim != null) {
-      evict(victim);
+      evict(segment, victim);
     }
     return victim != null;
   }
 
-  private void evict(Node<K, V> victim) {
-    Node<K, V> node = store.latches.relatch(victim, /* timed= */ false);
+  private void evict(Segment<K, V> segment, Node<K, V> victim) {
+    Node<K, V> node = segment.relatch(victim, /* timed= */ false);
     if (node == null) {
       return;
     }
     try {
-      store.mutations.catchUp(node, store.observer);
+      segment.mutations.catchUp(node, store.observer);
       if (node.value == null) {
         return;
       }
-      if (node.claims != null && !node.claims.isIdle()) {
-        occupancy.spare(node, node.claims);
+      if (node.isPinned()) {
+        segment.occupancy.spare(node);
       } else {
-        store.mutations.remove(node, Change.Type.EVICTED, store.observer);
+        segment.mutations.remove(node, Change.Type.EVICTED, store.observer);
         store.observer.evicted();
       }
     } finally {
-      store.latches.release(node);
+      segment.release(node);
     }
   }
 }

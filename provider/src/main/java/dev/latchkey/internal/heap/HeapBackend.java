@@ -3,7 +3,7 @@ package dev.latchkey.internal.heap;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.internal.classmodel.CopyPlans;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
-import dev.latchkey.internal.heap.budget.MemoryBudget;
+import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.store.Backend;
 import dev.latchkey.store.BackendContext;
 import dev.latchkey.store.CopySettings;
@@ -12,15 +12,15 @@ import dev.latchkey.store.StoreObserver;
 
 /** The memory budget and the expiry thread that one manager's heap stores share. */
 final class HeapBackend implements Backend {
-  private final MemoryBudget budget;
+  private final Budget budget;
   private final PeriodicTasks sweeper;
   private final CopyPlans plans;
 
   HeapBackend(BackendContext context) {
-    budget = MemoryBudget.ofManager(context.memoryBudget());
+    budget = Budget.ofManager(context.memoryBudget());
     plans = CopyPlans.sharing(context.get(CopySettings.SHARED_TYPES));
     sweeper =
-        new PeriodicTasks("Freeing expired entries", ExpiryTimers.IDLE_NANOS, context.threads());
+        new PeriodicTasks("Freeing expired entries", ExpirySweeper.IDLE_NANOS, context.threads());
   }
 
   @Override

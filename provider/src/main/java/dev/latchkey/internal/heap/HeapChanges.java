@@ -1,7 +1,7 @@
 package dev.latchkey.internal.heap;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.latchkey.internal.heap.budget.MemoryBudget;
+import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.internal.heap.log.ChangeLog;
 import dev.latchkey.store.ChangeReader;
 import dev.latchkey.store.ChangeSink;
@@ -11,9 +11,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The one exit for a store's changes: to the listeners and to the feeds, if either exists. */
 final class HeapChanges<K, V> implements StoreChanges<K, V>, AutoCloseable {
-  private final String cacheName;
+  private final HeapStore<K, V> store;
   private final int retention;
-  private final MemoryBudget budget;
+  private final Budget budget;
+
+  /** Whether it is worth describing a change. */
+  volatile boolean hasAudience;
 
   private volatile boolean reporting;
   private volatile @Nullable ChangeLog<K, V> log;
@@ -21,15 +24,14 @@ final class HeapChanges<K, V> implements StoreChanges<K, V>, AutoCloseable {
   @GuardedBy("this")
   private boolean closed;
 
-  HeapChanges(String cacheName, int retention, MemoryBudget budget) {
-    this.cacheName = cacheName;
+  HeapChanges(HeapStore<K, V> store, int retention, Budget budget) {
+    this.store = store;
     this.retention = retention;
     this.budget = budget;
   }
 
-  /** Returns whether it is worth describing a change. */
-  boolean hasAudience() {
-    return reporting || log != null;
+  boolean isReporting() {
+    return reporting;
   }
 
   /** Called under the key's latch, which is what keeps a key's changes in order. */
@@ -39,33 +41,34 @@ final class HeapChanges<K, V> implements StoreChanges<K, V>, AutoCloseable {
       current.append(change, keyWeight);
     }
     if (reporting) {
-      sink.changed(change);
+      sink.queue(change);
     }
   }
 
-  void markCleared() {
+  /** Has the listeners hear what {@link #record} has queued for them. Hold no lock. */
+  void deliverQueued() {
+    if (hasAudience) {
+      store.observer.deliverQueued();
+    }
+  }
+
+  /** Tells the feeds that they have missed changes, and why. */
+  void markGap(String reason) {
     ChangeLog<K, V> current = log;
     if (current != null) {
-      current.markCleared();
+      current.markGap(reason);
     }
   }
 
   @Override
-  public void report(boolean wanted) {
+  public synchronized void report(boolean wanted) {
     reporting = wanted;
+    updateAudience();
   }
 
   @Override
-  public synchronized ChangeReader<K, V> reader(@Nullable String position) {
-    ChangeLog<K, V> current = log;
-    if (current == null) {
-      current = new ChangeLog<>(cacheName, retention, budget);
-      log = current;
-    }
-    if (closed) {
-      current.close();
-    }
-    return current.reader(position);
+  public ChangeReader<K, V> reader(@Nullable String position) {
+    return openLog().reader(position, store.segments::mendInterrupted);
   }
 
   long bytes() {
@@ -79,6 +82,27 @@ final class HeapChanges<K, V> implements StoreChanges<K, V>, AutoCloseable {
     ChangeLog<K, V> current = log;
     if (current != null) {
       current.close();
+    }
+  }
+
+  private synchronized ChangeLog<K, V> openLog() {
+    ChangeLog<K, V> current = log;
+    if (current == null) {
+      current = new ChangeLog<>(store.errors.cacheName(), retention, budget);
+      log = current;
+    }
+    updateAudience();
+    if (closed) {
+      current.close();
+    }
+    return current;
+  }
+
+  @GuardedBy("this")
+  private void updateAudience() {
+    hasAudience = reporting || log != null;
+    if (hasAudience) {
+      store.copier.startWeighing();
     }
   }
 }

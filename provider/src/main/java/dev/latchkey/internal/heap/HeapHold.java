@@ -17,7 +17,10 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   /** The same thread's cancelled hold that this one interrupts, and that goes on afterwards. */
   final @Nullable HeapHold<K, V> outer;
 
-  private final HeapClaims<K, V> claims;
+  /** The claims that this began with, if {@link InPlaceWrites} began it. */
+  @Nullable NodeClaims<K, V> begunInPlace;
+
+  private final HeapHolds<K, V> holds;
   private final @Nullable Thread owner;
   private final @Nullable StoredEntry<V> entry;
   private final boolean overdue;
@@ -25,15 +28,16 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   private volatile boolean cancelled;
 
   HeapHold(
-      HeapClaims<K, V> claims,
+      HeapHolds<K, V> holds,
       Node<K, V> node,
+      @Nullable NodeClaims<K, V> others,
       Hold.Kind kind,
       @Nullable StoredEntry<V> entry,
       long now) {
-    Lease<K> lease = node.lease();
-    this.claims = claims;
+    Lease<K> lease = others == null ? null : others.lease;
+    this.holds = holds;
     this.node = node;
-    this.outer = node.hold();
+    this.outer = others == null ? null : others.hold;
     this.kind = kind;
     this.owner = kind == Hold.Kind.ASYNC_LOAD ? null : Thread.currentThread();
     this.entry = entry;
@@ -76,7 +80,7 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
 
   @Override
   public Outcome<V> commit(Write<V> write, ChangeSink<K, V> sink) {
-    return claims.commit(this, write, sink);
+    return holds.commit(this, write, sink);
   }
 
   /** If this fails, the hold is still marked as ended, and the next call on the key removes it. */
@@ -84,10 +88,12 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   public void close() {
     if (!hasEnded()) {
       try {
-        claims.release(this);
+        holds.release(this);
       } finally {
-        end();
+        ended = true;
+        signalAll();
       }
+      stepAside();
     }
   }
 }

@@ -12,11 +12,12 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The reads. They take no lock and read the clock at most once, unless the entry is past its
- * deadline, is being written at that instant, or has its deadline moved by access expiry.
+ * deadline or is being written at that instant.
  */
 final class HeapReads<K, V> implements StoreReads<K, V> {
   /**
@@ -43,7 +44,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
     Node<K, V> node = table.get(key, hash);
     V value = node == null ? null : get(node, onAccess);
     if (value == null) {
-      store.occupancy.missed(hash);
+      missed(hash);
     }
     return value;
   }
@@ -56,7 +57,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
     if (node != null && entry != null) {
       node.markUsed();
     } else {
-      store.occupancy.missed(hash);
+      missed(hash);
     }
     return entry;
   }
@@ -76,7 +77,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
 
   @Override
   public Scan<K, V> scan() {
-    Iterator<Node<K, V>> nodes = table.iterator();
+    Iterator<Node<K, V>> nodes = store.nodes();
     return count -> {
       List<Map.Entry<K, StoredEntry<V>>> batch = new ArrayList<>();
       while (batch.size() < count && nodes.hasNext()) {
@@ -96,13 +97,14 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   }
 
   private @Nullable V get(Node<K, V> node, long onAccess) {
+    long version = onAccess == Expiry.KEEP ? 0 : node.word;
     long deadline = node.deadline();
     V value = node.value;
     if (value == null) {
       return null;
     }
     node.markUsed();
-    if (needsLatch(node, deadline, onAccess)) {
+    if (access(node, version, deadline, onAccess) == 0) {
       StoredEntry<V> entry = readLatched(node, onAccess, /* onlyVersion= */ 0);
       return entry == null ? null : entry.value().unpack();
     }
@@ -110,51 +112,61 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   }
 
   private @Nullable StoredEntry<V> read(Node<K, V> node, long onAccess) {
-    long version = node.stamp();
+    long version = node.word;
     long deadline = node.deadline();
     V value = node.value;
     int weight = node.valueWeight;
     VarHandle.acquireFence();
-    if (version <= 0 || version != node.stamp() || needsLatch(node, deadline, onAccess)) {
-      return readLatched(node, onAccess, /* onlyVersion= */ 0);
+    boolean consistent = version > 0 && version == node.word;
+    if (consistent && value == null) {
+      return null;
     }
-    return value == null
-        ? null
-        : new StoredEntry<>(new Kept<>(value, weight, copier), version, deadline);
+    long after = consistent ? access(node, version, deadline, onAccess) : 0;
+    return after == 0 || value == null
+        ? readLatched(node, onAccess, /* onlyVersion= */ 0)
+        : new StoredEntry<>(new Kept<>(value, weight, copier), version, after);
   }
 
-  private boolean needsLatch(Node<K, V> node, long deadline, long onAccess) {
+  private void missed(int hash) {
+    store.segments.at(table.partOf(hash)).occupancy.missed(hash);
+  }
+
+  /** Returns the deadline after an access, or 0 if only the segment can tell. */
+  private long access(Node<K, V> node, long version, long deadline, long onAccess) {
     if (onAccess == Expiry.KEEP || node.lifetimeFixed) {
-      return deadline != Expiry.NEVER && deadline <= ticker.now();
+      return deadline == Expiry.NEVER || deadline > ticker.now() ? deadline : 0;
     }
     long now = ticker.now();
-    long extension = CappedNode.deadlineAfterAccess(node, now, onAccess) - deadline;
-    return deadline <= now
-        || extension < 0
-        || extension > Math.min(ACCESS_TOLERANCE_NANOS, onAccess >> 10);
+    long later = CappedNode.deadlineAfterAccess(node, now, onAccess);
+    if (deadline <= now || later < deadline) {
+      return 0;
+    } else if (later - deadline <= Math.min(ACCESS_TOLERANCE_NANOS, onAccess >> 10)) {
+      return deadline;
+    }
+    return InPlaceWrites.extend((TimedNode<K, V>) node, version, now, later) ? later : 0;
   }
 
   /** Applies access expiry only to {@code onlyVersion}, unless that is 0. */
   private @Nullable StoredEntry<V> readLatched(Node<K, V> found, long onAccess, long onlyVersion) {
-    Node<K, V> node =
-        store.latches.relatch(found, onAccess != Expiry.KEEP && onAccess != Expiry.NEVER);
-    if (node == null) {
-      return null;
-    }
-    try {
-      long now = store.mutations.catchUp(node, store.observer);
-      StoredEntry<V> entry = store.mutations.entry(node, now);
-      if (entry == null
-          || onAccess == Expiry.KEEP
-          || node.lifetimeFixed
-          || entry.deadline() <= now
-          || (onlyVersion != 0 && onlyVersion != entry.version())) {
-        return entry;
-      }
-      store.mutations.setDeadline(node, CappedNode.deadlineAfterAccess(node, now, onAccess));
-      return new StoredEntry<>(entry.value(), entry.version(), node.deadline());
-    } finally {
-      store.latches.release(node);
-    }
+    return store
+        .callAt(
+            found,
+            Optional.<StoredEntry<V>>empty(),
+            (mutations, node, now) -> {
+              StoredEntry<V> entry = mutations.entry(node, now);
+              if (entry == null
+                  || onAccess == Expiry.KEEP
+                  || node.lifetimeFixed
+                  || entry.deadline() <= now
+                  || (onlyVersion != 0 && onlyVersion != entry.version())) {
+                return Optional.ofNullable(entry);
+              }
+              mutations.setDeadline(node, CappedNode.deadlineAfterAccess(node, now, onAccess));
+              return Optional.of(
+                  new StoredEntry<>(entry.value(), entry.version(), node.deadline()));
+            })
+        .timed(onAccess != Expiry.KEEP && onAccess != Expiry.NEVER)
+        .run()
+        .orElse(null);
   }
 }

@@ -6,34 +6,37 @@ import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LockedWrites;
 import dev.latchkey.internal.classmodel.CopyPlans;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
-import dev.latchkey.internal.heap.budget.MemoryBudget;
-import dev.latchkey.internal.heap.budget.MemoryMeter;
-import dev.latchkey.internal.heap.timer.Timer;
+import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.store.CacheErrors;
-import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreChanges;
 import dev.latchkey.store.StoreClaims;
 import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.StoreReads;
 import dev.latchkey.store.StoreWrites;
+import java.util.Iterator;
+import java.util.LongSummaryStatistics;
 import java.util.OptionalLong;
 
 /**
- * A cache's entries in this JVM's heap: a {@link NodeTable} from each key to one {@link Node}.
+ * A cache's entries in this JVM's heap: a {@link NodeTable} from each key to one {@link Node},
+ * divided among {@link Segments}.
  *
- * <p>Every change has the same shape. {@link NodeLatches} latches the key's node; {@link
- * NodeMutations} catches it up with the clock; {@link HeapWrites} or {@link HeapClaims} decides;
- * {@link NodeMutations} applies the decision; the latch is released; and the {@link Evictor} evicts
- * if need be. {@link HeapReads} normally does without all that. Whoever must wait does so with
- * nothing latched, and then starts again.
+ * <p>{@link HeapReads} normally takes no lock, and {@link InPlaceWrites} only the node's latch.
+ * Every other change is a {@link KeyCall} under the segment's lock, in which {@link HeapWrites} or
+ * {@link HeapClaims} decides, {@link NodeMutations} applies the decision, and the {@link Evictor}
+ * makes room. Whoever must wait does so with nothing locked, and then starts again.
  *
- * <p><b>Lock order.</b> A thread has at most one node's latch. Under it, it may take the lock of
- * the occupancy, the timer wheel, the change log, a shard of the table, or an event on its way to
- * the listeners; and under the change log's, an account's. It takes no latch under any of those,
- * and runs no loader, writer, processor or listener under any of them or under a latch.
+ * <p><b>Lock order.</b> A thread is in at most one segment, and there has at most one node's latch.
+ * It may then take the lock of the change log, or of an event on its way to the listeners, and
+ * enters no segment under those. In a segment it starts no thread, logs nothing, waits for no
+ * claim, and runs none of the user's code but a key's {@code hashCode} and {@code equals}, and a
+ * clock.
  */
 final class HeapStore<K, V> implements Store<K, V> {
+  /** How many entries are weighed for an estimate of the memory, where none is kept. */
+  private static final int ENTRIES_IN_SAMPLE = 256;
+
   final NodeTable<K, V> table = new NodeTable<>();
   final KeyWatches watches = new KeyWatches();
   final StoreObserver<K, V> observer;
@@ -41,16 +44,14 @@ final class HeapStore<K, V> implements Store<K, V> {
   final CacheErrors errors;
   final Ticker ticker;
   final ValueCopier copier;
-  final ExpiryTimers timers;
-  final MemoryBudget budget;
-  final Occupancy<K, V> occupancy;
+  final ExpirySweeper<K, V> sweeper;
   final HeapChanges<K, V> changes;
-  final NodeLatches<K, V> latches;
-  final NodeMutations<K, V> mutations;
   final Evictor<K, V> evictor;
+  final Segments<K, V> segments;
+  final InPlaceWrites<K, V> inPlace;
   final HeapWaits waits;
 
-  private final MemoryMeter meter;
+  private final boolean capped;
   private final HeapReads<K, V> reads;
   private final HeapWrites<K, V> writes;
   private final HeapClaims<K, V> claims;
@@ -59,29 +60,28 @@ final class HeapStore<K, V> implements Store<K, V> {
       String name,
       LatchkeyConfiguration<K, V> settings,
       StoreObserver<K, V> observer,
-      MemoryBudget managerBudget,
-      PeriodicTasks sweeper,
+      Budget managerBudget,
+      PeriodicTasks sweeperThread,
       CopyPlans plans) {
     OptionalLong maximumMemory = settings.getMaximumMemory();
     OptionalLong maximumSize = settings.getMaximumSize();
     boolean inBudget =
         maximumMemory.isPresent() || (maximumSize.isEmpty() && settings.isEvictable());
-    boolean capped =
-        settings.getExpireAfterWrite().isPresent() && settings.getExpireAfterAccess().isPresent();
+    Budget budget =
+        maximumMemory.isPresent() ? Budget.ofCache(maximumMemory.getAsLong()) : managerBudget;
+
     this.observer = observer;
+    capped =
+        settings.getExpireAfterWrite().isPresent() && settings.getExpireAfterAccess().isPresent();
     breaksLocks = settings.getLockedWrites() == LockedWrites.BREAK_LOCK;
     errors = new CacheErrors(name);
     ticker = new Ticker(settings.getClock());
-    copier = new ValueCopier(name, settings.isStoreByValue(), plans);
-    timers = new ExpiryTimers(ticker, sweeper, observer, this::onDue);
-    budget =
-        maximumMemory.isPresent() ? MemoryBudget.ofCache(maximumMemory.getAsLong()) : managerBudget;
-    meter = inBudget ? budget.open(name, this::evictOne) : MemoryMeter.unlimited();
-    occupancy = new Occupancy<>(meter);
-    changes = new HeapChanges<>(name, settings.getFeedRetention(), budget);
-    latches = new NodeLatches<>(this, capped);
-    mutations = new NodeMutations<>(this);
-    evictor = new Evictor<>(this, maximumSize.orElse(Long.MAX_VALUE), inBudget);
+    copier = new ValueCopier(name, settings.isStoreByValue(), inBudget, plans);
+    sweeper = new ExpirySweeper<>(this, sweeperThread);
+    changes = new HeapChanges<>(this, settings.getFeedRetention(), budget);
+    evictor = new Evictor<>(this, maximumSize, budget, inBudget);
+    segments = new Segments<>(this);
+    inPlace = new InPlaceWrites<>(this);
     waits = new HeapWaits(errors, NANOSECONDS.convert(settings.getBusyTimeout()));
     reads = new HeapReads<>(this);
     writes = new HeapWrites<>(this);
@@ -109,41 +109,74 @@ final class HeapStore<K, V> implements Store<K, V> {
   }
 
   @Override
+  public long estimatedSize() {
+    return segments.sum(segment -> segment.occupancy.size());
+  }
+
+  @Override
   public Usage usage() {
-    return new Usage(occupancy.size(), mutations.locksHeld(), meter.bytes() + changes.bytes());
+    long entries = estimatedSize();
+    long bytes =
+        evictor.limits.memory() == null
+            ? Math.round(entries * meanBytesOfSample())
+            : segments.sum(segment -> segment.occupancy.bytes());
+    long locks = segments.sum(segment -> segment.mutations.locksHeld());
+    return new Usage(entries, locks, bytes + changes.bytes());
   }
 
   @Override
   public void close() {
     waits.close();
     changes.close();
-    timers.close();
-    meter.close();
+    sweeper.close();
+    evictor.close();
     writes.clear();
-    mutations.retireVersions();
   }
 
-  private boolean evictOne() {
-    return evictor.evictOne(/* keep= */ 0);
+  /** Describes a call on a key. */
+  <R> KeyCall<K, V, R> call(K key, KeyCall.Decision<K, V, R> decision) {
+    return new KeyCall<>(this, key, key.hashCode(), decision);
   }
 
-  /** A timer that is past its time but pinned is scheduled again by whoever unpins it. */
-  @SuppressWarnings("unchecked") // The wheel holds only this store's nodes and leases.
-  private void onDue(Timer timer) {
-    Node<K, V> owner = (Node<K, V>) (timer instanceof Lease<?> lease ? lease.node : timer);
-    Node<K, V> node = latches.relatch(owner, /* timed= */ false);
-    if (node != null) {
-      try {
-        long now = mutations.catchUp(node, observer);
-        Lease<K> lease = node.lease();
-        long time = timer == lease ? lease.endsAt : timer == node ? node.deadline() : Expiry.NEVER;
-        if (time > now && time != Expiry.NEVER) {
-          timers.schedule(timer, time);
-        }
-      } finally {
-        latches.release(node);
+  /** Describes a call on a node that was found earlier. */
+  <R> KeyCall<K, V, R> callAt(Node<K, V> node, R ifRemoved, KeyCall.Decision<K, V, R> decision) {
+    return new KeyCall<>(this, node.key, node.hash, decision).at(node, ifRemoved);
+  }
+
+  /** Does what a change has left to do because it could block. Hold no lock. */
+  void afterChange() {
+    changes.deliverQueued();
+    evictor.enforce();
+  }
+
+  Iterator<Node<K, V>> nodes() {
+    return new NodeIterator<>(this);
+  }
+
+  /** Returns an empty, latched node with the store's own copy of the key. */
+  Node<K, V> newNode(K key, int hash, boolean timed) {
+    ValueCopier.Kept<K> kept = copier.keepKey(key);
+    return timed
+        ? timedNode(kept.object(), hash, kept.weight())
+        : new Node<>(kept.object(), hash, kept.weight());
+  }
+
+  TimedNode<K, V> timedNode(K key, int hash, int keyWeight) {
+    return capped ? new CappedNode<>(key, hash, keyWeight) : new TimedNode<>(key, hash, keyWeight);
+  }
+
+  private double meanBytesOfSample() {
+    LongSummaryStatistics sample = new LongSummaryStatistics();
+    for (var nodes = nodes(); sample.getCount() < ENTRIES_IN_SAMPLE && nodes.hasNext(); ) {
+      Node<K, V> node = nodes.next();
+      V value = node.value;
+      if (value != null) {
+        sample.accept(
+            Occupancy.BYTES_PER_ENTRY
+                + copier.weigh(node.key, node.keyWeight)
+                + copier.weigh(value, node.valueWeight));
       }
     }
-    evictor.enforce();
+    return sample.getAverage();
   }
 }

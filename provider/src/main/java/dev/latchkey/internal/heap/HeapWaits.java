@@ -1,16 +1,20 @@
 package dev.latchkey.internal.heap;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.latchkey.store.CacheErrors;
 import dev.latchkey.store.WaitBudget;
 import java.util.concurrent.CountDownLatch;
-import org.jspecify.annotations.Nullable;
 
-/** How a call waits for a claim that is in its way. It has released the latch, and then retries. */
+/** How a call waits for a claim that is in its way. It holds no lock, and then retries. */
 final class HeapWaits {
+  /** An owner that has run out of stack ends its hold without a signal. */
+  private static final long RECHECK_NANOS = SECONDS.toNanos(1);
+
+  final long busyTimeout;
+
   private final CacheErrors errors;
-  private final long busyTimeout;
   private volatile boolean closed;
 
   HeapWaits(CacheErrors errors, long busyTimeout) {
@@ -18,21 +22,7 @@ final class HeapWaits {
     this.busyTimeout = busyTimeout;
   }
 
-  /**
-   * Waits for the hold to end, within the busy timeout.
-   *
-   * @param soFar what this method returned for the call's previous wait, if it had one
-   * @param unlocking whether the call must go on despite an interrupt
-   */
-  WaitBudget await(Object key, HeapHold<?, ?> hold, @Nullable WaitBudget soFar, boolean unlocking) {
-    WaitBudget wait = soFar == null ? start(busyTimeout, unlocking) : soFar;
-    if (!await(key, hold, wait)) {
-      throw errors.busy(key);
-    }
-    return wait;
-  }
-
-  /** Waits for the hold to end, and returns false if the time has run out. */
+  /** Waits a while for the hold to end, and returns false if the time has run out. */
   boolean await(Object key, HeapHold<?, ?> hold, WaitBudget wait) {
     if (hold.isOwnedByCaller()) {
       throw errors.reentered(key);
@@ -41,7 +31,7 @@ final class HeapWaits {
     if (!inTime) {
       CountDownLatch ended = hold.prepareToWait(wait.elapsed());
       ensureOpen();
-      inTime = wait.await(ended, Long.MAX_VALUE);
+      inTime = wait.await(ended, RECHECK_NANOS);
     }
     ensureOpen();
     return inTime;

@@ -1,7 +1,6 @@
 package dev.latchkey.internal.heap;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Intent;
@@ -11,7 +10,6 @@ import dev.latchkey.store.Packed;
 import dev.latchkey.store.RemovalPass;
 import dev.latchkey.store.StoreWrites;
 import dev.latchkey.store.StoredEntry;
-import dev.latchkey.store.WaitBudget;
 import dev.latchkey.store.Write;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -22,22 +20,25 @@ import org.jspecify.annotations.Nullable;
 final class HeapWrites<K, V> implements StoreWrites<K, V> {
   private static final int REMOVAL_BATCH = 1000;
 
+  /** What came of one key in a pass that removes them all. */
+  private enum Removal {
+    REMOVED,
+    LEFT_TO_CALLER,
+    NOTHING
+  }
+
   private final HeapStore<K, V> store;
   private final ValueCopier copier;
   private final NodeTable<K, V> table;
   private final KeyWatches watches;
-  private final NodeLatches<K, V> latches;
-  private final NodeMutations<K, V> mutations;
-  private final Evictor<K, V> evictor;
+  private final InPlaceWrites<K, V> inPlace;
 
   HeapWrites(HeapStore<K, V> store) {
     this.store = store;
     this.copier = store.copier;
     this.table = store.table;
     this.watches = store.watches;
-    this.latches = store.latches;
-    this.mutations = store.mutations;
-    this.evictor = store.evictor;
+    this.inPlace = store.inPlace;
   }
 
   @Override
@@ -47,97 +48,58 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
 
   @Override
   public Outcome<V> write(K key, Write<V> write, ChangeSink<K, V> sink) {
-    boolean timed = write.expiry().isFinite();
     boolean mayCreate = write.value() != null && write.token() == 0 && write.accepts(0);
     if (write.value() == null && write.accepts(0)) {
       watches.changed(key.hashCode()); // The key may have no node.
     }
-    for (WaitBudget wait = null; ; ) {
-      Node<K, V> node = mayCreate ? latches.latch(key, timed) : latches.latchExisting(key, timed);
-      if (node == null) {
-        return Outcome.unchanged(statusWithoutNode(write), /* found= */ false, null);
-      }
-      Lease<K> lease = node.lease();
-      HeapHold<K, V> hold;
-      Outcome<V> outcome;
-      try {
-        outcome = attempt(node, write, sink);
-        hold = node.hold();
-      } finally {
-        latches.release(node);
-      }
-      if (outcome != null) {
-        evictor.enforceAfter(node);
-        if (lease != null) {
-          lease.stepAside();
-        }
-        return outcome;
-      }
-      wait =
-          store.waits.await(key, requireNonNull(hold), wait, /* unlocking= */ write.token() != 0);
-    }
+    return store
+        .<Outcome<V>>call(key, (mutations, node, now) -> decide(mutations, node, now, write, sink))
+        .withoutNode(
+            mayCreate
+                ? null
+                : Outcome.unchanged(statusWithoutNode(write), /* found= */ false, null))
+        .timed(write.expiry().isFinite())
+        .unlocking(write.token() != 0)
+        .reportingTo(sink)
+        .run();
   }
 
   @Override
   public boolean overwrite(K key, Packed<V> value, Expiry expiry) {
     Node<K, V> node = table.get(key, key.hashCode());
-    if (node == null || (expiry.isFinite() && !(node instanceof TimedNode)) || !node.latch()) {
-      return false;
-    }
-    boolean grew;
-    try {
-      long now = mutations.timeFor(node);
-      if (node.claims != null || node.deadline() <= now) {
-        return false;
-      }
-      watches.updated(node.hash);
-      grew =
-          mutations.store(
-              node, (ValueCopier.Kept<V>) value, expiry.onUpdate(), expiry, now, store.observer);
-    } finally {
-      node.unlatch(); // With no claims a live node has a value, so there is nothing to tidy up.
-    }
-    if (grew) {
-      evictor.enforceAfter(node);
-    }
-    return true;
+    return node != null && inPlace.update(node, /* own= */ null, (Kept<V>) value, expiry) != 0;
   }
 
   @Override
   public Outcome<V> touch(K key, long lifetime) {
-    for (WaitBudget wait = null; ; ) {
-      Node<K, V> node = latches.latchExisting(key, lifetime != Expiry.NEVER);
-      if (node == null) {
-        return Outcome.unchanged(Status.UNMET, /* found= */ false, null);
-      }
-      HeapHold<K, V> hold;
-      try {
-        long now = mutations.catchUp(node, store.observer);
-        long refusal = refusal(node, now);
-        if (!node.isPresent(now)) {
-          return Outcome.unchanged(Status.UNMET, /* found= */ false, null);
-        } else if (refusal != 0) {
-          return Outcome.locked(refusal);
-        }
-        hold = mutations.meetHold(node, Intent.WRITE, now, store.observer);
-        if (hold == null) {
-          mutations.endLease(node);
-          mutations.setLifetime(node, lifetime, /* fixed= */ true, now);
-          node.markUsed();
-          return Outcome.done(/* found= */ true, null, 0, node.deadline());
-        }
-      } finally {
-        latches.release(node);
-      }
-      wait = store.waits.await(key, hold, wait, /* unlocking= */ false);
-    }
+    Outcome<V> absent = Outcome.unchanged(Status.UNMET, /* found= */ false, null);
+    return store
+        .<Outcome<V>>call(
+            key,
+            (mutations, node, now) -> {
+              long refusal = refusal(node, now);
+              if (!node.isPresent(now)) {
+                return absent;
+              } else if (refusal != 0) {
+                return Outcome.locked(refusal);
+              } else if (mutations.meetHold(node, Intent.WRITE, now, store.observer) != null) {
+                return null;
+              }
+              mutations.endLease(node);
+              mutations.setLifetime(node, lifetime, /* fixed= */ true, now);
+              node.markUsed();
+              return Outcome.done(/* found= */ true, null, 0, node.deadline());
+            })
+        .withoutNode(absent)
+        .timed(lifetime != Expiry.NEVER)
+        .run();
   }
 
   /** A claim keeps its node in the table, so the one walk meets claims and entries alike. */
   @Override
   public RemovalPass<K, V> removeAll(boolean leaveEntries) {
     watches.changedAll();
-    Iterator<Node<K, V>> nodes = table.iterator();
+    Iterator<Node<K, V>> nodes = store.nodes();
     return sink -> nodes.hasNext() ? removeSome(nodes, leaveEntries, sink) : null;
   }
 
@@ -145,23 +107,31 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   @Override
   public void clear() {
     watches.changedAll();
-    store.changes.markCleared();
-    for (Node<K, V> found : table) {
-      Node<K, V> node = latches.relatch(found, /* timed= */ false);
-      if (node != null) {
-        try {
-          mutations.wipe(node);
-        } finally {
-          latches.release(node);
-        }
-      }
+    store.changes.markGap("the cache was cleared");
+    for (Iterator<Node<K, V>> nodes = store.nodes(); nodes.hasNext(); ) {
+      Node<K, V> found = nodes.next();
+      store.segments.locked(table.partOf(found.hash), segment -> wipe(segment, found));
     }
-    store.changes.markCleared();
+    store.changes.markGap("the cache was cleared");
   }
 
-  /** Returns null if the write must wait for the node's hold. */
-  private @Nullable Outcome<V> attempt(Node<K, V> node, Write<V> write, ChangeSink<K, V> sink) {
-    long now = mutations.catchUp(node, sink);
+  /** Is no {@link KeyCall}, which would report the expiry of an entry that is only cleared. */
+  private boolean wipe(Segment<K, V> segment, Node<K, V> found) {
+    Node<K, V> node = segment.relatch(found, /* timed= */ false);
+    if (node != null) {
+      segment.mutations.wipe(node);
+      segment.release(node);
+      segment.occupancy.tryCover();
+    }
+    return node != null;
+  }
+
+  private @Nullable Outcome<V> decide(
+      NodeMutations<K, V> mutations,
+      Node<K, V> node,
+      long now,
+      Write<V> write,
+      ChangeSink<K, V> sink) {
     if (write.token() != 0 && node.leaseWith(write.token()) == null) {
       return Outcome.unchanged(Status.LOCK_LOST, /* found= */ false, null);
     }
@@ -190,31 +160,32 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
 
   private RemovalPass.Batch<K> removeSome(
       Iterator<Node<K, V>> nodes, boolean leaveEntries, ChangeSink<K, V> sink) {
+    KeyCall.Decision<K, V, Removal> remove =
+        (mutations, node, now) -> {
+          boolean refused = refusal(node, now) != 0;
+          if (node.isPresent(now) && (refused || leaveEntries)) {
+            return Removal.LEFT_TO_CALLER;
+          }
+          boolean held = mutations.meetHold(node, Intent.REMOVE, now, sink) != null;
+          if (refused || held) {
+            return refused ? Removal.NOTHING : Removal.LEFT_TO_CALLER;
+          }
+          return mutations
+                  .apply(node, Write.delete(), null, /* overdue= */ false, now, sink)
+                  .isDone()
+              ? Removal.REMOVED
+              : Removal.NOTHING;
+        };
     List<K> left = new ArrayList<>();
     int removed = 0;
     for (int i = 0; i < REMOVAL_BATCH && nodes.hasNext(); i++) {
-      Node<K, V> node = latches.relatch(nodes.next(), /* timed= */ false);
-      if (node == null) {
-        continue;
-      }
-      try {
-        long now = mutations.catchUp(node, sink);
-        boolean refused = refusal(node, now) != 0;
-        if (node.isPresent(now) && (refused || leaveEntries)) {
-          left.add(node.key);
-        } else if (mutations.meetHold(node, Intent.REMOVE, now, sink) != null && !refused) {
-          left.add(node.key);
-        } else if (!refused) {
-          removed +=
-              mutations.apply(node, Write.delete(), null, /* overdue= */ false, now, sink).isDone()
-                  ? 1
-                  : 0;
-        }
-      } finally {
-        latches.release(node);
+      Node<K, V> node = nodes.next();
+      switch (store.callAt(node, Removal.NOTHING, remove).reportingTo(sink).run()) {
+        case REMOVED -> removed++;
+        case LEFT_TO_CALLER -> left.add(node.key);
+        case NOTHING -> {}
       }
     }
-    evictor.enforce();
     return new RemovalPass.Batch<>(removed, left, /* remainingLease= */ 0);
   }
 

@@ -1,22 +1,32 @@
 package dev.latchkey.internal.heap;
 
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
 import dev.latchkey.internal.heap.eviction.Resident;
 import dev.latchkey.store.Expiry;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One key's place in the table, in 56 bytes. A node is <b>present</b> while it has a value,
  * <b>empty</b> while only a lock or hold keeps it, and <b>dead</b> once it has left the table.
  *
- * <p>Every change happens under the node's <b>latch</b>, a spin lock that is never held while user
- * code runs (apart from a key's {@code hashCode} and {@code equals}). The latch is the sign of the
- * version word. Unlatching so publishes the new version in the same store, and a reader that finds
- * the same positive word before and after reading has seen one consistent entry, as with a seqlock.
+ * <p>Every change happens under the node's <b>latch</b>, which is the sign of its version word.
+ * Unlatching so publishes the new version in the same store, and a reader that finds the same
+ * positive word before and after reading has seen one consistent entry, as with a seqlock.
+ *
+ * <p>The latch is taken either under the {@link Segment}'s lock, or <b>briefly</b>, by {@link
+ * InPlaceWrites}, which calls no method until it has let go. Only the holder of the lock ever waits
+ * for a latch, and so only for one that is held briefly.
  */
 sealed class Node<K, V> extends Resident permits TimedNode {
   private static final long DEAD = 0;
+  private static final long LATCHED_BRIEFLY = Long.MIN_VALUE;
+
+  private static final int SPINS_BEFORE_PARKING = 256;
+  private static final long PARK_NANOS = MICROSECONDS.toNanos(20);
   private static final VarHandle WORD;
 
   static {
@@ -29,10 +39,10 @@ sealed class Node<K, V> extends Resident permits TimedNode {
 
   final K key;
   final int hash;
-  final int keyWeight;
   volatile @Nullable V value;
-  int valueWeight;
   @Nullable NodeClaims<K, V> claims;
+  final int keyWeight;
+  int valueWeight;
 
   /** Whether access expiry must leave the deadline alone. */
   boolean lifetimeFixed;
@@ -40,8 +50,8 @@ sealed class Node<K, V> extends Resident permits TimedNode {
   /** Whether the key has taken a token since its version, which the next must be above. */
   boolean tokenIssued;
 
-  /** The version; its negative while latched; or {@link #DEAD}. */
-  private volatile long word;
+  /** The version; its negative while latched; {@link #LATCHED_BRIEFLY}; or {@link #DEAD}. */
+  volatile long word;
 
   /** Creates an empty node, latched. */
   Node(K key, int hash, int keyWeight) {
@@ -56,17 +66,28 @@ sealed class Node<K, V> extends Resident permits TimedNode {
     return Expiry.NEVER;
   }
 
-  /** Takes the latch, or returns false if the node is dead. */
+  /**
+   * Takes the latch for the holder of the segment's lock, or returns false if the node is no longer
+   * in use. One that is latched already was left so by an error.
+   */
   final boolean latch() {
-    for (int spins = 0; ; spins++) {
+    for (long attempts = 0; ; attempts++) {
       long seen = word;
-      if (seen == DEAD) {
-        return false;
-      } else if (seen > 0 && WORD.compareAndSet(this, seen, -seen)) {
+      if (seen > 0 && WORD.compareAndSet(this, seen, -seen)) {
         return true;
+      } else if (seen <= 0 && seen != LATCHED_BRIEFLY) {
+        return false;
+      } else if (attempts < SPINS_BEFORE_PARKING) {
+        Thread.onSpinWait();
+      } else {
+        LockSupport.parkNanos(PARK_NANOS); // The holder may be waiting for this very core.
       }
-      SpinLock.pause(spins);
     }
+  }
+
+  /** Takes the latch if the node has that version. The caller ends it by storing the word. */
+  final boolean tryLatchBriefly(long version) {
+    return version > 0 && WORD.compareAndSet(this, version, LATCHED_BRIEFLY);
   }
 
   final void unlatch() {
@@ -78,6 +99,10 @@ sealed class Node<K, V> extends Resident permits TimedNode {
     WORD.setRelease(this, DEAD);
   }
 
+  final boolean isDead() {
+    return word == DEAD;
+  }
+
   /** Returns the version, to the holder of the latch. It means nothing on an empty node. */
   final long version() {
     return -(long) WORD.getOpaque(this);
@@ -87,9 +112,17 @@ sealed class Node<K, V> extends Resident permits TimedNode {
     WORD.setOpaque(this, -version);
   }
 
-  /** Returns the version if the node is neither latched nor dead, and otherwise zero or less. */
-  final long stamp() {
-    return word;
+  /**
+   * Stores a value together with its times. It calls nothing, so no error can come between them.
+   */
+  final void set(@Nullable V newValue, long deadline, long ceiling) {
+    value = newValue;
+    if (this instanceof TimedNode<K, V> timed) {
+      timed.deadline = deadline;
+    }
+    if (this instanceof CappedNode<K, V> capped) {
+      capped.ceiling = ceiling;
+    }
   }
 
   final @Nullable Lease<K> lease() {
@@ -104,6 +137,11 @@ sealed class Node<K, V> extends Resident permits TimedNode {
   /** A value that has expired under a hold is still here, but no call may see it. */
   final boolean isPresent(long now) {
     return value != null && (deadline() > now || lease() != null);
+  }
+
+  /** Returns whether a lock or hold keeps the node from being evicted or taken out of the table. */
+  final boolean isPinned() {
+    return claims != null && (claims.lease != null || claims.hold != null);
   }
 
   final @Nullable HeapHold<K, V> hold() {

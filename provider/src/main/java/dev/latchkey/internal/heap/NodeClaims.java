@@ -2,10 +2,7 @@ package dev.latchkey.internal.heap;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * A node's lock and hold, which few nodes have, so they are kept off it. While a node has either it
- * is <b>pinned</b>: neither evicted nor taken out of the table. Guarded by the node's latch.
- */
+/** A node's lock and hold, which few nodes have, so they are kept off it. Guarded by its latch. */
 final class NodeClaims<K, V> {
   @Nullable Lease<K> lease;
   @Nullable HeapHold<K, V> hold;
@@ -13,7 +10,9 @@ final class NodeClaims<K, V> {
   /** Whether eviction chose this entry, and has set it aside until it is no longer pinned. */
   boolean spared;
 
-  boolean isIdle() {
-    return lease == null && hold == null;
-  }
+  /**
+   * Whether this is a hold that {@link InPlaceWrites} began, and the segment has not had the node
+   * since. Its end then leaves nothing to tidy up.
+   */
+  boolean undisturbed;
 }

@@ -16,42 +16,61 @@ import dev.latchkey.store.StoredChange;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Watch;
 import dev.latchkey.store.Write;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that can happen to a latched node. Each step keeps the timers, the occupancy and the
- * record of changes in step with the node. Whether a step is allowed is for the caller to decide.
+ * Everything that can happen to a latched node of one segment. Each step keeps the timers, the
+ * occupancy and the record of changes in step with the node. Whether a step is allowed is for the
+ * caller to decide.
  */
 final class NodeMutations<K, V> {
   private final VersionCounter versions = new VersionCounter();
-  private final LongAdder locksHeld = new LongAdder();
+
   private final Ticker ticker;
   private final ValueCopier copier;
-  private final ExpiryTimers timers;
+  private final SegmentTimers timers;
   private final Occupancy<K, V> occupancy;
   private final HeapChanges<K, V> changes;
   private final KeyWatches watches;
   private final StoreObserver<K, V> observer;
+  private long locksHeld;
 
-  NodeMutations(HeapStore<K, V> store) {
+  NodeMutations(HeapStore<K, V> store, Occupancy<K, V> occupancy, SegmentTimers timers) {
     this.ticker = store.ticker;
     this.copier = store.copier;
-    this.timers = store.timers;
-    this.occupancy = store.occupancy;
+    this.timers = timers;
+    this.occupancy = occupancy;
     this.changes = store.changes;
     this.watches = store.watches;
     this.observer = store.observer;
+  }
+
+  /** Takes in a node from the segment that this one replaces. It need not be latched. */
+  void adopt(Node<K, V> node) {
+    if (node.value != null) {
+      occupancy.adopt(node);
+    }
+    if (node instanceof TimedNode<K, V> timed) {
+      timers.adopt(timed, timed.deadline);
+    }
+    NodeClaims<K, V> claims = node.claims;
+    if (claims != null) {
+      claims.spared = false;
+      if (claims.lease != null) {
+        locksHeld++;
+        timers.adopt(claims.lease, claims.lease.endsAt);
+      }
+    }
   }
 
   /**
    * Applies what time has done to the node: its lease may have lapsed, and its value expired.
    * Nothing depends on the sweeper having been there first.
    *
-   * @return the {@link #timeFor} the node
+   * @return the time, or 0 if no time can matter to this node
    */
   long catchUp(Node<K, V> node, ChangeSink<K, V> sink) {
-    long now = timeFor(node);
+    long now = node instanceof TimedNode || node.lease() != null ? ticker.now() : 0;
     if (node.claims != null) {
       dropEndedClaims(node, now);
     }
@@ -78,18 +97,17 @@ final class NodeMutations<K, V> {
     return verdict == Intent.Verdict.WAITS || verdict == Intent.Verdict.YIELDS ? hold : null;
   }
 
-  /** Takes the node's hold off it. */
-  void removeHold(Node<K, V> node, HeapHold<K, V> hold) {
+  /** Takes that hold off the node, and returns whether the node still had it. */
+  boolean removeHold(Node<K, V> node, HeapHold<K, V> hold) {
+    if (node.hold() != hold) {
+      return false;
+    }
     node.ensureClaims().hold = hold.outer;
     Lease<K> lease = node.lease();
     if (lease != null && lease.later() == null) {
       timers.schedule(lease, lease.endsAt); // It fell due while its holder's writer was running.
     }
-  }
-
-  /** Returns the time, or 0 without reading the clock if no time can matter to this node. */
-  long timeFor(Node<K, V> node) {
-    return node instanceof TimedNode || node.lease() != null ? ticker.now() : 0;
+    return true;
   }
 
   /** Returns the entry of a node that has caught up, or null if it is absent. */
@@ -155,24 +173,22 @@ final class NodeMutations<K, V> {
     return Outcome.done(found, previous, node.version(), node.deadline());
   }
 
-  /** Gives the node a value, and returns whether that took more memory. */
-  boolean store(
+  private void store(
       Node<K, V> node,
       Kept<V> value,
       long lifetime,
       Expiry expiry,
       long now,
       ChangeSink<K, V> sink) {
-    boolean heard = changes.hasAudience();
     V old = node.value;
     int oldWeight = node.valueWeight;
+    long before = node.deadline();
+    long deadline = lifetime == Expiry.KEEP ? before : Expiry.deadline(now, lifetime);
     node.setVersion(nextVersion(node));
-    node.value = value.object();
+    node.set(value.object(), deadline, Expiry.deadline(now, expiry.ceiling()));
     if (lifetime != Expiry.KEEP) {
-      setLifetime(node, lifetime, expiry.fixed(), now);
-    }
-    if (node instanceof CappedNode<K, V> capped) {
-      capped.ceiling = Expiry.deadline(now, expiry.ceiling());
+      node.lifetimeFixed = expiry.fixed();
+      scheduleIfEarlier(node, before);
     }
     if (old == null) {
       node.valueWeight = value.weight();
@@ -181,13 +197,12 @@ final class NodeMutations<K, V> {
       occupancy.reweigh(node, value.weight());
       node.markUsed();
     }
-    if (heard) {
+    if (changes.hasAudience) {
       Change.Type type = old == null ? Change.Type.CREATED : Change.Type.UPDATED;
       Packed<V> oldValue = old == null ? null : new Kept<>(old, oldWeight, copier);
       var change = new StoredChange<>(type, node.key, value, oldValue, node.version());
       changes.record(change, node.keyWeight, sink);
     }
-    return heard || old == null || value.weight() > oldWeight;
   }
 
   /** Empties a present node, and returns the removal's version. */
@@ -195,7 +210,7 @@ final class NodeMutations<K, V> {
     V old = requireNonNull(node.value);
     long version = nextVersion(node);
     discard(node);
-    if (changes.hasAudience()) {
+    if (changes.hasAudience) {
       var change = new StoredChange<>(type, node.key, null, packed(node, old), version);
       changes.record(change, node.keyWeight, sink);
     }
@@ -216,10 +231,9 @@ final class NodeMutations<K, V> {
   }
 
   private void discard(Node<K, V> node) {
-    node.value = null;
+    node.set(null, Expiry.NEVER, Expiry.NEVER);
     occupancy.remove(node);
     if (node instanceof TimedNode<K, V> timed) {
-      timed.deadline = Expiry.NEVER;
       timers.cancel(timed);
     }
   }
@@ -234,19 +248,23 @@ final class NodeMutations<K, V> {
     if (node instanceof TimedNode<K, V> timed) {
       long before = timed.deadline;
       timed.deadline = deadline;
-      if (deadline < before) {
-        timers.schedule(timed, deadline);
-      }
+      scheduleIfEarlier(node, before);
+    }
+  }
+
+  private void scheduleIfEarlier(Node<K, V> node, long before) {
+    if (node instanceof TimedNode<K, V> timed && timed.deadline < before) {
+      timers.schedule(timed, timed.deadline);
     }
   }
 
   /** Locks a node that is not locked, and returns the token. */
   long startLease(Node<K, V> node, long span) {
     Lease<K> lease = new Lease<>(node, versions.fresh());
+    extendLease(lease, span);
     node.tokenIssued = true;
     node.ensureClaims().lease = lease;
-    locksHeld.increment();
-    extendLease(lease, span);
+    locksHeld++;
     return lease.token;
   }
 
@@ -259,25 +277,15 @@ final class NodeMutations<K, V> {
   void endLease(Node<K, V> node) {
     Lease<K> lease = node.lease();
     if (lease != null) {
-      NodeClaims<K, V> claims = node.ensureClaims();
-      claims.lease = null;
-      locksHeld.decrement();
-      if (claims.spared) {
-        // The entry is due for eviction. Readers must not evict, so leave it to the sweeper.
-        timers.schedule(lease, 0);
-      } else {
-        timers.cancel(lease);
-      }
+      node.ensureClaims().lease = null;
+      locksHeld--;
+      timers.cancel(lease);
       lease.end();
     }
   }
 
   long locksHeld() {
-    return Math.max(0, locksHeld.sum());
-  }
-
-  void retireVersions() {
-    versions.retire();
+    return locksHeld;
   }
 
   private void dropEndedClaims(Node<K, V> node, long now) {

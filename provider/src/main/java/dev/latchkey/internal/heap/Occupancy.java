@@ -1,132 +1,164 @@
 package dev.latchkey.internal.heap;
 
-import dev.latchkey.internal.heap.budget.MemoryMeter;
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.internal.heap.budget.Allowance;
+import dev.latchkey.internal.heap.budget.Budget;
+import dev.latchkey.internal.heap.budget.BudgetAccount;
 import dev.latchkey.internal.heap.eviction.EvictionPolicy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many entries and bytes a store has, and which entry should go next. Callers have the node's
- * latch, except to ask for a victim.
+ * How many entries and bytes a segment has, and which entry should go next.
  *
  * <p>A victim that turns out to be pinned is <b>spared</b>: it still counts, but stays out of the
  * policy until it is unpinned, so that no sweep ever walks over locked entries twice.
  */
 final class Occupancy<K, V> {
   /** A node with a deadline, and its share of the table. */
-  private static final int BYTES_PER_ENTRY = 84;
+  static final int BYTES_PER_ENTRY = 84;
 
-  private final SpinLock lock = new SpinLock();
-  private final EvictionPolicy<Node<K, V>> policy = new EvictionPolicy<>();
-  private final MemoryMeter meter;
-  private long spared;
-  private volatile long size;
+  /** A segment is thin if it has this fraction fewer entries than its share. */
+  private static final int THIN_FRACTION = 8;
 
-  Occupancy(MemoryMeter meter) {
-    this.meter = meter;
+  private final BudgetAccount allEntries;
+  private final int parts;
+  private final Allowance entries;
+
+  /** Null if the entries' bytes count against no budget. */
+  private final @Nullable Allowance memory;
+
+  /** Null if the store has no limit. */
+  private final @Nullable EvictionPolicy<Node<K, V>> policy;
+
+  Occupancy(Limits limits, int parts) {
+    this.allEntries = limits.entries();
+    this.parts = parts;
+    entries = new Allowance(allEntries);
+    memory = limits.memory() == null ? null : new Allowance(limits.memory());
+    policy = limits.evicts() ? new EvictionPolicy<>() : null;
   }
 
   static long bytes(Node<?, ?> node) {
     return (long) BYTES_PER_ENTRY + node.keyWeight + node.valueWeight;
   }
 
+  /** A slightly smaller value keeps the old weight, so that most updates need not count it. */
+  static boolean weighsTheSame(int oldWeight, int newWeight) {
+    return newWeight <= oldWeight && oldWeight - newWeight <= oldWeight / 8;
+  }
+
   long size() {
-    return size;
+    return entries.used();
+  }
+
+  long bytes() {
+    return memory == null ? 0 : memory.used();
+  }
+
+  /** Returns how many entries the store would have if all its segments were like this one. */
+  long density() {
+    return size() * NodeTable.PARTS / parts;
+  }
+
+  /** Returns whether the store's other segments should make room for this one. */
+  boolean isThin() {
+    long all = allEntries.reserved();
+    return density() < all - all / THIN_FRACTION;
   }
 
   void add(Node<K, V> node) {
-    lock.lock();
-    try {
-      policy.add(node);
-    } finally {
-      unlock();
-    }
-    meter.add(bytes(node));
+    count(1, bytes(node));
+    readmit(node);
   }
 
-  /** Notes a read of an absent key. It needs no latch. */
+  /** Takes in an entry from the segment that this one replaces. They come oldest first. */
+  void adopt(Node<K, V> node) {
+    count(1, bytes(node));
+    if (policy != null) {
+      policy.adopt(node);
+    }
+  }
+
+  /** Notes a read of an absent key. It needs no lock. */
   void missed(int hash) {
-    if (policy.isNearMiss(hash)) {
-      lock.lock();
-      try {
-        policy.missed(hash);
-      } finally {
-        unlock();
-      }
+    if (policy != null) {
+      policy.missed(hash);
     }
   }
 
-  /** A slightly smaller value keeps the old weight, so that most updates leave the meter alone. */
   void reweigh(Node<K, V> node, int valueWeight) {
-    long growth = (long) valueWeight - node.valueWeight;
-    if (growth > 0 || -growth > node.valueWeight / 8) {
-      meter.add(growth);
+    if (!weighsTheSame(node.valueWeight, valueWeight)) {
+      count(0, (long) valueWeight - node.valueWeight);
       node.valueWeight = valueWeight;
     }
   }
 
   void remove(Node<K, V> node) {
-    boolean wasSpared = node.claims != null && node.claims.spared;
-    // A victim has left the policy already, and only the holder of its latch can put it back.
-    if (wasSpared || !node.isEvicted()) {
-      lock.lock();
-      try {
-        if (wasSpared) {
-          node.ensureClaims().spared = false;
-          spared--;
-        }
-        policy.remove(node);
-      } finally {
-        unlock();
-      }
+    count(-1, -bytes(node));
+    if (node.claims != null) {
+      node.claims.spared = false;
     }
-    meter.add(-bytes(node));
+    if (policy != null) {
+      policy.remove(node);
+    }
   }
 
   void replace(Node<K, V> old, Node<K, V> fresh) {
-    lock.lock();
-    try {
+    if (policy != null) {
       policy.replace(old, fresh);
-    } finally {
-      unlock();
     }
   }
 
-  /**
-   * Returns an entry to evict or spare, if there are more than {@code keep}. It stops counting at
-   * once, so that two threads do not both evict for the same excess.
-   */
-  @Nullable Node<K, V> takeVictim(long keep) {
-    lock.lock();
-    try {
-      return size > keep ? policy.evict() : null;
-    } finally {
-      unlock();
-    }
+  /** Returns an entry to evict or spare, and takes it out of the policy. */
+  @Nullable Node<K, V> takeVictim() {
+    return policy == null ? null : policy.evict();
   }
 
-  void spare(Node<K, V> node, NodeClaims<K, V> claims) {
-    lock.lock();
-    try {
-      spared += claims.spared ? 0 : 1;
-      claims.spared = true;
+  void spare(Node<K, V> node) {
+    node.ensureClaims().spared = true;
+    if (policy != null) {
       policy.remove(node);
-    } finally {
-      unlock();
     }
   }
 
   void readmit(Node<K, V> node) {
-    lock.lock();
-    try {
-      spared--;
+    if (policy != null) {
       policy.add(node);
-    } finally {
-      unlock();
     }
   }
 
-  private void unlock() {
-    size = policy.size() + spared;
-    lock.unlock();
+  /** Reserves what the entries need, and returns false if the store must evict for that. */
+  boolean tryCover() {
+    return entries.tryCover() && (memory == null || memory.tryCover());
+  }
+
+  /** Reserves what the entries need, and leaves it to {@link Budget#enforce} to evict for that. */
+  void cover() {
+    entries.cover();
+    if (memory != null) {
+      memory.cover();
+    }
+  }
+
+  /**
+   * Gives back what is reserved in that account and not used, and returns whether there was any.
+   */
+  boolean giveBackSpare(BudgetAccount account) {
+    return (account == allEntries ? entries : requireNonNull(memory)).giveBackSpare();
+  }
+
+  void bequeath(Occupancy<K, V> first, Occupancy<K, V> second) {
+    entries.bequeath(first.entries, second.entries);
+    if (memory != null) {
+      memory.bequeath(requireNonNull(first.memory), requireNonNull(second.memory));
+    }
+  }
+
+  private void count(int entryCount, long bytes) {
+    entries.add(entryCount);
+    if (memory != null) {
+      memory.add(bytes);
+    }
   }
 }

@@ -9,14 +9,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The time in nanoseconds since the epoch. The system's time is the monotonic clock, set against
- * the wall clock once, so that adjusting the wall clock neither ends a lease nor prolongs it.
+ * the wall clock, so that setting the wall clock back prolongs no lease or lifetime.
  */
 record Ticker(@Nullable InstantSource custom) {
-  @SuppressWarnings("TimeInStaticInitializer") // The offset between two clocks, not a time.
-  private static final long ORIGIN = epochNanos(Instant.now()) - System.nanoTime();
+  private static final ClockOffset OFFSET = new ClockOffset(System::nanoTime, Instant::now);
 
   long now() {
-    return custom == null ? ORIGIN + System.nanoTime() : epochNanos(custom.instant());
+    return custom == null ? System.nanoTime() + OFFSET.nanos() : epochNanos(custom.instant());
+  }
+
+  /** Adds the time for which the machine was suspended, if it was. */
+  void noticeSuspension() {
+    if (custom == null) {
+      OFFSET.compareClocks();
+    }
   }
 
   /** Returns how long to wait in real time for that span to pass. Another clock may jump. */

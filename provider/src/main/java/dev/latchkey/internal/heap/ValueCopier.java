@@ -12,7 +12,10 @@ final class ValueCopier {
   private final Sizer keySizer = new Sizer();
   private final Sizer valueSizer = new Sizer();
 
-  /** An object that the store owns, and its estimated size. */
+  /** Whether a weight is of any use. One that comes with a copy is kept in any case. */
+  private boolean weighing;
+
+  /** An object that the store owns, and its estimated size, or 0 if that was of no use. */
   record Kept<T>(T object, int weight, ValueCopier copier) implements Packed<T> {
     @Override
     public T unpack() {
@@ -20,17 +23,30 @@ final class ValueCopier {
     }
   }
 
-  ValueCopier(String cacheName, boolean byValue, CopyPlans plans) {
+  ValueCopier(String cacheName, boolean byValue, boolean weighing, CopyPlans plans) {
+    this.weighing = weighing;
     copier = byValue ? new Copier(cacheName, plans) : null;
   }
 
+  /** Weighs from now on, since changes are going to be kept for someone. */
+  void startWeighing() {
+    weighing = true;
+  }
+
+  /** Returns the weight of a stored object, given the one that it was kept with. */
+  int weigh(Object stored, int keptWeight) {
+    return keptWeight == 0 && copier == null ? valueSizer.weigh(stored) : keptWeight;
+  }
+
   <K> Kept<K> keepKey(K key) {
-    return copier == null ? new Kept<>(key, keySizer.weigh(key), this) : kept(copier.copyKey(key));
+    return copier == null
+        ? new Kept<>(key, weighing ? keySizer.weigh(key) : 0, this)
+        : kept(copier.copyKey(key));
   }
 
   <V> Kept<V> keepValue(V value) {
     return copier == null
-        ? new Kept<>(value, valueSizer.weigh(value), this)
+        ? new Kept<>(value, weighing ? valueSizer.weigh(value) : 0, this)
         : kept(copier.copyIn(value));
   }
 

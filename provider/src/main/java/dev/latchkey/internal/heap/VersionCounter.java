@@ -1,45 +1,46 @@
 package dev.latchkey.internal.heap;
 
-import java.time.Instant;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * One cache's versions and fencing tokens. No two are equal, and those of one key rise.
+ * One segment's versions and fencing tokens. No two in a JVM are equal, and those of one key rise,
+ * since a key stays in its segment until a newer one replaces that.
  *
- * <p>A counter that every write touched would bounce between the cores. So it hands out blocks of
- * 16 numbers, and an entry's updates use up its block before they come back for another.
+ * <p>A counter that every write touched would bounce between the cores. So a segment takes a range
+ * of numbers at a time and hands it out in blocks of 16, and an entry's updates use up its block
+ * before they come back for another.
  *
- * <p>The counter starts at the wall clock's nanoseconds. No cache takes a block every 16 ns, so
- * after a restart it starts above where it ended.
+ * <p>No range starts below the wall clock's nanoseconds. No JVM takes a block every 16 ns, so after
+ * a restart the numbers start above where they ended.
  */
 final class VersionCounter {
   private static final int BLOCK = 16;
+  private static final int RANGE = 256 * BLOCK;
+  private static final AtomicLong END_OF_RANGES = new AtomicLong();
 
-  /** The counter's place in an array that is otherwise padding, to give it a cache line. */
-  private static final int MIDDLE = 8;
+  private long next;
+  private long end;
 
-  /** Covers a cache that is closed and created again within one step of a coarse wall clock. */
-  private static final AtomicLong HIGHEST_RETIRED = new AtomicLong();
-
-  private final AtomicLongArray lastBlock = new AtomicLongArray(2 * MIDDLE);
-
-  VersionCounter() {
-    long start = Math.max(Ticker.epochNanos(Instant.now()), HIGHEST_RETIRED.get());
-    lastBlock.set(MIDDLE, start - start % BLOCK);
+  /** Returns whether the key that took that number last may take the one after it. */
+  static boolean hasSuccessor(long last) {
+    return (last + 1) % BLOCK != 0;
   }
 
-  /** Returns a number above all so far, which starts a block. */
+  /** Returns a number above all of this segment's so far, which starts a block. */
   long fresh() {
-    return lastBlock.addAndGet(MIDDLE, BLOCK);
+    if (next == end) {
+      long now = MILLISECONDS.toNanos(System.currentTimeMillis());
+      end = END_OF_RANGES.updateAndGet(last -> Math.max(last, now - now % BLOCK) + RANGE);
+      next = end - RANGE;
+    }
+    next += BLOCK;
+    return next - BLOCK;
   }
 
   /** Returns a higher number, given the last one that a key took. */
   long after(long last) {
-    return (last + 1) % BLOCK == 0 ? fresh() : last + 1;
-  }
-
-  void retire() {
-    HIGHEST_RETIRED.accumulateAndGet(lastBlock.get(MIDDLE), Math::max);
+    return hasSuccessor(last) ? last + 1 : fresh();
   }
 }

@@ -10,7 +10,8 @@ import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.internal.classmodel.CopyPlans;
 import dev.latchkey.internal.concurrent.ManagerThreads;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
-import dev.latchkey.internal.heap.budget.MemoryBudget;
+import dev.latchkey.internal.heap.budget.Allowance;
+import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
@@ -32,7 +33,7 @@ class HeapStoreTest {
   private static final Expiry ONE_SECOND = new Expiry(SECOND, SECOND, false);
 
   private final MovedClock clock = new MovedClock();
-  private final MemoryBudget budget = MemoryBudget.ofCache(10_000);
+  private final Budget budget = Budget.ofCache(10_000);
   private final List<Runnable> sweeping = new ArrayList<>();
   private final StoreObserver<Object, String> observer = mock();
   @AutoClose private final ManagerThreads threads = new ManagerThreads(getClass().getClassLoader());
@@ -44,7 +45,7 @@ class HeapStoreTest {
           new LatchkeyConfiguration<Object, String>().setClock(clock).setStoreByValue(false),
           observer,
           budget,
-          new PeriodicTasks("Sweeping", ExpiryTimers.IDLE_NANOS, sweeping::add),
+          new PeriodicTasks("Sweeping", ExpirySweeper.IDLE_NANOS, sweeping::add),
           CopyPlans.STANDARD);
 
   @ParameterizedTest
@@ -52,7 +53,9 @@ class HeapStoreTest {
   void anEvictionThatALockPutOffIsMadeWhoeverEndsTheLock(String ender) throws Exception {
     put("key", new Expiry(100 * SECOND, Expiry.KEEP, false));
     long token = lock();
-    budget.open("another cache, all locked", () -> false).add(20_000);
+    var locked = new Allowance(budget.open("another cache, all locked", () -> false));
+    locked.add(20_000);
+    locked.cover();
     budget.enforce();
     assertThat(store.reads().contains("key")).isTrue();
 

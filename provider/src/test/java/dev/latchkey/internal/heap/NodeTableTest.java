@@ -1,72 +1,86 @@
 package dev.latchkey.internal.heap;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.withSettings;
 
+import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Write;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class NodeTableTest {
-  private final NodeTable<Key, String> index = new NodeTable<>();
+  @AutoClose
+  private final HeapStore<Key, String> store =
+      (HeapStore<Key, String>)
+          new UnsweptBackend()
+              .open(
+                  "table",
+                  new LatchkeyConfiguration<Key, String>()
+                      .setStoreByValue(false)
+                      .setEvictable(false),
+                  mock(withSettings().stubOnly()));
+
+  private final NodeTable<Key, String> index = store.table;
   private final AtomicLong comparisons = new AtomicLong();
 
   @ParameterizedTest
   @ValueSource(ints = {1, 7, 1000, Integer.MAX_VALUE})
-  void agreesWithAMapWhileGrowingAndShrinking(int hashCodes) {
-    Map<Key, Node<Key, String>> model = new HashMap<>();
+  void agreesWithAMapWhileGrowingSplittingAndShrinking(int hashCodes) {
+    Set<Key> model = new HashSet<>();
     Random random = new Random(hashCodes);
     for (int step = 0; step < 120_000; step++) {
-      int id = random.nextInt(5000);
+      int id = random.nextInt(7000);
       Key key = new Key(id, id % hashCodes);
-      Node<Key, String> known = model.get(key);
-      assertThat(index.get(key, key.hash)).isSameAs(known);
-
+      assertThat(index.get(key, key.hash) != null).isEqualTo(model.contains(key));
       boolean filling = step / 30_000 % 2 == 0;
-      Node<Key, String> fresh = node(key);
       if (filling == (random.nextInt(20) > 0)) {
-        assertThat(index.add(fresh)).isEqualTo(model.putIfAbsent(key, fresh) == null);
-      } else if (known != null) {
-        Node<Key, String> successor = filling ? fresh : null;
-        index.replace(known, successor);
-        index.replace(known, null);
-        model.compute(key, (same, old) -> successor);
+        assertThat(put(key)).isEqualTo(model.add(key));
+      } else if (filling) {
+        // This moves the entry to a node with a deadline.
+        assertThat(store.writes().touch(key, Long.MAX_VALUE / 4).isDone())
+            .isEqualTo(model.contains(key));
+      } else {
+        assertThat(remove(key)).isEqualTo(model.remove(key));
       }
       if (step % 15_000 == 0) {
-        List<Node<Key, String>> met = new ArrayList<>();
-        index.forEach(met::add);
-        assertThat(met).hasSize(model.size()).allMatch(node -> model.remove(node.key, node));
-        met.forEach(node -> model.put(node.key, node));
+        assertThat(walk()).hasSize(model.size());
+        assertThat(new HashSet<>(walk()).equals(model)).isTrue();
+        assertThat(store.estimatedSize()).isEqualTo(model.size());
       }
     }
   }
 
   @Test
   void readersAndWalksNeverMissANodeThatStays() {
-    List<Node<Key, String>> staying = nodes(0, 300);
-    staying.forEach(index::add);
+    List<Key> staying = keys(0, 300);
+    staying.forEach(this::put);
     CompletableFuture<Void> churn =
         CompletableFuture.runAsync(
             () -> {
-              for (int round = 0; round < 40; round++) {
-                List<Node<Key, String>> passing = nodes(300, 10_000);
-                passing.forEach(index::add);
-                passing.forEach(node -> index.replace(node, null));
+              for (int round = 1; round < 30; round++) {
+                List<Key> passing = keys(300, 1000 * round);
+                passing.forEach(this::put);
+                passing.forEach(this::remove);
               }
             });
 
     do {
-      assertThat(staying).allMatch(node -> index.get(node.key, node.hash) == node);
-      List<Integer> met = new ArrayList<>();
-      index.forEach(node -> met.add(node.key.id));
-      assertThat(met.stream().filter(id -> id < 300)).hasSize(300).doesNotHaveDuplicates();
+      assertThat(staying).allMatch(key -> index.get(key, key.hash) != null);
+      assertThat(walk().stream().map(key -> key.id).filter(id -> id < 300))
+          .hasSize(300)
+          .doesNotHaveDuplicates();
     } while (!churn.isDone());
     churn.join();
   }
@@ -75,18 +89,30 @@ class NodeTableTest {
   void aFloodOfEqualHashCodesCostsAFewComparisonsEach() {
     int flood = 20_000;
     for (int id = 0; id < flood; id++) {
-      assertThat(index.add(node(new Key(id, 0)))).isTrue();
+      assertThat(put(new Key(id, 0))).isTrue();
     }
 
     assertThat(comparisons.get() / flood).isLessThan(200);
   }
 
-  private List<Node<Key, String>> nodes(int from, int to) {
-    return IntStream.range(from, to).mapToObj(id -> node(new Key(id, id % 4001))).toList();
+  private List<Key> keys(int from, int to) {
+    return IntStream.range(from, to).mapToObj(id -> new Key(id, id % 9001)).toList();
   }
 
-  private static Node<Key, String> node(Key key) {
-    return new Node<>(key, key.hash, 0);
+  /** Returns whether the key was absent. */
+  private boolean put(Key key) {
+    Write<String> put = Write.put(store.writes().pack("value"), Expiry.ETERNAL);
+    return !store.writes().write(key, put, store.observer).found();
+  }
+
+  private boolean remove(Key key) {
+    return store.writes().write(key, Write.delete(), store.observer).found();
+  }
+
+  private List<Key> walk() {
+    List<Key> met = new ArrayList<>();
+    store.nodes().forEachRemaining(node -> met.add(node.key));
+    return met;
   }
 
   private final class Key implements Comparable<Key> {

@@ -3,7 +3,7 @@ package dev.latchkey.internal.heap;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.internal.classmodel.CopyPlans;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
-import dev.latchkey.internal.heap.budget.MemoryBudget;
+import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.store.Backend;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreObserver;
@@ -17,7 +17,7 @@ public final class UnsweptBackend implements Backend {
         name,
         configuration,
         observer,
-        MemoryBudget.ofCache(Long.MAX_VALUE),
+        Budget.ofCache(Long.MAX_VALUE),
         new PeriodicTasks("Sweeping", 1, task -> {}),
         CopyPlans.STANDARD);
   }

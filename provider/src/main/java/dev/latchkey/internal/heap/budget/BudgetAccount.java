@@ -1,82 +1,68 @@
 package dev.latchkey.internal.heap.budget;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
-/**
- * The bytes that one user of a {@link MemoryBudget} takes. It reserves a little more than it uses,
- * so that most changes do not touch the counter that all caches share.
- */
-public final class BudgetAccount implements MemoryMeter {
-  private static final long MAX_SLACK_BYTES = 16 * 1024;
+/** What one cache's entries, or its retained changes, have reserved of a {@link Budget}. */
+public final class BudgetAccount implements AutoCloseable {
+  /**
+   * An account gives way by this fraction at most, before the others are compared with it again.
+   */
+  private static final int SHRINK_STEPS = 256;
 
-  private final MemoryBudget budget;
+  final Budget budget;
   final String cacheName;
+
   private final BooleanSupplier freeSome;
-  private final AtomicLong bytes = new AtomicLong();
-  private volatile long reserved;
+  private final AtomicLong reserved = new AtomicLong();
+  private volatile boolean closed;
 
-  @GuardedBy("this")
-  private boolean closed;
-
-  BudgetAccount(MemoryBudget budget, String cacheName, BooleanSupplier freeSome) {
+  BudgetAccount(Budget budget, String cacheName, BooleanSupplier freeSome) {
     this.budget = budget;
     this.cacheName = cacheName;
     this.freeSome = freeSome;
   }
 
-  @Override
-  public void add(long delta) {
-    if (delta != 0 && !isCovered(bytes.addAndGet(delta))) {
-      reserve();
-    }
+  /** Returns the sum of its allowances, which is a little more than they use. */
+  public long reserved() {
+    return reserved.get();
   }
 
+  /** Gives everything back, and with it whatever is reserved later. */
   @Override
-  public long bytes() {
-    return bytes.get();
-  }
-
-  @Override
-  public synchronized void close() {
+  public void close() {
     closed = true;
-    budget.forget(this);
-    setReserved(0);
-  }
-
-  long reserved() {
-    return reserved;
-  }
-
-  /** Frees enough to give some of the reservation back. Returns false if it could free nothing. */
-  boolean shrink() {
-    long before = reserved;
-    boolean freed = false;
-    while (reserved == before && freeSome.getAsBoolean()) {
-      freed = true;
+    for (Budget each = budget; each != null; each = each.parent) {
+      each.accounts.remove(this);
     }
-    return freed || reserved < before;
+    forfeit();
   }
 
-  private boolean isCovered(long used) {
-    long spare = reserved - used;
-    return spare >= 0 && spare <= 2 * slack(used);
-  }
-
-  /** Loops because another thread may have checked its change against the old reservation. */
-  private synchronized void reserve() {
-    for (long used = bytes.get(); !closed && !isCovered(used); used = bytes.get()) {
-      setReserved(used + slack(used));
+  /** The calls are all alike, so a stack that is nearly used up fails the first or none. */
+  void reserve(long amount) {
+    reserved.addAndGet(amount);
+    for (Budget each = budget; each != null; each = each.parent) {
+      each.reserved.addAndGet(amount);
+    }
+    if (closed) {
+      forfeit();
     }
   }
 
-  private void setReserved(long amount) {
-    budget.adjust(amount - reserved);
-    reserved = amount;
+  /** Frees some of what that budget is short of, and returns false if it could free nothing. */
+  boolean shrinkFor(Budget overdrawn) {
+    long floor = reserved() - reserved() / SHRINK_STEPS;
+    boolean freed = freeSome.getAsBoolean();
+    for (boolean more = freed; more && overdrawn.room() < 0 && reserved() > floor; ) {
+      more = freeSome.getAsBoolean();
+    }
+    return freed;
   }
 
-  private static long slack(long used) {
-    return Math.min(Math.max(used, 0) / 128, MAX_SLACK_BYTES);
+  private void forfeit() {
+    long amount = reserved.getAndSet(0);
+    for (Budget each = budget; each != null; each = each.parent) {
+      each.reserved.addAndGet(-amount);
+    }
   }
 }

@@ -1,5 +1,6 @@
 /**
- * Shares a number of bytes among caches, and makes the largest give way. Depends on nothing else.
+ * Shares a number of bytes or entries among caches and their segments, and makes the largest cache
+ * give way. Start at {@code Budget}. Depends on {@code concurrent}.
  */
 @NullMarked
 package dev.latchkey.internal.heap.budget;

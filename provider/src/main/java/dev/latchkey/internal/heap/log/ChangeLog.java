@@ -2,8 +2,9 @@ package dev.latchkey.internal.heap.log;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.latchkey.internal.concurrent.Signal;
+import dev.latchkey.internal.heap.budget.Allowance;
+import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.internal.heap.budget.BudgetAccount;
-import dev.latchkey.internal.heap.budget.MemoryBudget;
 import dev.latchkey.store.CacheErrors;
 import dev.latchkey.store.ChangeReader;
 import dev.latchkey.store.StoredChange;
@@ -29,15 +30,16 @@ public final class ChangeLog<K, V> implements AutoCloseable {
 
   private static final int LARGEST_RING = 1 << 30;
 
-  /**
-   * A change and the bytes it keeps alive; with no change, the place where the cache was cleared.
-   */
-  private record Slot<K, V>(@Nullable StoredChange<K, V> change, long bytes) {}
+  /** A change and the bytes it keeps alive; or with no change, a gap and its reason. */
+  private record Slot<K, V>(@Nullable StoredChange<K, V> change, long bytes, String reason) {}
 
   private final String id = UUID.randomUUID().toString();
   private final CacheErrors errors;
   private final int retention;
   private final BudgetAccount account;
+
+  @GuardedBy("this")
+  private final Allowance allowance;
 
   /** Signalled by each change, and when the log or a reader closes. */
   final Signal news = new Signal();
@@ -48,30 +50,36 @@ public final class ChangeLog<K, V> implements AutoCloseable {
   private volatile boolean closed;
 
   /** Creates a log whose changes count against the budget. */
-  public ChangeLog(String cacheName, int retention, MemoryBudget budget) {
+  public ChangeLog(String cacheName, int retention, Budget budget) {
     this.errors = new CacheErrors(cacheName);
     this.retention = Math.min(retention, LARGEST_RING);
-    this.account = budget.open(cacheName, this::dropOldest);
+    this.account = budget.open(cacheName, this::freeSome);
+    this.allowance = new Allowance(account);
   }
 
   /** Records a change whose key takes that many bytes. */
   public void append(StoredChange<K, V> change, int keyWeight) {
-    append(new Slot<>(change, BYTES_PER_CHANGE + change.weight() + keyWeight));
+    append(new Slot<>(change, BYTES_PER_CHANGE + change.weight() + keyWeight, ""));
   }
 
   /** Records a gap that no reader gets past. */
-  public void markCleared() {
-    append(new Slot<>(null, BYTES_PER_CHANGE));
+  public void markGap(String reason) {
+    append(new Slot<>(null, BYTES_PER_CHANGE, reason));
   }
 
-  /** Opens a reader at that position, or with null at the end. */
-  public ChangeReader<K, V> reader(@Nullable String position) {
-    return new LogReader<>(this, position == null ? positionOf(end) : position);
+  /**
+   * Opens a reader at that position, or with null at the end.
+   *
+   * @param findGaps marks any gap that is not marked yet, before the reader reports no news
+   */
+  public ChangeReader<K, V> reader(@Nullable String position, Runnable findGaps) {
+    findGaps.run(); // What was lost before is no concern of a reader that starts now.
+    return new LogReader<>(this, position == null ? positionOf(end) : position, findGaps);
   }
 
   /** Returns the estimated bytes that the retained changes take. */
-  public long bytes() {
-    return account.bytes();
+  public synchronized long bytes() {
+    return allowance.used();
   }
 
   @Override
@@ -100,10 +108,12 @@ public final class ChangeLog<K, V> implements AutoCloseable {
     int available = (int) Math.min(end - from, max);
     AtomicReferenceArray<@Nullable Slot<K, V>> slots = ring;
     List<StoredChange<K, V>> changes = new ArrayList<>(Math.min(available, slots.length()));
+    String gap = "";
     while (changes.size() < Math.min(available, slots.length())) {
       Slot<K, V> slot = slots.getAcquire(index(from + changes.size(), slots));
       StoredChange<K, V> change = slot == null ? null : slot.change();
       if (change == null) {
+        gap = slot == null ? gap : slot.reason();
         break;
       }
       changes.add(change);
@@ -115,7 +125,7 @@ public final class ChangeLog<K, V> implements AutoCloseable {
               + ") and the memory limit let the cache keep");
     }
     if (changes.isEmpty() && available > 0) {
-      throw errors.gap("the cache was cleared");
+      throw errors.gap(gap);
     }
     return changes;
   }
@@ -130,32 +140,39 @@ public final class ChangeLog<K, V> implements AutoCloseable {
       return;
     }
     long number = end;
-    long freed = number - first == retention ? giveUpOldest() : 0;
-    if (number - first == ring.length()) {
+    if (number - first == retention) {
+      giveUpOldest();
+    } else if (number - first == ring.length()) {
       grow();
     }
     ring.setRelease(index(number, ring), slot);
+    allowance.add(slot.bytes());
     end = number + 1;
-    account.add(slot.bytes() - freed);
+    while (!allowance.tryCover() && first < number) {
+      giveUpOldest();
+    }
+    allowance.cover();
     news.signalAll();
   }
 
-  private synchronized boolean dropOldest() {
-    if (first == end) {
+  private synchronized boolean freeSome() {
+    if (allowance.giveBackSpare()) {
+      return true;
+    } else if (first == end) {
       return false;
     }
-    account.add(-giveUpOldest());
+    giveUpOldest();
+    allowance.giveBackSpare();
     return true;
   }
 
   @GuardedBy("this")
-  private long giveUpOldest() {
-    long number = first;
-    first = number + 1;
-    int index = index(number, ring);
+  private void giveUpOldest() {
+    int index = index(first, ring);
     Slot<K, V> oldest = ring.getPlain(index);
+    allowance.add(oldest == null ? 0 : -oldest.bytes());
+    first = first + 1;
     ring.setRelease(index, null);
-    return oldest == null ? 0 : oldest.bytes();
   }
 
   @GuardedBy("this")

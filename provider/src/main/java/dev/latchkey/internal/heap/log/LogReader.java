@@ -2,6 +2,7 @@ package dev.latchkey.internal.heap.log;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.latchkey.store.ChangeReader;
 import dev.latchkey.store.StoredChange;
@@ -18,20 +19,28 @@ final class LogReader<K, V> implements ChangeReader<K, V> {
    */
   private static final long NAP_NANOS = MICROSECONDS.toNanos(50);
 
+  /** A writer that an error has stopped wakes nobody. */
+  private static final long LONGEST_WAIT_NANOS = SECONDS.toNanos(1);
+
   private final ChangeLog<K, V> log;
+  private final Runnable findGaps;
   private final String start;
   private final AtomicLong next;
   private boolean movedSinceWait;
   private volatile boolean closed;
 
-  LogReader(ChangeLog<K, V> log, String start) {
+  LogReader(ChangeLog<K, V> log, String start, Runnable findGaps) {
     this.log = log;
+    this.findGaps = findGaps;
     this.start = start;
     this.next = new AtomicLong(log.numberAt(start));
   }
 
   @Override
   public List<StoredChange<K, V>> peek(int max) {
+    if (!log.hasNewsFor(next.get())) {
+      findGaps.run();
+    }
     return log.read(next.get(), max);
   }
 
@@ -50,7 +59,7 @@ final class LogReader<K, V> implements ChangeReader<K, V> {
     }
     CountDownLatch nextChange = log.news.next();
     if (!closed && !log.hasNewsFor(next.get())) {
-      var unused = nextChange.await(maxWait, NANOSECONDS);
+      var unused = nextChange.await(Math.min(maxWait, LONGEST_WAIT_NANOS), NANOSECONDS);
     }
   }
 

@@ -2,12 +2,12 @@ package dev.latchkey.internal.heap.timer;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A hierarchical timer wheel, after Varghese and Lauck, "Hashed and Hierarchical Timing Wheels"
- * (1987). Every operation takes constant time, however many timers fall due together.
+ * (1987). Every operation takes constant time, however many timers fall due together. Not
+ * thread-safe.
  *
  * <p>Time is counted in ticks of 134 ms, written as six digits in base 64. A timer waits in the
  * bucket named by the highest digit in which its tick differs from the present one. When the
@@ -27,7 +27,6 @@ public final class TimerWheel {
   private final Timer thisTick = emptyRing();
   private final Timer due = emptyRing();
 
-  @GuardedBy("this")
   private long present;
 
   /** Creates a wheel at that time. Times are nanoseconds, and not negative. */
@@ -36,19 +35,13 @@ public final class TimerWheel {
   }
 
   /** Makes the timer fall due no later than the first {@link #advance} to that time or beyond. */
-  public synchronized void schedule(Timer timer, long time) {
+  public void schedule(Timer timer, long time) {
     cancel(timer);
     append(timer, timer, bucketFor(time >> TICK_BITS));
   }
 
-  /** Makes a timer that was polled fall due at the next {@link #advance}. It allocates nothing. */
-  public synchronized void retry(Timer timer) {
-    cancel(timer);
-    append(timer, timer, thisTick);
-  }
-
   /** Takes the timer off the wheel, if it is on it. */
-  public synchronized void cancel(Timer timer) {
+  public void cancel(Timer timer) {
     Timer later = timer.later();
     if (later != null) {
       link(requireNonNull(timer.earlier()), later);
@@ -58,7 +51,7 @@ public final class TimerWheel {
   }
 
   /** Moves the present forward, and makes due every timer whose time may have come. */
-  public synchronized void advance(long now) {
+  public void advance(long now) {
     long target = Math.max(present, now >> TICK_BITS);
     makeDue(thisTick);
     for (int level = 0; level < LEVELS; level++) {
@@ -72,7 +65,7 @@ public final class TimerWheel {
   }
 
   /** Takes one due timer off the wheel, or returns null. */
-  public synchronized @Nullable Timer poll() {
+  public @Nullable Timer poll() {
     Timer first = requireNonNull(due.later());
     if (first == due) {
       return null;
@@ -81,7 +74,6 @@ public final class TimerWheel {
     return first;
   }
 
-  @GuardedBy("this")
   private Timer bucketFor(long tick) {
     if (tick <= present) {
       return thisTick;

@@ -4,7 +4,7 @@ import static dev.latchkey.support.Fixtures.inParallel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.latchkey.internal.heap.budget.MemoryBudget;
+import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.locking.Change;
 import dev.latchkey.locking.FeedGapException;
 import dev.latchkey.store.ChangeReader;
@@ -24,7 +24,7 @@ class ChangeLogTest {
   void keepsExactlyTheRetention(int retention) {
     ChangeLog<String, String> log = log(retention);
     append(log, 0, 7);
-    var reader = log.reader(null);
+    var reader = log.reader(null, () -> {});
 
     append(log, 7, 7 + retention);
     long full = log.bytes();
@@ -39,23 +39,23 @@ class ChangeLogTest {
   @Test
   void aPositionMovesOnlyByAdvancingAndResumesThere() {
     ChangeLog<String, String> log = log(100);
-    var reader = log.reader(null);
+    var reader = log.reader(null, () -> {});
     append(log, 0, 5);
 
     assertThat(versions(reader, 3)).containsExactly(0L, 1L, 2L);
     reader.advance(2);
     reader.close();
 
-    assertThat(versions(log.reader(reader.position()), 9)).containsExactly(2L, 3L, 4L);
-    assertGap(log(100).reader(reader.position()), "another cache");
+    assertThat(versions(log.reader(reader.position(), () -> {}), 9)).containsExactly(2L, 3L, 4L);
+    assertGap(log(100).reader(reader.position(), () -> {}), "another cache");
   }
 
   @Test
   void aClearIsAGapAfterTheChangesBeforeIt() {
     ChangeLog<String, String> log = log(100);
-    var reader = log.reader(null);
+    var reader = log.reader(null, () -> {});
     append(log, 0, 2);
-    log.markCleared();
+    log.markGap("the cache was cleared");
     append(log, 2, 4);
 
     assertThat(versions(reader, 9)).containsExactly(0L, 1L);
@@ -65,11 +65,11 @@ class ChangeLogTest {
 
   @Test
   void theBudgetDropsTheOldestChanges() {
-    MemoryBudget budget = MemoryBudget.ofCache(10_000);
+    Budget budget = Budget.ofCache(10_000);
     var log = new ChangeLog<String, String>("log", 1000, budget);
-    var early = log.reader(null);
+    var early = log.reader(null, () -> {});
     append(log, 0, 500);
-    var late = log.reader(null);
+    var late = log.reader(null, () -> {});
     append(log, 500, 502);
 
     budget.enforce();
@@ -107,7 +107,7 @@ class ChangeLogTest {
   void aWaitingReaderIsWokenByAChangeAndByEitherClose() {
     for (int round = 0; round < 150; round++) {
       ChangeLog<String, String> log = log(10);
-      var reader = log.reader(null);
+      var reader = log.reader(null, () -> {});
       Runnable waker =
           List.<Runnable>of(() -> append(log, 0, 1), reader::close, log::close).get(round % 3);
       inParallel(
@@ -129,7 +129,8 @@ class ChangeLogTest {
 
   /** Reads where slots are being reused, and returns how many changes it checked. */
   private static int readNearTheOldest(ChangeLog<String, String> log, int retention, int margin) {
-    long from = Math.max(0, log.numberAt(log.reader(null).position()) - retention + margin);
+    long from =
+        Math.max(0, log.numberAt(log.reader(null, () -> {}).position()) - retention + margin);
     try {
       List<StoredChange<String, String>> changes = log.read(from, 8);
       for (int i = 0; i < changes.size(); i++) {
@@ -143,7 +144,7 @@ class ChangeLogTest {
   }
 
   private static ChangeLog<String, String> log(int retention) {
-    return new ChangeLog<>("log", retention, MemoryBudget.ofCache(Long.MAX_VALUE));
+    return new ChangeLog<>("log", retention, Budget.ofCache(Long.MAX_VALUE));
   }
 
   private static void append(ChangeLog<String, String> log, long from, long to) {

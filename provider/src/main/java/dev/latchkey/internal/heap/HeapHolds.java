@@ -1,0 +1,158 @@
+package dev.latchkey.internal.heap;
+
+import dev.latchkey.internal.heap.ValueCopier.Kept;
+import dev.latchkey.store.ChangeSink;
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Hold;
+import dev.latchkey.store.Intent;
+import dev.latchkey.store.Outcome;
+import dev.latchkey.store.StoreClaims;
+import dev.latchkey.store.StoredEntry;
+import dev.latchkey.store.Write;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Begins and finishes holds. A hold is two turns at the latch, with the user's code between them.
+ * On an entry that nobody else claims meanwhile, neither turn needs the segment's lock.
+ */
+final class HeapHolds<K, V> {
+  private final HeapStore<K, V> store;
+  private final NodeTable<K, V> table;
+  private final InPlaceWrites<K, V> inPlace;
+
+  HeapHolds(HeapStore<K, V> store) {
+    this.store = store;
+    this.table = store.table;
+    this.inPlace = store.inPlace;
+  }
+
+  /** Does as {@link StoreClaims#hold} says. */
+  @Nullable Hold<K, V> begin(K key, Intent intent, long token, long maxWait) {
+    Node<K, V> node = token == 0 ? table.get(key, key.hashCode()) : null;
+    HeapHold<K, V> hold = node == null ? null : beginInPlace(node, intent);
+    return hold != null ? hold : new Beginning(intent, token).run(key, maxWait);
+  }
+
+  /** Applies the write, unless the hold is cancelled, and ends the hold. */
+  Outcome<V> commit(HeapHold<K, V> hold, Write<V> write, ChangeSink<K, V> sink) {
+    Outcome<V> outcome = commitInPlace(hold, write);
+    if (outcome == null) {
+      outcome = commitInSegment(hold, write, sink);
+    }
+    hold.end();
+    hold.stepAside();
+    return outcome;
+  }
+
+  /** Takes a hold that has nothing to commit off its node. */
+  void release(HeapHold<K, V> hold) {
+    NodeClaims<K, V> claims = hold.begunInPlace;
+    if (claims == null || !InPlaceWrites.endHold(hold.node, claims)) {
+      store
+          .callAt(hold.node, false, (mutations, node, now) -> mutations.removeHold(node, hold))
+          .run();
+    }
+  }
+
+  private @Nullable HeapHold<K, V> beginInPlace(Node<K, V> node, Intent intent) {
+    long version = node.word;
+    long deadline = node.deadline();
+    V value = node.value;
+    long now = deadline == Expiry.NEVER ? 0 : store.ticker.now();
+    if (value == null || node.claims != null || deadline <= now) {
+      return null;
+    }
+    var entry =
+        new StoredEntry<>(new Kept<>(value, node.valueWeight, store.copier), version, deadline);
+    Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ false);
+    var hold = new HeapHold<>(this, node, /* others= */ null, kind, entry, now);
+    var claims = new NodeClaims<K, V>();
+    claims.hold = hold;
+    claims.undisturbed = true;
+    hold.begunInPlace = claims;
+    node.markUsed();
+    return InPlaceWrites.beginHold(node, version, deadline, claims) ? hold : null;
+  }
+
+  private @Nullable Outcome<V> commitInPlace(HeapHold<K, V> hold, Write<V> write) {
+    NodeClaims<K, V> claims = hold.begunInPlace;
+    if (claims == null
+        || hold.kind.isLoad()
+        || write.watch() != null
+        || !(write.value() instanceof Kept<V> value)) {
+      return null;
+    }
+    long version = inPlace.update(hold.node, claims, value, write.expiry());
+    return version == 0
+        ? null
+        : Outcome.done(/* found= */ true, hold.entry(), version, hold.node.deadline());
+  }
+
+  private Outcome<V> commitInSegment(HeapHold<K, V> hold, Write<V> write, ChangeSink<K, V> sink) {
+    Outcome<V> cancelled = Outcome.cancelled(hold.entry());
+    boolean isLoad = hold.kind.isLoad();
+    return store
+        .callAt(
+            hold.node,
+            cancelled,
+            (mutations, node, now) -> {
+              try {
+                if (!hold.isCancelled() && node.hold() == hold) {
+                  return mutations.write(
+                      node, write, isLoad, hold.entry(), hold.isOverdue(), now, sink);
+                } else if (!isLoad) {
+                  store.watches.changed(node.hash); // Its writer may have changed the database.
+                }
+                return cancelled;
+              } finally {
+                mutations.removeHold(node, hold);
+              }
+            })
+        .timed(write.expiry().isFinite())
+        .reportingTo(sink)
+        .run();
+  }
+
+  /** The beginning of a hold in its segment. Its result is whether the token held the lock. */
+  private final class Beginning implements KeyCall.Decision<K, V, Boolean> {
+    private final Intent intent;
+    private final long token;
+    private @Nullable HeapHold<K, V> hold;
+
+    Beginning(Intent intent, long token) {
+      this.intent = intent;
+      this.token = token;
+    }
+
+    @Nullable HeapHold<K, V> run(K key, long maxWait) {
+      Boolean allowed;
+      try {
+        allowed = store.call(key, this).unlocking(token != 0).runWithin(maxWait);
+      } catch (RuntimeException | Error e) {
+        if (hold != null) {
+          hold.ended = true; // Nobody has it to close. The next call on the key removes it.
+        }
+        throw e;
+      }
+      if (allowed != null && !allowed) {
+        throw store.errors.lockLost(key);
+      }
+      return hold;
+    }
+
+    @Override
+    public @Nullable Boolean decide(NodeMutations<K, V> mutations, Node<K, V> node, long now) {
+      if (token != 0 && node.leaseWith(token) == null) {
+        return false;
+      } else if (mutations.meetHold(node, intent, now, store.observer) != null) {
+        return null;
+      }
+      StoredEntry<V> entry = mutations.entry(node, now);
+      Hold.Kind kind = intent.holdKind(token != 0, entry == null);
+      hold = new HeapHold<>(HeapHolds.this, node, node.claims, kind, entry, now);
+      node.ensureClaims().hold = hold;
+      node.markUsed();
+      return true;
+    }
+  }
+}

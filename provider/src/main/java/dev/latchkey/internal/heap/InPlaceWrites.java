@@ -1,0 +1,126 @@
+package dev.latchkey.internal.heap;
+
+import dev.latchkey.internal.heap.ValueCopier.Kept;
+import dev.latchkey.store.Expiry;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commonest changes to an entry that is present and unclaimed, made under its latch alone. They
+ * leave the segment's table, order, timers and counts as they are, so threads that work on
+ * different keys share no memory that they write. Each may decline, having changed nothing, and the
+ * caller then makes a {@link KeyCall}.
+ *
+ * <p>No error may strike while a latch is held without the lock. So between {@link
+ * Node#tryLatchBriefly} and the store to the word there are only fields: no call, no allocation.
+ */
+final class InPlaceWrites<K, V> {
+  private final HeapChanges<K, V> changes;
+  private final KeyWatches watches;
+  private final Ticker ticker;
+
+  InPlaceWrites(HeapStore<K, V> store) {
+    this.changes = store.changes;
+    this.watches = store.watches;
+    this.ticker = store.ticker;
+  }
+
+  /**
+   * Updates the entry, and ends the caller's hold if it has one.
+   *
+   * @param own the claims that the caller's hold began with, or null
+   * @return the new version, or 0
+   */
+  long update(Node<K, V> node, @Nullable NodeClaims<K, V> own, Kept<V> value, Expiry expiry) {
+    long version = node.word;
+    V object = value.object();
+    long lifetime = expiry.onUpdate();
+    boolean renews = lifetime != Expiry.KEEP;
+    boolean fixed = expiry.fixed();
+    TimedNode<K, V> timed = node instanceof TimedNode<K, V> t ? t : null;
+    CappedNode<K, V> capped = node instanceof CappedNode<K, V> c ? c : null;
+    if (!VersionCounter.hasSuccessor(version)
+        || !Occupancy.weighsTheSame(node.valueWeight, value.weight())
+        || (timed == null && expiry.isFinite())) {
+      return 0;
+    }
+    long now = timed == null ? 0 : ticker.now();
+    long deadline = Expiry.deadline(now, lifetime);
+    long ceiling = Expiry.deadline(now, expiry.ceiling());
+    watches.updated(node.hash);
+    node.markUsed();
+    if (!node.tryLatchBriefly(version)) {
+      return 0;
+    }
+    boolean inPlace =
+        node.claims == own
+            && (own == null || own.undisturbed)
+            && !node.tokenIssued
+            && !changes.hasAudience
+            // A timer may be early but never late, so only an earlier deadline concerns the wheel.
+            && (timed == null || (timed.deadline > now && (!renews || deadline >= timed.deadline)));
+    if (!inPlace) {
+      node.word = version;
+      return 0;
+    }
+    node.claims = null;
+    node.value = object;
+    if (renews) {
+      node.lifetimeFixed = fixed;
+      if (timed != null) {
+        timed.deadline = deadline;
+      }
+    }
+    if (capped != null) {
+      capped.ceiling = ceiling;
+    }
+    node.word = version + 1;
+    return version + 1;
+  }
+
+  /** Pushes back the deadline of the entry with that version, as an access does. */
+  static boolean extend(TimedNode<?, ?> node, long version, long now, long deadline) {
+    if (!node.tryLatchBriefly(version)) {
+      return false;
+    }
+    boolean inPlace =
+        node.claims == null
+            && !node.lifetimeFixed
+            && node.deadline > now
+            && deadline >= node.deadline;
+    if (inPlace) {
+      node.deadline = deadline;
+    }
+    node.word = version;
+    return inPlace;
+  }
+
+  /** Begins a hold on the entry that the caller has read with that version and deadline. */
+  static <K, V> boolean beginHold(
+      Node<K, V> node, long version, long deadline, NodeClaims<K, V> claims) {
+    if (!node.tryLatchBriefly(version)) {
+      return false;
+    }
+    boolean inPlace =
+        node.claims == null
+            && (!(node instanceof TimedNode<K, V> timed) || timed.deadline == deadline);
+    if (inPlace) {
+      node.claims = claims;
+    }
+    node.word = version;
+    return inPlace;
+  }
+
+  /** Ends a hold that {@link #beginHold} began with those claims, and that changes nothing. */
+  static <K, V> boolean endHold(Node<K, V> node, NodeClaims<K, V> own) {
+    long version = node.word;
+    if (!node.tryLatchBriefly(version)) {
+      return false;
+    }
+    boolean inPlace = node.claims == own && own.undisturbed;
+    if (inPlace) {
+      node.claims = null;
+    }
+    node.word = version;
+    return inPlace;
+  }
+}

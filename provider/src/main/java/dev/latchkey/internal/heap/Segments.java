@@ -1,0 +1,143 @@
+package dev.latchkey.internal.heap;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Divides a store among {@link Segment}s, and lets one thread at a time into each.
+ *
+ * <p><b>Why segments.</b> Adding or removing an entry changes the table, the eviction order, the
+ * timers and the counts. Any one of those, if shared by a whole cache, would be a cache line that
+ * every core must own in turn, and the cache would be no faster on 64 cores than on two. So each
+ * segment has its own of them all, and makes room by evicting its own entries. Keys are spread by
+ * hash, so every segment sees the same workload in small. A store starts with one segment, which is
+ * cheap and keeps a limit exactly, and a segment splits when it has grown large enough for its
+ * halves to evict as well as it does. This is extendible hashing (Fagin et al., 1979).
+ *
+ * <p><b>Why monitors.</b> Any call can overflow the stack and any allocation can fail, even in a
+ * {@code finally} block, which the JVM also skips if it lacks the memory to deoptimize. A monitor
+ * is the one lock that is released whatever happens. Its waiters block, too, so virtual threads
+ * cannot spin on every carrier while the holder waits for one.
+ *
+ * <p><b>After an error.</b> A node is whole at every instant, and all else in a segment follows
+ * from its nodes. So no step is undone. A segment that an error has interrupted is still marked
+ * busy when the next thread enters, which builds it anew from the nodes, just as for a split. Since
+ * a change may have gone unreported, feeds and listeners are told of a gap.
+ */
+final class Segments<K, V> {
+  private static final int ENTRIES_BEFORE_SPLIT = 2048;
+  private static final String INTERRUPTED = "a call ended with an error halfway through a change";
+  private static final VarHandle SEGMENT = MethodHandles.arrayElementVarHandle(Segment[].class);
+
+  private final HeapStore<K, V> store;
+  private final NodeTable<K, V> table;
+
+  /** The segment of each part of the table. */
+  private final Segment<?, ?>[] byPart = new Segment<?, ?>[NodeTable.PARTS];
+
+  Segments(HeapStore<K, V> store) {
+    this.store = store;
+    this.table = store.table;
+    var whole = new Segment<K, V>(store, 0, NodeTable.PARTS, List.of());
+    publish(whole, whole);
+  }
+
+  /** Returns the segment that has that part now, for a look that may be out of date. */
+  @SuppressWarnings("unchecked") // Only this store's are published.
+  Segment<K, V> at(int part) {
+    return (Segment<K, V>) SEGMENT.getAcquire(byPart, part);
+  }
+
+  /**
+   * Runs a critical section in the segment that has that part. It may throw a {@code
+   * RuntimeException}, as a key's {@code equals} can, only where the segment is in order.
+   */
+  <R extends @Nullable Object> R locked(int part, Function<Segment<K, V>, R> section) {
+    while (true) {
+      Segment<K, V> segment = at(part);
+      boolean interrupted;
+      synchronized (segment) {
+        if (at(part) != segment) {
+          continue;
+        }
+        interrupted = segment.busy;
+        segment.busy = true;
+        if (!interrupted && !isTooLarge(segment)) {
+          try {
+            R result = section.apply(segment);
+            segment.busy = false;
+            return result;
+          } catch (RuntimeException e) {
+            segment.busy = false;
+            throw e;
+          }
+        }
+        if (interrupted) {
+          store.changes.markGap(INTERRUPTED);
+        }
+        rebuild(segment);
+      }
+      if (interrupted && store.changes.isReporting()) {
+        store.observer.missedChanges(INTERRUPTED);
+      }
+    }
+  }
+
+  /** Returns the sum of a figure of each segment. */
+  long sum(ToLongFunction<Segment<K, V>> figure) {
+    long[] sum = {0};
+    for (int part = 0; part < NodeTable.PARTS; ) {
+      part =
+          locked(
+              part,
+              segment -> {
+                sum[0] += figure.applyAsLong(segment);
+                return segment.shard.endPart;
+              });
+    }
+    return sum[0];
+  }
+
+  /** Makes sure that no error has gone unnoticed in a segment that nobody has entered since. */
+  void mendInterrupted() {
+    for (int part = 0; part < NodeTable.PARTS; part = at(part).shard.endPart) {
+      if (at(part).busy) {
+        locked(part, segment -> true);
+      }
+    }
+  }
+
+  private static boolean isTooLarge(Segment<?, ?> segment) {
+    return segment.occupancy.size() > ENTRIES_BEFORE_SPLIT && segment.parts > 1;
+  }
+
+  /** Until its successors are published the old segment stays busy, so this can fail and rerun. */
+  private void rebuild(Segment<K, V> old) {
+    int first = old.shard.firstPart;
+    int end = old.shard.endPart;
+    int middle = isTooLarge(old) ? (first + end) / 2 : end;
+    List<Node<K, V>> nodes = old.shard.nodes();
+    var lower = new Segment<>(store, first, middle, nodes);
+    var upper = middle == end ? lower : new Segment<>(store, middle, end, nodes);
+    old.occupancy.bequeath(lower.occupancy, upper.occupancy);
+    publish(lower, upper);
+  }
+
+  /** Publishes two neighbours, or one segment given twice. It calls nothing between its stores. */
+  private void publish(Segment<K, V> lower, Segment<K, V> upper) {
+    VarHandle.releaseFence();
+    synchronized (lower) {
+      synchronized (upper) {
+        for (int part = lower.shard.firstPart; part < upper.shard.endPart; part++) {
+          Segment<K, V> segment = part < lower.shard.endPart ? lower : upper;
+          table.slotsByPart[part] = segment.shard.slots;
+          byPart[part] = segment;
+        }
+      }
+    }
+  }
+}

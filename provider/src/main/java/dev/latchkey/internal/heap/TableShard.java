@@ -1,0 +1,139 @@
+package dev.latchkey.internal.heap;
+
+import static dev.latchkey.internal.heap.NodeTable.TOMBSTONE;
+import static dev.latchkey.internal.heap.NodeTable.next;
+import static dev.latchkey.internal.heap.NodeTable.setSlot;
+
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The slots for a run of a {@link NodeTable}'s parts, at most five eighths full. The lock of its
+ * {@link Segment} guards it.
+ */
+final class TableShard<K, V> {
+  private static final int FEWEST_SLOTS = 8;
+  private static final int MOST_EQUAL_HASHES = 2;
+
+  final int firstPart;
+  final int endPart;
+  Node<?, ?>[] slots;
+
+  private final NodeTable<K, V> table;
+  private int live;
+  private int tombstones;
+
+  /** Creates a shard with those nodes, which readers do not see until the table refers to it. */
+  TableShard(NodeTable<K, V> table, int firstPart, int endPart, List<Node<K, V>> nodes) {
+    this.table = table;
+    this.firstPart = firstPart;
+    this.endPart = endPart;
+    this.live = nodes.size();
+    this.slots = slotsFor(nodes);
+  }
+
+  boolean covers(Node<K, V> node) {
+    int part = table.partOf(node.hash);
+    return part >= firstPart && part < endPart;
+  }
+
+  /** Returns the nodes in the slots, those that are in their home slot first. */
+  List<Node<K, V>> nodes() {
+    List<Node<K, V>> atHome = new ArrayList<>(live);
+    List<Node<K, V>> displaced = new ArrayList<>();
+    for (int i = 0; i < slots.length; i++) {
+      Node<K, V> node = table.nodeAt(slots, i);
+      if (node != null && node != TOMBSTONE) {
+        (table.home(node.hash, slots) == i ? atHome : displaced).add(node);
+      }
+    }
+    atHome.addAll(displaced);
+    return atHome;
+  }
+
+  /** Adds a node whose key has none. */
+  void add(Node<K, V> node) {
+    if (8L * (live + tombstones + 1) > 5L * slots.length) {
+      resize();
+    }
+    int free = -1;
+    int sameHash = 0;
+    int i = table.home(node.hash, slots);
+    for (; slots[i] != null; i = next(i, slots)) {
+      if (slots[i] == TOMBSTONE) {
+        free = free < 0 ? i : free;
+      } else if (slots[i].hash == node.hash && ++sameHash == MOST_EQUAL_HASHES) {
+        table.overflow().put(node.key, node);
+        return;
+      }
+    }
+    setSlot(slots, free < 0 ? i : free, node);
+    tombstones -= free < 0 ? 0 : 1;
+    live++;
+  }
+
+  /**
+   * Puts {@code fresh} where {@code old} is, or with null removes it. Does nothing if it is out.
+   */
+  void replace(Node<K, V> old, @Nullable Node<K, V> fresh) {
+    int i = table.home(old.hash, slots);
+    while (slots[i] != null && slots[i] != old) {
+      i = next(i, slots);
+    }
+    if (slots[i] == null) {
+      table.overflow().computeIfPresent(old.key, (key, now) -> now == old ? fresh : now);
+    } else if (fresh != null) {
+      setSlot(slots, i, fresh);
+    } else {
+      vacate(i);
+    }
+  }
+
+  /** Tombstones at the end of a run lead nowhere, so they can go at once. */
+  private void vacate(int index) {
+    live--;
+    if (slots[next(index, slots)] != null) {
+      setSlot(slots, index, TOMBSTONE);
+      tombstones++;
+    } else {
+      setSlot(slots, index, null);
+      int mask = slots.length - 1;
+      for (int i = (index - 1) & mask; slots[i] == TOMBSTONE; i = (i - 1) & mask) {
+        setSlot(slots, i, null);
+        tombstones--;
+      }
+    }
+    if (slots.length > FEWEST_SLOTS && live < slots.length / 16) {
+      resize();
+    }
+  }
+
+  private void resize() {
+    Node<?, ?>[] fresh = slotsFor(nodes());
+    VarHandle.releaseFence();
+    slots = fresh;
+    tombstones = 0;
+    for (int part = firstPart; part < endPart; part++) {
+      table.slotsByPart[part] = fresh;
+    }
+  }
+
+  /**
+   * Returns slots that are between a sixth and a third full. The first nodes choose first, so the
+   * oldest entries, which tend to be the busiest, end up needing no second probe.
+   */
+  private Node<?, ?>[] slotsFor(List<Node<K, V>> nodes) {
+    var fresh =
+        new Node<?, ?>[Math.max(FEWEST_SLOTS, Integer.highestOneBit(3 * nodes.size()) << 1)];
+    for (Node<K, V> node : nodes) {
+      int i = table.home(node.hash, fresh);
+      while (fresh[i] != null) {
+        i = next(i, fresh);
+      }
+      fresh[i] = node;
+    }
+    return fresh;
+  }
+}
