@@ -6,6 +6,7 @@ import dev.latchkey.support.ChildJvm;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SmallHeapTest {
   private static final List<String> OPTIONS =
@@ -17,5 +18,13 @@ class SmallHeapTest {
       throws Exception {
     assertThat(ChildJvm.run(OPTIONS, Flood.class, bytes, byValue))
         .contains("plain survived", "recorded survived", "heard survived", "managers survived");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"G1", "Serial", "Parallel"})
+  void aCacheWhoseEstimatesAreFarTooLowDoesNotEither(String collector) throws Exception {
+    var options = List.of("-Xmx128m", "-XX:+ExitOnOutOfMemoryError", "-XX:+Use" + collector + "GC");
+
+    assertThat(ChildJvm.run(options, Underestimates.class)).contains("survived");
   }
 }
