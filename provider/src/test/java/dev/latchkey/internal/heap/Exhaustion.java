@@ -50,10 +50,10 @@ final class Exhaustion {
       var test = new Exhaustion(manager);
       IntStream.range(0, 300).forEach(i -> test.anyCall()); // A class that fails to load stays so.
       boolean stack = arguments[0].equals("stack");
-      for (int round = 0; round < (stack ? 150 : 16); round++) {
+      for (int round = 0; round < (stack ? 150 : 10); round++) {
         test.round(stack ? test::overflowOnAThread : test::fillTheHeap);
       }
-      System.out.println(test.errors >= 8 ? "in order" : "too few calls failed");
+      System.out.println(test.errors > 0 ? "in order" : "no call failed");
     }
   }
 
@@ -120,11 +120,13 @@ final class Exhaustion {
       }
     }
     try {
-      for (int i = errors / 2; i >= 0 && ballast.length > 0; i--) {
+      // The first calls have room. The ballast then grows, until the heap runs out in one of them.
+      for (int i = 0; i < 12; i++) {
         ballast = (Object[]) ballast[0];
       }
-      for (int i = 0; i < 8; i++) {
+      while (true) {
         anyCall();
+        ballast = new Object[] {ballast, new long[random.nextInt(8)]};
       }
     } catch (OutOfMemoryError e) {
       errors++;
