@@ -39,6 +39,11 @@ final class Partitioning {
     return escape(namespace) + ":wake";
   }
 
+  /** Returns the Redis key that lists a namespace's caches. */
+  static String cacheNames(String namespace) {
+    return escape(namespace) + ":caches";
+  }
+
   /** Escapes the characters that have a meaning in a hash tag, a pattern or a key's name. */
   private static String escape(String text) {
     if (!UTF_8.newEncoder().canEncode(text)) {

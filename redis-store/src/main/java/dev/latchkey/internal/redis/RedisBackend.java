@@ -6,6 +6,8 @@ import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.redis.claims.HoldRenewer;
 import dev.latchkey.internal.redis.client.RedisTransport;
 import dev.latchkey.internal.redis.codec.Codecs;
+import dev.latchkey.internal.redis.memory.NamespaceMemory;
+import dev.latchkey.internal.redis.script.CacheNames;
 import dev.latchkey.internal.redis.script.InvalidationBacklog;
 import dev.latchkey.internal.redis.script.Keyspace;
 import dev.latchkey.internal.redis.script.MaxmemoryPolicies;
@@ -19,6 +21,7 @@ import java.util.Optional;
 final class RedisBackend implements Backend {
   final HoldRenewer renewer;
   final PeriodicTasks sweeper;
+  final NamespaceMemory memory;
   final BackendContext context;
 
   private final RedisTransport client;
@@ -42,6 +45,8 @@ final class RedisBackend implements Backend {
         new PeriodicTasks("Sweeping Redis", RedisStore.SWEEP_INTERVAL_NANOS, context.threads());
     backlog = new InvalidationBacklog(options.timeout(), context.threads());
     policies = new MaxmemoryPolicies(client, options.locksOnEvictingServer());
+    var names = new CacheNames(client, Partitioning.cacheNames(options.namespace()));
+    memory = new NamespaceMemory(client, names, this::keyspace, sweeper);
   }
 
   @Override
@@ -69,6 +74,7 @@ final class RedisBackend implements Backend {
   @Override
   public void destroy(String cacheName) {
     keyspace(cacheName).destroy();
+    memory.destroyed(cacheName);
   }
 
   @Override

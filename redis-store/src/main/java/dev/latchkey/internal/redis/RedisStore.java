@@ -10,6 +10,8 @@ import dev.latchkey.internal.redis.claims.EndedLocks;
 import dev.latchkey.internal.redis.claims.RedisClaims;
 import dev.latchkey.internal.redis.claims.RedisWaits;
 import dev.latchkey.internal.redis.codec.Codecs;
+import dev.latchkey.internal.redis.memory.NamespaceMemory;
+import dev.latchkey.internal.redis.memory.NamespaceMemory.OpenCache;
 import dev.latchkey.internal.redis.script.CacheScripts;
 import dev.latchkey.internal.redis.script.EntryEncoding;
 import dev.latchkey.internal.redis.script.Keyspace;
@@ -39,6 +41,7 @@ final class RedisStore<K, V> implements Store<K, V> {
 
   private final PeriodicTasks.Task sweep = this::sweep;
   private final PeriodicTasks sweeper;
+  private final NamespaceMemory memory;
   private final Keyspace keyspace;
   private final Codecs<K, V> codecs;
   private final StoreObserver<K, V> observer;
@@ -56,6 +59,7 @@ final class RedisStore<K, V> implements Store<K, V> {
       LatchkeyConfiguration<K, V> settings,
       StoreObserver<K, V> observer) {
     this.sweeper = backend.sweeper;
+    this.memory = backend.memory;
     this.keyspace = keyspace;
     this.codecs = codecs;
     this.observer = observer;
@@ -63,7 +67,7 @@ final class RedisStore<K, V> implements Store<K, V> {
     changes =
         new RedisChanges<>(
             keyspace, encoding, observer, backend.context.threads(), settings.getFeedRetention());
-    scripts = new CacheScripts<>(keyspace, encoding, changes, observer, settings);
+    scripts = new CacheScripts<>(keyspace, encoding, changes, observer, memory, settings);
     var waits = new RedisWaits<>(scripts, backend.renewer, settings.getBusyTimeout());
     var endedLocks = new EndedLocks();
     var unreadable = new UnreadableEntries<>(scripts);
@@ -75,8 +79,7 @@ final class RedisStore<K, V> implements Store<K, V> {
   /** Fails at once on a wrong password or format, but lets an application start in an outage. */
   void attach() {
     try {
-      keyspace.attach(/* afterOutage= */ false, scripts.evictable);
-      attached = true;
+      attach(/* afterOutage= */ false);
     } catch (StoreUnavailableException e) {
       LOG.log(WARNING, e.getMessage() + " Calls will fail until it is back.");
     }
@@ -121,15 +124,21 @@ final class RedisStore<K, V> implements Store<K, V> {
   public void close() {
     sweeper.remove(sweep);
     keyspace.close();
+    memory.closed(keyspace);
     changes.report(/* wanted= */ false);
     claims.close();
+  }
+
+  private void attach(boolean afterOutage) {
+    keyspace.attach(afterOutage, scripts.evictable);
+    memory.opened(new OpenCache(keyspace, observer::evicted, changes::keepRecording));
+    attached = true;
   }
 
   private long sweep() {
     try {
       if (!attached) {
-        keyspace.attach(/* afterOutage= */ true, scripts.evictable);
-        attached = true;
+        attach(/* afterOutage= */ true);
       }
       boolean more = !observer.isCongested() && keyspace.everywhere(scripts::sweep).contains(true);
       return more ? 0 : SWEEP_INTERVAL_NANOS;

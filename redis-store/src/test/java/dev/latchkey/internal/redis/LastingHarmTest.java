@@ -230,7 +230,7 @@ class LastingHarmTest extends Managers {
   private CacheScripts<String, String> scripts(
       Keyspace keyspace, RedisChanges<String, String> changes) {
     return new CacheScripts<>(
-        keyspace, encoding(keyspace), changes, observer, new LatchkeyConfiguration<>());
+        keyspace, encoding(keyspace), changes, observer, mock(), new LatchkeyConfiguration<>());
   }
 
   private RedisChanges<String, String> changes(Keyspace keyspace) {

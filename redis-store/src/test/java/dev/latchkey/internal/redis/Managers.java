@@ -11,7 +11,9 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -82,6 +84,13 @@ abstract class Managers {
   /** Returns how the Redis keys of the cache "c" begin, outside a cluster. */
   static String prefix(Properties properties) {
     return properties.getProperty("latchkey.namespace") + ":{c:all}:";
+  }
+
+  /** Returns the entries from "k" + from up to "k" + to, in that order. */
+  static Map<String, String> entries(int from, int to) {
+    Map<String, String> entries = new LinkedHashMap<>();
+    IntStream.range(from, to).forEach(i -> entries.put("k" + i, "v" + i));
+    return entries;
   }
 
   /** Waits until the condition holds, taking a {@link CacheException} for "not yet". */

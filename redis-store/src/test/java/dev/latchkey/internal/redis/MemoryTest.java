@@ -12,39 +12,21 @@ import dev.latchkey.locking.LockedEntry;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.redis.testing.RedisServer;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import javax.cache.CacheException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Servers that are full or evict, and what a cache leaves on one. */
 class MemoryTest extends Managers {
   private final RedisServer redis = closing(RedisServer.start());
   private final Properties properties = redis.properties();
-
-  @Test
-  void aFullServerRefusesPutsButLetsLocksEndAndEntriesGo() throws Exception {
-    LockingCache<String, Long> cache =
-        cache(properties, new LatchkeyConfiguration<String, Long>().setEvictable(false));
-    cache.put("a", 1L);
-    cache.put("b", 1L);
-    var lock = cache.getAndLock("a", LONG);
-
-    redis.cli("CONFIG", "SET", "maxmemory", "1");
-
-    assertThatThrownBy(() -> cache.put("c", 1L)).hasMessageContainingAll("is full", "maxmemory");
-    assertThatThrownBy(() -> incrementByInvoke(cache, "b")).hasMessageContaining("is full");
-    assertThatThrownBy(() -> cache.putAndUnlock("a", 2L, lock.handle()))
-        .hasMessageContaining("is full");
-    cache.unlock("a", lock.handle());
-    assertThat(cache.get("a")).isOne();
-    assertThat(cache.getAndRemove("b")).isOne();
-    cache.clear();
-    redis.cli("CONFIG", "SET", "maxmemory", "0");
-    assertThat(cache.putIfAbsent("a", 3L)).isTrue();
-  }
 
   @Test
   void aServerThatMayEvictLocksGrantsThemOnlyByChoice() throws Exception {
@@ -71,7 +53,7 @@ class MemoryTest extends Managers {
 
     cache.clear();
 
-    assertThat(redis.cli("KEYS", "*")).isEqualTo(prefix(properties) + "state");
+    assertThat(redis.cli("KEYS", prefix(properties) + "*")).isEqualTo(prefix(properties) + "state");
   }
 
   @Test
@@ -136,7 +118,8 @@ class MemoryTest extends Managers {
     String stamps = prefix(properties) + "stamps";
     eventually("the expiry is stamped", () -> redis.cli("ZCARD", stamps).equals("1"));
     redis.cli("ZINCRBY", stamps, -LONG.toNanos() / 1000, redis.cli("ZRANGE", stamps, 0, 0));
-    eventually("only the state is left", () -> redis.cli("KEYS", "*").equals(state));
+    eventually(
+        "only the state is left", () -> redis.cli("KEYS", prefix(properties) + "*").equals(state));
     assertThat(redis.cli("HKEYS", state).lines())
         .containsExactlyInAnyOrder("format", "version", "floor");
   }
@@ -186,6 +169,121 @@ class MemoryTest extends Managers {
 
     assertThat(Long.valueOf(redis.cli("XLEN", prefix(properties) + "changes"))).isBetween(16L, 34L);
     assertThatThrownBy(() -> feed.poll(1, PATIENCE)).isInstanceOf(FeedGapException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"iteration", "removeAll", "clear", "sweeps"})
+  void nothingIsLeftOfEntriesThatTheServerEvicted(String finder) throws Exception {
+    LockingCache<String, String> cache = cache(properties);
+    cache.withTimeToLive(LONG).putAll(entries(0, 1000));
+    redis.cli("EVAL", "redis.call('DEL', unpack(redis.call('KEYS', '*:e:*')))", 0);
+
+    switch (finder) {
+      case "iteration" -> assertThat(cache).isEmpty();
+      case "removeAll" -> cache.removeAll();
+      case "clear" -> cache.clear();
+      default -> {
+        cache.close();
+        LockingCache<String, String> reopened = cache(properties);
+        eventually("sweeps have found them", () -> reopened.estimatedSize() == 0);
+      }
+    }
+
+    assertThat(redis.cli("KEYS", prefix(properties) + "*").lines())
+        .isSubsetOf(prefix(properties) + "state", prefix(properties) + "stamps");
+  }
+
+  @Test
+  void anIterationMeetsEachEntryOnceWhileTheIndexGrowsAndShrinks() {
+    LockingCache<String, String> cache = cache(properties);
+    Map<String, String> lasting = entries(0, 600);
+    Map<String, String> passing = entries(600, 6000);
+    cache.putAll(lasting);
+    List<String> met = new ArrayList<>();
+
+    for (var entry : cache) {
+      met.add(entry.getKey());
+      if (met.size() % 300 == 1) {
+        cache.putAll(passing);
+      } else if (met.size() % 300 == 150) {
+        cache.removeAll(passing.keySet());
+      }
+    }
+
+    assertThat(met).containsExactlyInAnyOrderElementsOf(lasting.keySet());
+    assertThat(cache.estimatedSize()).isEqualTo(lasting.size());
+  }
+
+  @Test
+  void theOldestEntriesGoFirstAndTheIndexStaysPacked() {
+    LockingCache<String, String> cache =
+        cache(properties, new LatchkeyConfiguration<String, String>().setMaximumSize(2000));
+
+    entries(0, 3000).forEach(cache.withTimeToLive(LONG)::put);
+
+    assertThat(cache.getAll(entries(0, 3000).keySet())).isEqualTo(entries(1000, 3000));
+    String encodings =
+        """
+        local found = {}
+        for i, name in ipairs(redis.call('KEYS', '*}:[bd]:*')) do
+          found[i] = redis.call('OBJECT', 'ENCODING', name)
+        end
+        return found
+        """;
+    assertThat(redis.cli("EVAL", encodings, 0).lines()).hasSize(126).containsOnly("listpack");
+  }
+
+  @Test
+  void aCacheThatBecomesNotEvictableTakesItsEntriesFromRedis() {
+    this.<String>cache(properties).withTimeToLive(LONG).putAll(entries(0, 1000));
+    assertThat(redis.cli("INFO", "keyspace")).contains("expires=1000,");
+
+    LockingCache<String, String> kept =
+        cache(properties, new LatchkeyConfiguration<String, String>().setEvictable(false));
+    kept.getAndLock("k0").close();
+    kept.touch("k1", LONG.multipliedBy(2));
+    kept.withTimeToLive(LONG).putAll(entries(2, 2000));
+
+    assertThat(redis.cli("INFO", "keyspace")).contains("expires=0,");
+    assertThat(kept.getVersioned("k0").expiresAt()).isBefore(Instant.now().plus(LONG));
+  }
+
+  @Test
+  void aCacheThatNobodyHasOpenIsSweptAndStopsRecordingButOneWithAnIdleReaderGoesOn()
+      throws Exception {
+    String position;
+    try (LockingCache<String, String> abandoned =
+        cache(properties, new LatchkeyConfiguration<String, String>().setEvictable(false))) {
+      position = abandoned.changes(FeedStart.now()).position();
+      abandoned.withTimeToLive(Duration.ofSeconds(1)).putAll(entries(0, 300));
+      abandoned.getCacheManager().close();
+    }
+    String state = prefix(properties) + "state";
+    redis.cli("HINCRBY", state, "read", -Duration.ofDays(8).toNanos() / 1000);
+    var manager = manager(properties);
+    var followed = LockingCache.of(manager.createCache("followed", new LatchkeyConfiguration<>()));
+    var heard = LockingCache.of(manager.createCache("heard", new LatchkeyConfiguration<>()));
+    try (var idle = followed.changes(FeedStart.now())) {
+      var unused = new Heard<>(heard);
+      List<String> others =
+          List.of(state.replace("{c:", "{followed:"), state.replace("{c:", "{heard:"));
+      long sixDaysAgo = Instant.now().minus(Duration.ofDays(6)).toEpochMilli() * 1000;
+      others.forEach(other -> redis.cli("HSET", other, "read", sixDaysAgo));
+
+      eventually(
+          "the entries and changes are gone",
+          () ->
+              redis
+                  .cli("EXISTS", prefix(properties) + "buckets", prefix(properties) + "changes")
+                  .equals("0"));
+
+      assertThat(others)
+          .allMatch(other -> Long.parseLong(redis.cli("HGET", other, "read")) > sixDaysAgo);
+      followed.put("k", "v");
+      assertThat(take(idle, 1)).hasSize(1);
+    }
+    var late = cache(properties).changes(FeedStart.after(position));
+    assertThatThrownBy(() -> late.poll(1, PATIENCE)).isInstanceOf(FeedGapException.class);
   }
 
   @Test

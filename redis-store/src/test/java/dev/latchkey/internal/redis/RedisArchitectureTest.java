@@ -20,7 +20,7 @@ class RedisArchitectureTest {
   @Test
   void packagesDependOnlyOnThoseBelowThem() {
     var layers = layeredArchitecture().consideringOnlyDependenciesInLayers();
-    for (String name : List.of("claims", "changes", "script", "client", "codec")) {
+    for (String name : List.of("claims", "changes", "memory", "script", "client", "codec")) {
       layers = layers.layer(name).definedBy(ROOT + "." + name + "..");
     }
     layers
@@ -33,6 +33,8 @@ class RedisArchitectureTest {
         .whereLayer("claims")
         .mayOnlyAccessLayers("script", "client")
         .whereLayer("changes")
+        .mayOnlyAccessLayers("script", "client")
+        .whereLayer("memory")
         .mayOnlyAccessLayers("script", "client")
         .whereLayer("script")
         .mayOnlyAccessLayers("client", "codec")

@@ -111,6 +111,10 @@ final class ChangeStreamReader<K, V> implements ChangeReader<K, V> {
     wakeups.wake(keyspace.topic());
   }
 
+  boolean isOpen() {
+    return !closed;
+  }
+
   /** Reads a batch from each partition, and returns whether any has more. */
   private boolean fetch() {
     changed = wakeups.next(keyspace.topic());

@@ -14,7 +14,10 @@ import dev.latchkey.store.ChangeReader;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.StoreChanges;
 import dev.latchkey.store.StoreObserver;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import javax.cache.CacheException;
@@ -41,6 +44,11 @@ public final class RedisChanges<K, V> implements StoreChanges<K, V>, OwnChanges.
   private final StoreObserver<K, V> observer;
   private final Executor threads;
   private final int retention;
+
+  /** Weak, since a feed that is dropped without being closed reads nothing more. */
+  @GuardedBy("itself")
+  private final Set<ChangeStreamReader<K, V>> readers =
+      Collections.newSetFromMap(new WeakHashMap<>());
 
   /** One for each partition while changes are wanted, and otherwise none. */
   private volatile List<PartitionRelay<K, V>> relays = List.of();
@@ -81,7 +89,22 @@ public final class RedisChanges<K, V> implements StoreChanges<K, V>, OwnChanges.
 
   @Override
   public ChangeReader<K, V> reader(@Nullable String position) {
-    return new ChangeStreamReader<>(keyspace, encoding, retention, position);
+    var reader = new ChangeStreamReader<>(keyspace, encoding, retention, position);
+    synchronized (readers) {
+      readers.add(reader);
+    }
+    return reader;
+  }
+
+  /** Tells the server to go on recording, if there is a listener or an open feed, however idle. */
+  public void keepRecording() {
+    boolean hasFeed;
+    synchronized (readers) {
+      hasFeed = readers.stream().anyMatch(ChangeStreamReader::isOpen);
+    }
+    if (hasFeed || !relays.isEmpty()) {
+      keyspace.everywhere(partition -> keyspace.record(partition, retention));
+    }
   }
 
   @Override

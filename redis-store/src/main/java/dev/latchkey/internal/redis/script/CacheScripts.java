@@ -17,7 +17,7 @@ import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
 /**
  * The scripts of an open cache, a method for each. Spans of time are nanoseconds, and an {@code
@@ -82,6 +82,7 @@ public final class CacheScripts<K, V> {
   public final boolean evictable;
 
   private final ScriptRunner<K, V> runner;
+  private final RoomyWrites roomyWrites;
   private final long breaksLocks;
   private final long maximumSize;
 
@@ -91,6 +92,7 @@ public final class CacheScripts<K, V> {
       EntryEncoding<K, V> encoding,
       OwnChanges.Source<K, V> listeners,
       StoreObserver<K, V> observer,
+      Room room,
       LatchkeyConfiguration<K, V> settings) {
     this.keyspace = keyspace;
     this.encoding = encoding;
@@ -99,6 +101,7 @@ public final class CacheScripts<K, V> {
     this.keyClasses = new KeyClassRegistry(keyspace, runner, evictable);
     this.invalidations = new PendingInvalidations(keyspace, keyClasses, evictable);
     this.failover = new FailoverGuard(keyspace, invalidations, evictable);
+    this.roomyWrites = new RoomyWrites(keyspace, room, evictable);
     this.breaksLocks = flag(settings.getLockedWrites() == LockedWrites.BREAK_LOCK);
     this.maximumSize = settings.getMaximumSize().orElse(StoredFormat.NEVER);
   }
@@ -338,8 +341,8 @@ public final class CacheScripts<K, V> {
       long... numbers) {
     Expiry expiry = write.expiry();
     byte[] tail = LuaScript.packWithTail(keyClasses.argumentFor(key), numbers);
-    Function<ServerClock, byte[]> packed =
-        clock -> {
+    BiFunction<ServerClock, Boolean, byte[]> packed =
+        (clock, noRoom) -> {
           WatchTimes.Start start = keyspace.watchTimes.startOf(write.watch(), key.partition, clock);
           return LuaScript.packWithTail(
               tail,
@@ -349,14 +352,24 @@ public final class CacheScripts<K, V> {
               micros(expiry.ceiling()),
               flag(evictable),
               limit(key.partition),
-              flag(false),
+              flag(noRoom),
               start.earliest(),
               narrowed ? 0 : start.latest(),
               start.sent());
         };
-    return runner
-        .send(script, key.partition, key.bytes, encoding.bytes(write.value()), sink, packed)
-        .map(reply -> changed(key, keyReply(reply)));
+    byte[] value = encoding.bytes(write.value());
+    RoomyWrites.Attempt<KeyReply<V>> attempt =
+        noRoom ->
+            runner
+                .send(
+                    noRoom ? script.onFullServer() : script,
+                    key.partition,
+                    key.bytes,
+                    value,
+                    sink,
+                    clock -> packed.apply(clock, noRoom))
+                .map(reply -> changed(key, keyReply(reply)));
+    return value == null ? attempt.send(/* noRoom= */ false) : roomyWrites.put(key, value, attempt);
   }
 
   /** A put that is outdated is {@code CANCELLED}, and deletes its key. */

@@ -145,6 +145,15 @@ public final class Keyspace {
         .map(reply -> new Counts(reply.number(), reply.number()));
   }
 
+  /** Sweeps a cache that is not open here, and returns whether there may be more to do. */
+  public boolean sweepUnattended() {
+    return everywhere(
+            partition ->
+                send(LuaScript.SWEEP, partition, NO_KEY, StoredFormat.NEVER)
+                    .map(reply -> reply.number() != 0))
+        .contains(true);
+  }
+
   /** Starts recording changes unless that has begun, and returns the version of the last. */
   public PendingReply<Long> record(PartitionKeys partition, int retention) {
     return send(LuaScript.RECORD, partition, NO_KEY, retention).map(ReplyReader::number);

@@ -134,6 +134,11 @@ final class LuaScript {
     }
   }
 
+  /** Returns the script that does the same as this put, and that a full server does not refuse. */
+  LuaScript onFullServer() {
+    return equals(COMMIT_PUT) ? COMMIT_DELETE : DELETE;
+  }
+
   /** Returns a script's numbers as one argument. */
   static byte[] pack(long... numbers) {
     return packWithTail(Keyspace.NO_KEY, numbers);

@@ -2,10 +2,7 @@ package dev.latchkey.internal.redis.script;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.latchkey.internal.redis.client.ErrorReplyException;
-import dev.latchkey.internal.redis.client.RedisRequest;
 import dev.latchkey.internal.redis.client.RedisTransport;
-import dev.latchkey.internal.redis.client.Resp;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.cache.CacheException;
@@ -52,15 +49,13 @@ public final class MaxmemoryPolicies {
   }
 
   private String ask(String subject, PartitionKeys partition) {
-    try {
-      RedisRequest info =
-          RedisRequest.reading(subject, partition.slot, Resp.command("INFO", "memory"));
-      String memory = Resp.text(client.send(info).await().get(0));
-      return memory.contains("\nmaxmemory_policy:allkeys") && !memory.contains("\nmaxmemory:0\r")
-          ? "Redis may evict it under an allkeys maxmemory-policy. Use noeviction or a volatile one"
-          : "";
-    } catch (ErrorReplyException e) {
-      return "Redis refused INFO, so it is not known whether it evicts locks. Allow that command";
-    }
+    return switch (ServerMemory.of(client, subject, partition.slot).eviction()) {
+      case NONE, KEYS_WITH_TTL -> "";
+      case ANY_KEY ->
+          "Redis may evict it under an allkeys maxmemory-policy. Use noeviction or a volatile one";
+      case UNKNOWN ->
+          "Redis does not tell its maxmemory-policy, so it may evict locks. Allow INFO and let it"
+              + " show that setting";
+    };
   }
 }

@@ -19,10 +19,15 @@ final class ScriptRunner<K, V> {
   /** The notes that are not changes. */
   enum Note {
     ENTRY_EVICTED,
-    LOCK_LAPSED
-  }
+    LOCK_LAPSED;
 
-  private static final List<Note> NOTES = List.of(Note.values());
+    private static final List<Note> ALL = List.of(values());
+
+    /** Returns null for the time, and for a change. */
+    static @Nullable Note of(@Nullable Object note) {
+      return note instanceof Long number && number < ALL.size() ? ALL.get(number.intValue()) : null;
+    }
+  }
 
   /** The scripts to which it does not matter that an entry is outdated. */
   private static final Set<LuaScript> UPKEEP =
@@ -75,8 +80,7 @@ final class ScriptRunner<K, V> {
         .submit(script, partition, command, replies -> collect(replies, own))
         .map(
             reply -> {
-              List<?> notes = reply.list();
-              notes.subList(1, notes.size()).forEach(this::count); // The first is the time.
+              reply.list().forEach(this::count);
               if (own != null) {
                 own.report();
               }
@@ -92,8 +96,9 @@ final class ScriptRunner<K, V> {
   }
 
   private void count(@Nullable Object note) {
-    if (note instanceof Long number) {
-      switch (NOTES.get(number.intValue())) {
+    Note kind = Note.of(note);
+    if (kind != null) {
+      switch (kind) {
         case ENTRY_EVICTED -> observer.evicted();
         case LOCK_LAPSED -> observer.lockLapsed();
       }

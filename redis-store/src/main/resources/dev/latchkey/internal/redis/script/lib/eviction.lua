@@ -17,7 +17,8 @@ local function forgetIfVanished(entry)
   return true
 end
 
--- Checks one bucket, chosen by chance, and returns whether any of its entries had vanished.
+-- Checks one bucket, chosen by chance, and returns whether to check another: it had lost entries,
+-- or it was empty and so says nothing of the rest.
 local function forgetSomeVanished()
   if loadIndex() == 0 then
     return false
@@ -31,7 +32,7 @@ local function forgetSomeVanished()
     names[i] = prefix .. 'e:' .. key
   end
   if #keys == 0 or call('EXISTS', unpack(names)) == #keys then
-    return false
+    return #keys == 0
   end
   local found = false
   for i, key in ipairs(keys) do

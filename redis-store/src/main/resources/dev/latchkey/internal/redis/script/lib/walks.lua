@@ -49,6 +49,7 @@ local function expireDue()
       return true
     end
   end
-  return #ids == BATCH
+  -- Buckets that were merged on the way are listed under another number.
+  return #ids > 0 and call('ZCOUNT', directories['d:'], '-inf', due) > 0
 end
 
