@@ -6,6 +6,7 @@ import dev.latchkey.benchmarks.report.Figure;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +19,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Starts a server, measures the workloads that the arguments name, and prints a row for each. */
 public final class CompareOnRedis {
-  private static final List<String> WORKLOADS = List.of("get", "put", "invoke", "memory");
+  private static final List<String> WORKLOADS = List.of("get", "put", "create", "invoke", "memory", "memory-expiring");
 
   private final String port;
 
@@ -37,14 +38,22 @@ public final class CompareOnRedis {
       comparison = new CompareOnRedis(free.getLocalPort());
     }
     comparison.startServer();
-    System.out.println("| Workload | Latchkey | Redisson | Ratio |\n|---|--:|--:|--:|");
+    System.out.println(
+        "| Workload | Latchkey | Lettuce | Ratio | Redisson | Ratio |\n|---|--:|--:|--:|--:|--:|");
     for (String workload : chosen) {
       Figure ours = comparison.measure(workload, RedisContender.LATCHKEY);
-      Figure theirs = comparison.measure(workload, RedisContender.REDISSON);
-      double ratio = ours.value() / theirs.value();
-      System.out.printf(Locale.ROOT, "| %s | %s | %s | %.2fx |%n", workload, ours, theirs, ratio);
+      String lettuce =
+          workload.equals("invoke")
+              ? " | "
+              : beside(ours, comparison.measure(workload, RedisContender.LETTUCE));
+      String redisson = beside(ours, comparison.measure(workload, RedisContender.REDISSON));
+      System.out.printf("| %s | %s | %s | %s |%n", workload, ours, lettuce, redisson);
     }
     System.exit(0);
+  }
+
+  private static String beside(Figure ours, Figure theirs) {
+    return String.format(Locale.ROOT, "%s | %.2fx", theirs, ours.value() / theirs.value());
   }
 
   private void startServer() throws IOException, InterruptedException {
@@ -65,8 +74,8 @@ public final class CompareOnRedis {
   private Figure measure(String workload, RedisContender client)
       throws IOException, RunnerException {
     String address = "redis://127.0.0.1:" + port;
-    if (workload.equals("memory")) {
-      client.openFilled(address).getCacheManager().close();
+    if (workload.startsWith("memory")) {
+      client.openFilled(address, workload.equals("memory") ? null : Duration.ofHours(1)).close();
       long filled = usedMemory();
       cli("FLUSHALL", "SYNC");
       return Figure.of((double) (filled - usedMemory()) / RedisContender.KEYS.length);

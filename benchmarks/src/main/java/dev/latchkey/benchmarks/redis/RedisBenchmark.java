@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import javax.cache.Cache;
+import java.util.concurrent.atomic.AtomicLong;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
@@ -19,14 +19,14 @@ import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Threads;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** Sixteen threads on uniformly chosen keys, all of which are present. */
+/** Sixteen threads on uniformly chosen keys that are present, or on new ones. */
 @State(Scope.Benchmark)
 @Threads(16)
 @Fork(
     value = 1,
     jvmArgs = {"-Xms1g", "-Xmx1g"})
-@Warmup(iterations = 4, time = 5)
-@Measurement(iterations = 10, time = 1)
+@Warmup(iterations = 2, time = 5)
+@Measurement(iterations = 10, time = 500, timeUnit = TimeUnit.MILLISECONDS)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
 @SuppressWarnings("NullAway.Init") // JMH sets the fields.
 public class RedisBenchmark {
@@ -36,16 +36,17 @@ public class RedisBenchmark {
   @Param("")
   public String address;
 
-  private Cache<String, byte[]> cache;
+  private final AtomicLong created = new AtomicLong();
+  private MeasuredCache cache;
 
   @Setup
   public void open() {
-    cache = client.openFilled(address);
+    cache = client.openFilled(address, /* lifetime= */ null);
   }
 
   @TearDown
   public void close() {
-    cache.getCacheManager().close();
+    cache.close();
   }
 
   @Benchmark
@@ -59,15 +60,13 @@ public class RedisBenchmark {
   }
 
   @Benchmark
-  public Byte invoke() {
-    return cache.invoke(
-        anyKey(),
-        (entry, arguments) -> {
-          byte[] value = entry.getValue();
-          value[0]++;
-          entry.setValue(value);
-          return value[0];
-        });
+  public void create() {
+    cache.put("new-" + created.incrementAndGet(), VALUE);
+  }
+
+  @Benchmark
+  public byte invoke() {
+    return cache.increment(anyKey());
   }
 
   private static String anyKey() {

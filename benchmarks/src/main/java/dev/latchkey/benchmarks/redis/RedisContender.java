@@ -1,7 +1,11 @@
 package dev.latchkey.benchmarks.redis;
 
 import java.net.URI;
+import java.time.Duration;
 import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import javax.cache.expiry.ModifiedExpiryPolicy;
+import org.jspecify.annotations.Nullable;
 import java.util.Random;
 import java.util.stream.IntStream;
 import javax.cache.Cache;
@@ -11,10 +15,11 @@ import javax.cache.configuration.MutableConfiguration;
 import org.redisson.config.Config;
 import org.redisson.jcache.configuration.RedissonConfiguration;
 
-/** A JCache provider for Redis, with its default settings. */
+/** A client of Redis, with its default settings. */
 public enum RedisContender {
-  LATCHKEY("dev.latchkey.LatchkeyCachingProvider"),
-  REDISSON("org.redisson.jcache.JCachingProvider");
+  LATCHKEY,
+  LETTUCE,
+  REDISSON;
 
   static final String[] KEYS =
       IntStream.range(0, 10_000).mapToObj(i -> "key-" + i).toArray(String[]::new);
@@ -24,31 +29,38 @@ public enum RedisContender {
     new Random(1).nextBytes(VALUE);
   }
 
-  private final String providerClass;
-
-  RedisContender(String providerClass) {
-    this.providerClass = providerClass;
+  /** Opens a cache on that server, and puts every key. */
+  MeasuredCache openFilled(String address, @Nullable Duration lifetime) {
+    MeasuredCache cache =
+        this == LETTUCE
+            ? new MeasuredCache.OfLettuce(address, lifetime)
+            : new MeasuredCache.OfCache(openCache(address, lifetime));
+    for (String key : KEYS) {
+      cache.put(key, VALUE);
+    }
+    return cache;
   }
 
-  /** Opens a cache on that server, and puts every key. Close its manager afterwards. */
-  Cache<String, byte[]> openFilled(String address) {
+  private Cache<String, byte[]> openCache(String address, @Nullable Duration lifetime) {
+    var settings = new MutableConfiguration<String, byte[]>().setTypes(String.class, byte[].class);
+    if (lifetime != null) {
+      settings.setExpiryPolicyFactory(
+          ModifiedExpiryPolicy.factoryOf(
+              new javax.cache.expiry.Duration(TimeUnit.MILLISECONDS, lifetime.toMillis())));
+    }
     Properties properties = new Properties();
-    Configuration<String, byte[]> configuration =
-        new MutableConfiguration<String, byte[]>().setTypes(String.class, byte[].class);
+    Configuration<String, byte[]> configuration = settings;
+    String providerClass = "dev.latchkey.LatchkeyCachingProvider";
     if (this == LATCHKEY) {
       properties.setProperty("latchkey.store", address);
     } else {
       Config config = new Config();
       config.useSingleServer().setAddress(address);
-      configuration = RedissonConfiguration.fromConfig(config, configuration);
+      configuration = RedissonConfiguration.fromConfig(config, settings);
+      providerClass = "org.redisson.jcache.JCachingProvider";
     }
     var provider = Caching.getCachingProvider(providerClass);
     URI uri = provider.getDefaultURI();
-    Cache<String, byte[]> cache =
-        provider.getCacheManager(uri, null, properties).createCache("benchmark", configuration);
-    for (String key : KEYS) {
-      cache.put(key, VALUE);
-    }
-    return cache;
+    return provider.getCacheManager(uri, null, properties).createCache("benchmark", configuration);
   }
 }

@@ -1,4 +1,4 @@
-/** The comparison with Redisson, on a Redis server of its own. Depends on {@code report}. */
+/** The comparison with Lettuce and Redisson, on a Redis server of its own. Depends on {@code report}. */
 @NullMarked
 package dev.latchkey.benchmarks.redis;
 
