@@ -178,7 +178,11 @@ final class CacheWrites<K, V> {
           case COMPLETE_LOAD -> Intent.WRITE; // A request for a hold cannot yield.
           default -> write.intent();
         };
-    boolean withValue = expected != null || write.returnsPrevious();
+    // A removal says whether there was an entry, and an evictable one counts only if it is
+    // readable.
+    boolean reportsEntry =
+        write.intent() == Intent.REMOVE && cache.settings.isEvictable() && !breaksLocks;
+    boolean withValue = expected != null || write.returnsPrevious() || reportsEntry;
     try (Hold<K, V> hold = cache.holds.one(key, intent, write.token(), withValue)) {
       StoredEntry<V> entry = hold.entry();
       if (!write.accepts(entry == null ? 0 : entry.version())) {

@@ -25,7 +25,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,13 +72,11 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
   @Override
   public Outcome<V> touch(K key, long lifetime) {
     EncodedKey encoded = scripts.encoding.encode(key);
-    LongFunction<KeyReply<V>> attempt =
-        checked ->
-            waits.pastHolds(
-                encoded, /* token= */ 0, owner -> scripts.touch(encoded, lifetime, checked, owner));
-    KeyReply<V> reply = attempt.apply(0);
-    while (reply.status() == Status.UNCHECKED) {
-      reply = attempt.apply(unreadable.check(reply));
+    KeyReply<V> reply =
+        waits.pastHolds(encoded, /* token= */ 0, owner -> scripts.touch(encoded, lifetime, owner));
+    if (UnreadableEntries.foundNothingReadable(reply)) {
+      scripts.evictUnreadable(encoded, requireNonNull(reply.found()).version());
+      return Outcome.unchanged(Outcome.Status.UNMET, /* found= */ false, null);
     }
     scripts.failover.afterChange(encoded, /* token= */ 0, reply);
     return outcome(reply, /* withPrevious= */ false);
@@ -193,10 +190,9 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
     }
   }
 
-  /** The script has had a previous entry checked unless it was evictable, and so may be absent. */
   private Outcome<V> outcome(KeyReply<V> reply, boolean withPrevious) {
     StoredEntry<V> entry = reply.found();
-    boolean found = entry != null && (!withPrevious || entry.value().isReadable());
+    boolean found = entry != null && !UnreadableEntries.foundNothingReadable(reply);
     StoredEntry<V> previous = withPrevious && found ? entry : null;
     return switch (reply.status()) {
       case DONE -> Outcome.done(found, previous, reply.version(), reply.deadline());

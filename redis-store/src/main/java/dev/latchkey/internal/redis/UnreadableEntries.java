@@ -53,6 +53,19 @@ final class UnreadableEntries<V> {
     return entry.value().isReadable() ? entry.version() : -entry.version();
   }
 
+  /**
+   * Returns whether the entry that a script went ahead on turns out to have been as good as absent.
+   * The change is made, so a value that is too large to decode cannot fail it any more.
+   */
+  static boolean foundNothingReadable(KeyReply<?> reply) {
+    StoredEntry<?> found = reply.found();
+    try {
+      return reply.unchecked() && found != null && !found.value().isReadable();
+    } catch (OutOfMemoryError e) {
+      return false;
+    }
+  }
+
   void rememberDecoded(EncodedKey key, long version) {
     decoded.lazySet(Math.floorMod(version, decoded.length()), mark(key, version));
   }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.internal.redis.script.AttachSteps;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.FeedStart;
 import dev.latchkey.locking.LockHandle;
@@ -70,6 +72,60 @@ class FirstFormatTest extends Managers {
   }
 
   @Test
+  void aConversionThatWasInterruptedIsFinishedByTheNextManagers() throws Exception {
+    copyTimedEntry(2000);
+
+    try (Jedis jedis = new Jedis(RedisServer.HOST, redis.port())) {
+      AttachSteps.takeOne(jedis, prefix(properties));
+    }
+
+    assertThat(format()).as("what 0.1.0 checks").isNotIn("1", "2");
+    assertThat(Long.valueOf(redis.cli("ZCARD", prefix(properties) + "index"))).isBetween(1L, 2000L);
+    inParallel(3, () -> cache(properties));
+    LockingCache<String, String> cache = cache(properties);
+    assertThat(cache.estimatedSize()).isEqualTo(2003);
+    assertThat(cache).hasSize(2003);
+    assertThat(redis.cli("EXISTS", prefix(properties) + "index", prefix(properties) + "deadlines"))
+        .isEqualTo("0");
+  }
+
+  @Test
+  void itsEntriesStillExpire() throws Exception {
+    redis.cli("SETRANGE", prefix(properties) + "e:Stimed", 12, "\u0001");
+    redis.cli("ZADD", prefix(properties) + "deadlines", 1, "Stimed");
+
+    LockingCache<String, String> cache = cache(properties);
+
+    eventually("a sweep has found it", () -> cache.estimatedSize() == 2);
+  }
+
+  @Test
+  void theEntriesOfACacheThatIsNotEvictableLoseTheTtlByWhichRedisCouldEvictThem() throws Exception {
+    var kept = new LatchkeyConfiguration<String, String>().setEvictable(false);
+    assertThat(redis.cli("INFO", "keyspace")).contains("expires=1,");
+
+    LockingCache<String, String> cache = cache(properties, kept);
+
+    assertThat(redis.cli("INFO", "keyspace")).contains("expires=0,");
+    redis.cli("CONFIG", "SET", "maxmemory", "1", "maxmemory-policy", "volatile-lru");
+    assertThatThrownBy(() -> cache.put("more", "v")).hasMessageContaining("is full");
+    assertThat(cache).hasSize(3);
+    assertThat(cache.getVersioned("timed").expiresAt())
+        .isEqualTo(Instant.parse(facts.get("expires")));
+  }
+
+  @Test
+  void aSnapshotThatIsRestoredUnderAnOpenCacheIsConvertedByTheFirstCall() throws Exception {
+    redis.cli("SAVE");
+    LockingCache<String, String> cache = cache(properties);
+
+    redis.restart();
+
+    eventually("the server is back", () -> cache.estimatedSize() == 3);
+    assertWhole(cache);
+  }
+
+  @Test
   void itsEntriesAreDroppedByAReleaseThatDisagreesOnTheirKeysClass(@TempDir Path folder)
       throws Exception {
     Release changed = closing(new Release(Release.compile(folder, "number"), properties, true));
@@ -110,6 +166,21 @@ class FirstFormatTest extends Managers {
             "CREATED removed null>d",
             "REMOVED removed d>null",
             "UPDATED locked c>e");
+  }
+
+  /** Makes more entries out of what 0.1.0 wrote for one. */
+  private void copyTimedEntry(int copies) {
+    String copy =
+        """
+        local call, prefix = redis.call, ARGV[1]
+        for i = 1, ARGV[2] do
+          call('COPY', prefix .. 'e:Stimed', prefix .. 'e:Stimed' .. i)
+          for _, set in ipairs({prefix .. 'index', prefix .. 'deadlines'}) do
+            call('ZADD', set, call('ZSCORE', set, 'Stimed'), 'Stimed' .. i)
+          end
+        end
+        """;
+    assertThat(redis.cli("EVAL", copy, 0, prefix(properties), copies)).isEmpty();
   }
 
   private String format() {

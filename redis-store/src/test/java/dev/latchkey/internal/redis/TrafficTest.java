@@ -63,6 +63,7 @@ class TrafficTest extends Managers {
         });
     assertRoundTrips(1, i -> assertThat(cache.putIfAbsent("k" + i, 2L)).isFalse());
     assertRoundTrips(1, i -> assertThat(cache.getAndPut("k" + i, 2L)).isOne());
+    assertRoundTrips(1, i -> assertThat(cache.touch("k" + i, LONG)).isTrue());
     assertRoundTrips(2, i -> assertThat(cache.replace("k" + i, 3L)).isTrue());
     assertRoundTrips(2, i -> cache.removeIfVersion("k" + i, cache.getVersioned("k" + i).version()));
     assertRoundTrips(1, i -> cache.remove("k" + i));

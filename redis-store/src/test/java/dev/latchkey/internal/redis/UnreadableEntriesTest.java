@@ -3,22 +3,29 @@ package dev.latchkey.internal.redis;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LockedWrites;
 import dev.latchkey.locking.FeedStart;
 import dev.latchkey.locking.LockingCache;
+import dev.latchkey.locking.Versioned;
 import dev.latchkey.redis.testing.RedisServer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import javax.cache.integration.CacheLoader;
 import javax.cache.integration.CacheWriter;
+import javax.cache.integration.CompletionListenerFuture;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,9 +45,20 @@ class UnreadableEntriesTest extends Managers {
     calls.put("putIfAbsent", () -> newer.putIfAbsent("k", "new"));
     calls.put("replace", () -> newer.replace("k", "new"));
     calls.put("removeIfVersion", () -> newer.removeIfVersion("k", version));
+    calls.put("remove", () -> newer.remove("k"));
+    calls.put("putIfAbsentVersioned", () -> newer.putIfAbsentVersioned("k", "new").isPresent());
+    calls.put("replaceVersioned", () -> newer.replaceVersioned("k", "new"));
+    calls.put("replaceIfVersion", () -> newer.replaceIfVersion("k", version, "new"));
+    calls.put("exists", () -> newer.invoke("k", (entry, arguments) -> entry.exists()));
+    calls.put(
+        "loadAll",
+        () -> {
+          var done = new CompletionListenerFuture();
+          newer.loadAll(Set.of("k"), /* replaceExistingValues= */ false, done);
+          return done.get();
+        });
     calls.put("touch", () -> newer.touch("k", LONG));
     calls.put("ticket", () -> newer.beginLoad("k").complete("new"));
-    calls.put("getAsync", () -> newer.getAsync("k", key -> completedFuture("new")).get());
     calls.put("getAndLock", () -> newer.getAndLock("k"));
     calls.put(
         "lock",
@@ -75,6 +93,7 @@ class UnreadableEntriesTest extends Managers {
       older.getAndLock("k", LONG);
     } else {
       calls.put("lock", () -> newer.lock("k", LONG, Duration.ZERO));
+      calls.put("getAndLock", () -> newer.getAndLock("k"));
     }
 
     calls.forEach(
@@ -89,23 +108,51 @@ class UnreadableEntriesTest extends Managers {
     newer.put("k", "new");
     assertThat(newer.get("k")).isEqualTo("new");
     older.put("k", 1L);
+    if (locked) {
+      older.getAndLock("k", LONG);
+    }
     assertThat(newer.remove("k")).isTrue();
+    for (Runnable removal : List.<Runnable>of(() -> newer.removeAll(Set.of("k")), newer::clear)) {
+      older.put("k", 1L);
+      removal.run();
+      assertThat(older.containsKey("k")).isFalse();
+    }
   }
 
   private static LatchkeyConfiguration<String, String> strings(boolean withWriter) {
     var settings = new LatchkeyConfiguration<String, String>().setTypes(String.class, String.class);
+    CacheLoader<String, String> loader = mock();
+    when(loader.loadAll(any())).thenReturn(Map.of("k", "loaded"));
+    settings.setCacheLoaderFactory(() -> loader);
     CacheWriter<String, String> writer = mock();
+    doAnswer(call -> call.<Collection<?>>getArgument(0).removeIf(key -> true))
+        .when(writer)
+        .deleteAll(any());
     return withWriter
         ? settings.setWriteThrough(true).setCacheWriterFactory(() -> writer)
         : settings;
   }
 
   private static Map<String, Callable<?>> reads(LockingCache<String, String> cache) {
+    cache.put("other", "v");
+    Versioned<String> known = cache.getVersioned("other");
+    cache.remove("other");
     Map<String, Callable<?>> calls = new LinkedHashMap<>();
     calls.put("get", () -> cache.get("k"));
     calls.put("getAll", () -> cache.getAll(Set.of("k")));
     calls.put("getVersioned", () -> cache.getVersioned("k"));
     calls.put("get with a loader", () -> cache.get("k", key -> "new"));
+    calls.put("getAll with a loader", () -> cache.getAll(Set.of("k"), keys -> Map.of("k", "new")));
+    calls.put("getAsync", () -> cache.getAsync("k", key -> completedFuture("new")).get());
+    calls.put("getIfNewer", () -> cache.getIfNewer("k", known));
+    calls.put("remove if equal", () -> cache.remove("k", "old"));
+    calls.put(
+        "invokeAll",
+        () -> {
+          var result =
+              cache.invokeAll(Set.of("k"), (entry, arguments) -> entry.getValue()).get("k");
+          return result == null ? null : result.get();
+        });
     calls.put("getAndPut", () -> cache.getAndPut("k", "new"));
     calls.put("getAndReplace", () -> cache.getAndReplace("k", "new"));
     calls.put("getAndRemove", () -> cache.getAndRemove("k"));

@@ -63,6 +63,14 @@ public final class CacheScripts<K, V> {
    */
   public record RemovalPage(int removed, List<EncodedKey> left, String cursor) {}
 
+  /** What the caller of a write wants to know of the entry that was there. */
+  enum Report {
+    NOTHING,
+    /** Whether there was one, for which an evictable entry's value has to be decoded. */
+    PRESENCE,
+    PREVIOUS
+  }
+
   /** Where the scripts run. */
   public final Keyspace keyspace;
 
@@ -124,10 +132,10 @@ public final class CacheScripts<K, V> {
     return send(LuaScript.EVICT_UNREADABLE, key, version).await().status() != Status.LOCKED;
   }
 
-  /** Puts or deletes. */
+  /** Puts or deletes, as one of many. A delete then fetches no value that was not asked for. */
   public PendingReply<KeyReply<V>> write(
       EncodedKey key, Write<V> write, long owner, ChangeSink<K, V> sink) {
-    return write(key, write, /* checked= */ 0, /* narrowed= */ false, owner, sink);
+    return write(key, write, Report.NOTHING, /* checked= */ 0, /* narrowed= */ false, owner, sink);
   }
 
   /**
@@ -142,6 +150,18 @@ public final class CacheScripts<K, V> {
       boolean narrowed,
       long owner,
       ChangeSink<K, V> sink) {
+    Report least = write.intent() == Intent.REMOVE ? Report.PRESENCE : Report.NOTHING;
+    return write(key, write, least, checked, narrowed, owner, sink);
+  }
+
+  private PendingReply<KeyReply<V>> write(
+      EncodedKey key,
+      Write<V> write,
+      Report least,
+      long checked,
+      boolean narrowed,
+      long owner,
+      ChangeSink<K, V> sink) {
     return change(
         scriptFor(key, write),
         key,
@@ -152,7 +172,7 @@ public final class CacheScripts<K, V> {
         write.condition().ordinal(),
         write.version(),
         write.token(),
-        flag(write.returnsPrevious()),
+        (write.returnsPrevious() ? Report.PREVIOUS : least).ordinal(),
         breaksLocks,
         write.intent().ordinal(),
         owner,
@@ -161,8 +181,8 @@ public final class CacheScripts<K, V> {
   }
 
   /** Fixes an entry's lifetime. */
-  public KeyReply<V> touch(EncodedKey key, long lifetime, long checked, long owner) {
-    long[] numbers = {micros(lifetime), breaksLocks, owner, key.topic(), flag(evictable), checked};
+  public KeyReply<V> touch(EncodedKey key, long lifetime, long owner) {
+    long[] numbers = {micros(lifetime), breaksLocks, owner, key.topic(), flag(evictable)};
     return changed(key, send(LuaScript.TOUCH, key, numbers).await());
   }
 
@@ -405,6 +425,7 @@ public final class CacheScripts<K, V> {
         detail,
         deadline,
         found.version() == 0 ? null : found,
+        reply.number() != 0,
         reply.number() != 0,
         reply.receipt());
   }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param found the entry that the script found, or null. It has its value only if asked to.
  * @param contested whether the key was put or removed, and has a class that another release knows
  *     with another fingerprint
+ * @param unchecked whether the entry found was evictable, and counts only if it can be decoded
  * @param receipt for making a change outlast a failover
  * @param <V> the type of the value
  */
@@ -23,6 +24,7 @@ public record KeyReply<V>(
     long deadline,
     @Nullable StoredEntry<V> found,
     boolean contested,
+    boolean unchecked,
     Receipt receipt) {
 
   /** The statuses of an {@link dev.latchkey.store.Outcome}, and then those of this store alone. */

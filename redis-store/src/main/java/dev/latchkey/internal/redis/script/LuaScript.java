@@ -238,6 +238,8 @@ final class LuaScript {
     Stream.of(Intent.values()).forEach(each -> constants.put("INTENT_" + each, each.ordinal()));
     Stream.of(Keyspace.Opener.values())
         .forEach(each -> constants.put("OPENER_" + each, each.ordinal()));
+    Stream.of(CacheScripts.Report.values())
+        .forEach(each -> constants.put("REPORT_" + each, each.ordinal()));
     constants.put("VERDICTS", verdicts());
     constants.put("HOLD_KINDS", Hold.Kind.values().length);
     RecordedChange.KINDS.forEach((code, type) -> constants.put(type.name(), (int) code));

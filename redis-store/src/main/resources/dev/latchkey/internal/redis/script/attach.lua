@@ -9,15 +9,16 @@ local isNew = call('EXISTS', STATE, SIZES, STAMPS, FIRST_INDEX) == 0
 local function convertBatch()
   establish()
   call('HSET', STATE, 'format', CONVERTING)
-  local members = call('ZPOPMIN', FIRST_INDEX, 4 * BATCH)
+  local members = call('ZRANGE', FIRST_INDEX, 0, 4 * BATCH - 1, 'WITHSCORES')
   for i = 1, #members, 2 do
     local key = members[i]
     addToIndex(key, digits(members[i + 1]), false)
     local deadline = call('ZSCORE', FIRST_DEADLINES, key)
     if deadline then
-      call('ZREM', FIRST_DEADLINES, key)
       schedule(key, deadline)
+      call('ZREM', FIRST_DEADLINES, key)
     end
+    call('ZREM', FIRST_INDEX, key)
   end
   if #members > 0 then
     call('HSET', STATE, 'unlisted', '1')

@@ -1,5 +1,5 @@
--- Fixes an entry's lifetime.
-local lifetime, breaksLocks, owner, topic, evictable, checked = struct.unpack('>dddddd', ARGV[2])
+-- Fixes an entry's lifetime. That does no harm to one that the caller then finds it has to evict.
+local lifetime, breaksLocks, owner, topic, evictable = struct.unpack('>ddddd', ARGV[2])
 local entry = open(ARGV[3])
 if not isVisible(entry) then
   return answer(entry, UNMET)
@@ -9,13 +9,10 @@ end
 local busy = entry.claim.hold and meetHold(entry, INTENT_WRITE, owner, topic)
 if busy then
   return busy
-end
-evictIfUnreadable(entry, checked)
-if not entry.version then
+elseif not entry.version then
   return answer(entry, UNMET)
-elseif evictable == 1 and not entry.claim.token and entry.version ~= checked then
-  return answerWithEntry(entry, UNCHECKED, 0, true)
 end
+entry.unchecked = evictable == 1 and not entry.claim.token
 endLock(entry)
 setDeadline(entry, after(lifetime), 1)
-return answer(entry, DONE, 0, entry.version)
+return answer(entry, DONE, 0, entry.version, nil, entry.unchecked and valueOf(entry))

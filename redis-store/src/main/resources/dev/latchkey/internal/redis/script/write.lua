@@ -1,6 +1,6 @@
 -- Puts or deletes. The token is checked first, then the condition, then another's lock.
 local write, position = readWrite()
-local condition, version, token, returnsPrevious, breaksLocks, intent, owner, topic, checked,
+local condition, version, token, reports, breaksLocks, intent, owner, topic, checked,
     classesAt = struct.unpack('>ddddddddd', ARGV[2], position)
 local entry = open(ARGV[3])
 local claim = entry.claim
@@ -30,11 +30,12 @@ end
 evictIfUnreadable(entry, checked)
 local found, kept = entry.version, not write.evictable or claim.token
 local decides = condition ~= ANY and (condition ~= VERSION or found == version)
-if found and found ~= checked and (kept and returnsPrevious == 1 or not kept and decides) then
+if found and found ~= checked and (kept and reports == REPORT_PREVIOUS or not kept and decides) then
   return answer(entry, UNCHECKED, kept and 1 or 0, found, entry.deadline, valueOf(entry))
 end
 
-local previous = returnsPrevious == 1 and found and valueOf(entry)
+entry.unchecked = found and not kept and reports ~= REPORT_NOTHING
+local previous = (entry.unchecked or found and reports == REPORT_PREVIOUS) and valueOf(entry)
 if condition == ABSENT and found or condition == PRESENT and not found
     or condition == VERSION and found ~= version then
   return answer(entry, UNMET, 0, found, entry.deadline, previous)

@@ -169,10 +169,11 @@ local function remainingLease(entry)
   return max(1, entry.claim.lockEnds - now)
 end
 
--- Closes the key and makes the reply. 'found' is the version that was there, if any.
+-- Closes the key and makes the reply. 'found' is the version that was there, if any. If the entry is
+-- 'unchecked', it was there only if the caller can decode the value.
 local function answer(entry, status, number, found, deadline, value)
   local reply = {notes, status, number or 0, entry.deadline or NEVER, found or 0, deadline or 0,
-      value or false, entry.contested and 1 or 0}
+      value or false, entry.contested and 1 or 0, entry.unchecked and 1 or 0}
   close(entry)
   return reply
 end

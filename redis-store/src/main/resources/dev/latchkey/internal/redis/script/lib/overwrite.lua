@@ -21,7 +21,7 @@ if established and not (claimOfArgument or state[5] or reindex) and ARGV[1] == '
         call('SET', entry.name, header(entry) .. ARGV[4], 'PXAT',
             digits(entry.deadline / 1000 + BACKSTOP_DELAY))
       end
-      return {notes, DONE, now, entry.deadline, found, deadline, false, 0}
+      return {notes, DONE, now, entry.deadline, found, deadline, false, 0, 0}
     end
   end
 end
