@@ -1,5 +1,6 @@
 package dev.latchkey.internal.concurrent;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -17,9 +18,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Every thread of one manager: daemons that start on demand and end when idle or on close. */
 public final class ManagerThreads implements Executor, AutoCloseable {
+  /** The usual time between a task's turns on the {@link #watchdog}. */
+  public static final long WATCHDOG_NANOS = MILLISECONDS.toNanos(500);
+
   private static final long IDLE_SECONDS = 10;
   private static final long TIME_TO_END_NANOS = SECONDS.toNanos(2);
   private static final AtomicInteger NUMBERS = new AtomicInteger();
+
+  /** Runs the checks for work that an error has left with no thread. */
+  public final PeriodicTasks watchdog =
+      new PeriodicTasks("Looking for stalled work", WATCHDOG_NANOS, this);
 
   private final Set<Thread> started = ConcurrentHashMap.newKeySet();
   private final ThreadGroup group = rootGroup();
@@ -68,6 +76,7 @@ public final class ManagerThreads implements Executor, AutoCloseable {
   @Override
   public void close() {
     boolean interrupted = Thread.interrupted();
+    watchdog.close();
     timer.shutdownNow();
     pool.shutdownNow();
     started.remove(Thread.currentThread());

@@ -25,6 +25,11 @@ public class Signal {
     }
   }
 
+  /** Returns whether anyone may be waiting. */
+  public final boolean isAwaited() {
+    return latch != null;
+  }
+
   /** Wakes every waiter. Call it after changing the condition. */
   public final void signalAll() {
     CountDownLatch current = latch == null ? null : LATCH.getAndSet(this, null);

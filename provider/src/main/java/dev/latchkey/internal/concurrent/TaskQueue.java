@@ -3,7 +3,9 @@ package dev.latchkey.internal.concurrent;
 import static java.lang.System.Logger.Level.ERROR;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.ArrayList;
 import java.util.LinkedList;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Starts tasks in the order given, on at most so many borrowed threads at a time. If no thread can
  * be had, that is logged and the tasks wait for the next {@link #resume}.
+ *
+ * <p>A worker counts itself in. The thread that asks for one may fail at any point, also after the
+ * worker has started, so its word is only a hint that keeps others from asking too.
  */
 public final class TaskQueue implements Executor {
   private static final ThrottledLog FAILURES = new ThrottledLog(TaskQueue.class, ERROR);
@@ -26,7 +31,10 @@ public final class TaskQueue implements Executor {
   private int mostWorkers;
 
   @GuardedBy("this")
-  private int workers;
+  private final List<Thread> workers = new ArrayList<>();
+
+  @GuardedBy("this")
+  private int starting;
 
   /** Creates a queue. With one worker, each task ends before the next begins. */
   public TaskQueue(Executor threads, int mostWorkers) {
@@ -48,19 +56,28 @@ public final class TaskQueue implements Executor {
   /** Starts a worker, if there is a task and room for one. */
   public void resume() {
     synchronized (this) {
-      if (tasks.isEmpty() || workers == mostWorkers) {
+      if (tasks.isEmpty() || workers.size() + starting >= mostWorkers) {
         return;
       }
-      workers++;
+      starting++;
     }
     try {
       threads.execute(this::work);
     } catch (Throwable noThread) {
       synchronized (this) {
-        workers--;
+        starting = 0;
       }
       FAILURES.log("Could not start a thread. Its work waits for the next.", noThread);
     }
+  }
+
+  /** Resumes, also if an error has ended a worker or the start of one unnoticed. */
+  public void revive() {
+    synchronized (this) {
+      starting = 0;
+      workers.removeIf(worker -> !worker.isAlive());
+    }
+    resume();
   }
 
   /** Raises the limit by one, to make up for a worker that may never return. */
@@ -68,18 +85,18 @@ public final class TaskQueue implements Executor {
     mostWorkers++;
   }
 
-  /** Drops the tasks that have not started. */
-  public synchronized void clear() {
-    tasks.clear();
+  /** Returns whether any task has yet to start. */
+  public synchronized boolean hasWaitingTasks() {
+    return !tasks.isEmpty();
   }
 
   /** Returns whether no task is waiting or running. */
   public synchronized boolean isIdle() {
-    return workers == 0 && tasks.isEmpty();
+    return workers.isEmpty() && tasks.isEmpty();
   }
 
   private void work() {
-    for (Runnable task = next(); task != null; task = next()) {
+    for (Runnable task = countIn() ? next() : null; task != null; task = next()) {
       try {
         task.run();
       } catch (Throwable e) {
@@ -89,9 +106,16 @@ public final class TaskQueue implements Executor {
     }
   }
 
+  private synchronized boolean countIn() {
+    starting = Math.max(0, starting - 1);
+    return workers.size() < mostWorkers && workers.add(Thread.currentThread());
+  }
+
   private synchronized @Nullable Runnable next() {
     Runnable task = tasks.poll();
-    workers -= task == null ? 1 : 0;
+    if (task == null) {
+      workers.remove(Thread.currentThread());
+    }
     return task;
   }
 }

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 
 /**
  * The memory that a cache's undelivered events keep alive. Adding never blocks, since it happens
@@ -22,51 +22,49 @@ final class EventBacklog {
   /** More than an event's own size, so that the limit also bounds how far listeners lag. */
   private static final long BYTES_PER_EVENT = 1024;
 
-  private final List<Share> shares = new CopyOnWriteArrayList<>();
+  /** Writers are woken when there is room for many events, and not for each one. */
+  private static final long WAKING_BYTES = LIMIT_BYTES / 4 * 3;
+
+  private final List<LongSupplier> shares = new CopyOnWriteArrayList<>();
   private final Signal room = new Signal();
 
   /** The backlogs in which this cache's listeners are waiting for room, once for each thread. */
   private final Queue<EventBacklog> awaited = new ConcurrentLinkedQueue<>();
 
-  /** The events of one queue. Once it is closed they no longer count, delivered or not. */
-  final class Share {
-    private final AtomicLong bytes = new AtomicLong();
+  static long bytesOf(StoredChange<?, ?> change) {
+    return BYTES_PER_EVENT + change.weight();
+  }
 
-    void add(StoredChange<?, ?> change) {
-      bytes.addAndGet(BYTES_PER_EVENT + change.weight());
-    }
+  /** Counts the bytes of one more queue. */
+  void include(LongSupplier share) {
+    shares.add(share);
+  }
 
-    void remove(StoredChange<?, ?> change) {
-      bytes.addAndGet(-BYTES_PER_EVENT - change.weight());
-      if (!isFull()) {
-        room.signalAll();
-      }
-    }
+  void exclude(LongSupplier share) {
+    shares.remove(share);
+    room.signalAll();
+  }
 
-    void close() {
-      shares.remove(this);
+  /** Says that an event has been delivered. */
+  void shrunk() {
+    if (room.isAwaited() && bytes() < WAKING_BYTES) {
       room.signalAll();
     }
   }
 
-  Share openShare() {
-    Share share = new Share();
-    shares.add(share);
-    return share;
+  boolean isFull() {
+    return bytes() >= LIMIT_BYTES;
   }
 
-  boolean isFull() {
-    long bytes = 0;
-    for (Share share : shares) {
-      bytes += share.bytes.get();
-    }
-    return bytes >= LIMIT_BYTES;
+  /** Forgets who waits, in case an error kept a thread from saying that it no longer does. */
+  void forgetWaits() {
+    awaited.clear();
   }
 
   /**
    * Waits a while for room, and returns whether the caller may go on. A listener keeps its own
    * cache's backlog from shrinking, so it waits neither for that one nor for another that is in
-   * turn waiting for it.
+   * turn waiting for it. It says afresh in each call what it waits for.
    *
    * @param enclosing the backlogs of the caches whose listener the caller is
    */
@@ -80,6 +78,14 @@ final class EventBacklog {
     } finally {
       enclosing.forEach(backlog -> backlog.awaited.remove(this));
     }
+  }
+
+  private long bytes() {
+    long bytes = 0;
+    for (LongSupplier share : shares) {
+      bytes += share.getAsLong();
+    }
+    return bytes;
   }
 
   private boolean waitsFor(List<EventBacklog> others, Set<EventBacklog> visited) {

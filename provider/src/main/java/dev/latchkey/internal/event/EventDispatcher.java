@@ -4,22 +4,22 @@ import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.latchkey.internal.concurrent.ManagerThreads;
+import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.locking.Change;
 import dev.latchkey.store.CacheErrors;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.StoredChange;
 import dev.latchkey.store.WaitBudget;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.cache.CacheException;
 import javax.cache.configuration.CacheEntryListenerConfiguration;
 import javax.cache.event.CacheEntryListenerException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cache's listeners, and the way of each change to them.
@@ -28,7 +28,7 @@ import javax.cache.event.CacheEntryListenerException;
  * writers, when no user code may run. So, as in Ehcache 3, events are queued during a change and
  * delivered after it. An asynchronous listener has a queue of its own. For the synchronous ones,
  * the change takes a place in its key's line in the {@link KeyOrderedDispatcher}, and the {@link
- * DispatchScope} of the operation that made it delivers it on the writer's thread. What no
+ * DeliveryScope} of the operation that made it delivers it on the writer's thread. What no
  * operation can deliver, such as an expiry, goes to the cache's own threads.
  *
  * <p>A writer may wait for two things here: its event's turn, and room in the {@link EventBacklog}.
@@ -41,6 +41,11 @@ import javax.cache.event.CacheEntryListenerException;
  *   <li>A thread that holds a key, or is ending a lock, waits for room only after it has let go.
  *   <li>A listener does not wait for room that only its own return could make.
  * </ol>
+ *
+ * <p>A {@code StackOverflowError} or {@code OutOfMemoryError} may end an operation at any call, and
+ * its {@code finally} may fail too or never run. So nothing here depends on one. Each step leaves a
+ * state from which another thread can go on, and {@link #resumeDelivery} goes on from any. Waiting
+ * writers call it, and so does the manager's watchdog while the cache has listeners.
  *
  * @param <K> the type of keys
  * @param <V> the type of values
@@ -56,13 +61,13 @@ public final class EventDispatcher<K, V> {
   final CacheErrors errors;
 
   private final List<RegisteredListener<K, V>> listeners = new CopyOnWriteArrayList<>();
-  private final DispatchScope<K, V> unattended = new DispatchScope<>(this, /* holdsKeys= */ false);
-  private final DispatchScope<K, V> unattendedHold =
-      new DispatchScope<>(this, /* holdsKeys= */ true);
+  private final DispatchScope<K, V> unattended = new DispatchScope<>(this, /* counts= */ null);
+  private final PeriodicTasks.Task inspection = this::inspect;
   private final long busyTimeout;
-  private final Executor threads;
+  private final ManagerThreads threads;
   private final Function<StoredChange<K, V>, ChangeEvent<K, V>> toEvent;
   private final KeyOrderedDispatcher<K, V> synchronous;
+  private volatile List<Audience<K, V>> audiences = Audience.byType(listeners);
   private volatile boolean hasListeners;
   private volatile boolean needsThread;
 
@@ -70,13 +75,14 @@ public final class EventDispatcher<K, V> {
   public EventDispatcher(
       CacheErrors errors,
       long busyTimeout,
-      Executor threads,
+      ManagerThreads threads,
       Function<StoredChange<K, V>, ChangeEvent<K, V>> toEvent) {
     this.errors = errors;
     this.busyTimeout = busyTimeout;
     this.threads = threads;
     this.toEvent = toEvent;
     this.synchronous = new KeyOrderedDispatcher<>(this, threads);
+    Nesting.prepare();
   }
 
   /** Creates and adds the listener. */
@@ -84,7 +90,9 @@ public final class EventDispatcher<K, V> {
     if (configurations().contains(configuration)) {
       throw new IllegalArgumentException(errors.aboutCache("that listener is already registered."));
     }
+    threads.watchdog.add(inspection);
     listeners.add(new RegisteredListener<>(configuration, this, threads));
+    audiences = Audience.byType(listeners);
     hasListeners = true;
   }
 
@@ -99,9 +107,11 @@ public final class EventDispatcher<K, V> {
     synchronized (this) {
       leaving = listeners.stream().filter(l -> configurations.contains(l.configuration)).toList();
       listeners.removeAll(leaving);
+      audiences = Audience.byType(listeners);
       hasListeners = !listeners.isEmpty();
     }
-    long drainNanos = DispatchScope.enclosingBacklogs().contains(backlog) ? 0 : DRAIN_NANOS;
+    Nesting.check();
+    long drainNanos = DeliveryScope.enclosingBacklogs().contains(backlog) ? 0 : DRAIN_NANOS;
     WaitBudget wait = WaitBudget.uninterruptible(errors.cacheName(), drainNanos);
     List<Object> owned = new ArrayList<>();
     for (RegisteredListener<K, V> listener : leaving) {
@@ -112,6 +122,11 @@ public final class EventDispatcher<K, V> {
       }
       owned.addAll(listener.retire());
       synchronous.takeEventsFrom(listener);
+    }
+    synchronized (this) {
+      if (!hasListeners) {
+        threads.watchdog.remove(inspection);
+      }
     }
     return owned;
   }
@@ -140,17 +155,12 @@ public final class EventDispatcher<K, V> {
    */
   public DispatchScope<K, V> begin(boolean holdsKeys, boolean endsLock) {
     if (!hasListeners) {
-      return holdsKeys ? unattendedHold.open() : unattended;
+      return holdsKeys ? DispatchScope.holding(this) : unattended;
     }
-    boolean waitsAfterwards = endsLock || HeldKeys.any();
-    if (!waitsAfterwards
-        && backlog.isFull()
-        && !awaitRoom(WaitBudget.of(errors.cacheName(), busyTimeout))) {
-      throw new CacheException(
-          errors.aboutCache(
-              "nothing was changed, because a listener is still behind after busy-timeout."));
+    if (backlog.isFull()) {
+      awaitRoomBefore(endsLock);
     }
-    return new DispatchScope<>(this, holdsKeys, waitsAfterwards).open();
+    return DeliveryScope.open(this, holdsKeys, endsLock);
   }
 
   /** Returns the sink for changes that no operation is waiting to deliver. */
@@ -162,42 +172,37 @@ public final class EventDispatcher<K, V> {
   public void deliverQueued() {
     if (needsThread) {
       needsThread = false;
-      listeners.forEach(RegisteredListener::resume);
+      forEachQueue(ListenerQueue::resume);
       synchronous.background.resume();
     }
   }
 
   /** Notes that something was queued for which {@link #deliverQueued} must find a thread. */
   void noteQueued() {
-    needsThread = true;
+    if (!needsThread) {
+      needsThread = true;
+    }
   }
 
-  /** Queues a change for whoever wants it, without blocking. Listeners do not hear evictions. */
-  void publish(StoredChange<K, V> change, DispatchScope<K, V> scope) {
-    if (change.type() == Change.Type.EVICTED) {
-      return;
-    }
-    Queue<RegisteredListener<K, V>> audience = new ArrayDeque<>(1);
-    for (RegisteredListener<K, V> listener : listeners) {
-      if (listener.wants(change.type())) {
-        if (listener.configuration.isSynchronous()) {
-          audience.add(listener);
-        } else {
-          listener.enqueue(change);
-        }
+  /** Queues a change for whoever wants it, without blocking or starting a thread. */
+  void publish(StoredChange<K, V> change, @Nullable DeliveryScope<K, V> scope) {
+    Audience<K, V> audience = audiences.get(change.type().ordinal());
+    for (int i = 0; i < audience.queues().size(); i++) {
+      if (audience.queues().get(i).add(change)) {
+        noteQueued();
       }
     }
-    if (!audience.isEmpty()) {
+    if (!audience.synchronous().isEmpty()) {
       // An expiry is no writer's doing, even if one came upon it.
-      (change.type() == Change.Type.EXPIRED ? unattended : scope)
-          .takeOn(synchronous.join(change, audience));
+      boolean expired = change.type() == Change.Type.EXPIRED;
+      synchronous.join(change, audience.synchronous(), expired ? null : scope);
     }
   }
 
   /** Calls one listener, and turns whatever it throws into JCache's exception for that. */
   void call(RegisteredListener<K, V> listener, StoredChange<K, V> change) {
     try {
-      if (listener.wants(change.type())) {
+      if (!listener.isRetired()) {
         listener.hear(toEvent.apply(change));
       }
     } catch (CacheEntryListenerException e) {
@@ -209,9 +214,8 @@ public final class EventDispatcher<K, V> {
   }
 
   /** Delivers on one of the cache's own threads, where no caller is there to hear of a failure. */
-  void deliverUnattended(Consumer<DispatchScope<?, ?>> delivery) {
-    try (var scope =
-        new DispatchScope<>(this, /* holdsKeys= */ false, /* waitsAfterwards= */ false).open()) {
+  void deliverUnattended(Consumer<DeliveryScope<?, ?>> delivery) {
+    try (var scope = DeliveryScope.open(this, /* holdsKeys= */ false, /* endsLock= */ false)) {
       delivery.accept(scope);
     } catch (RuntimeException e) {
       LOG.log(WARNING, errors.aboutCache("a listener failed. It will still hear later events."), e);
@@ -225,7 +229,7 @@ public final class EventDispatcher<K, V> {
 
   /** Waits for room in the backlog, and returns false if the time ran out first. */
   boolean awaitRoom(WaitBudget wait) {
-    List<EventBacklog> enclosing = DispatchScope.enclosingBacklogs();
+    List<EventBacklog> enclosing = DeliveryScope.enclosingBacklogs();
     while (hasListeners && !backlog.awaitRoom(enclosing, wait, RECHECK_NANOS)) {
       if (wait.isSpent()) {
         return false;
@@ -235,9 +239,35 @@ public final class EventDispatcher<K, V> {
     return true;
   }
 
-  /** Starts again whatever could not be started for want of a thread or of memory. */
+  /** Starts again whatever has stopped for an error, or for want of a thread. */
   void resumeDelivery() {
-    listeners.forEach(RegisteredListener::resume);
+    forEachQueue(ListenerQueue::revive);
     synchronous.resume();
+  }
+
+  private void awaitRoomBefore(boolean endsLock) {
+    Nesting.check();
+    if (!endsLock
+        && !Nesting.holdsKeys()
+        && !awaitRoom(WaitBudget.of(errors.cacheName(), busyTimeout))) {
+      throw new CacheException(
+          errors.aboutCache(
+              "nothing was changed, because a listener is still behind after busy-timeout."));
+    }
+  }
+
+  private void forEachQueue(Consumer<ListenerQueue<K, V>> action) {
+    for (RegisteredListener<K, V> listener : listeners) {
+      if (listener.queue != null) {
+        action.accept(listener.queue);
+      }
+    }
+  }
+
+  private long inspect() {
+    backlog.forgetWaits();
+    forEachQueue(ListenerQueue::revive);
+    synchronous.inspect();
+    return ManagerThreads.WATCHDOG_NANOS;
   }
 }

@@ -7,9 +7,11 @@ import dev.latchkey.store.WaitBudget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps each key's changes in order for the synchronous listeners, with no lock held while one
@@ -19,33 +21,38 @@ final class KeyOrderedDispatcher<K, V> {
   /** More than one, so that a writer behind an expiry does not wait for other keys' listeners. */
   private static final int BACKGROUND_THREADS = 4;
 
+  /** Far more than there are lines, so that writers seldom share a cache line of the table. */
+  private static final int EXPECTED_LINES = 512;
+
   final EventDispatcher<K, V> owner;
   final TaskQueue background;
 
-  /** The events that are left to {@link #background}. */
-  final EventBacklog.Share abandoned;
+  /** The backlog of the events that are left to {@link #background}. */
+  final AtomicLong abandonedBytes = new AtomicLong();
 
-  private final Map<K, PendingEvent<K, V>> lastInLine = new ConcurrentHashMap<>();
+  private final Map<K, PendingEvent<K, V>> lastInLine = new ConcurrentHashMap<>(EXPECTED_LINES);
   private final Signal progress = new Signal();
 
   KeyOrderedDispatcher(EventDispatcher<K, V> owner, Executor threads) {
     this.owner = owner;
     this.background = new TaskQueue(threads, BACKGROUND_THREADS);
-    this.abandoned = owner.backlog.openShare();
+    owner.backlog.include(abandonedBytes::get);
   }
 
-  /** Lines a change up. The store calls for one key one at a time. */
-  PendingEvent<K, V> join(StoredChange<K, V> change, Queue<RegisteredListener<K, V>> audience) {
-    PendingEvent<K, V> event = new PendingEvent<>(this, change, audience);
-    lastInLine.compute(
-        change.key(),
-        (key, last) -> {
-          event.predecessor =
-              last; // Now, so that a walk from the new last event finds the whole line.
-          return event;
-        });
-    event.follow();
-    return event;
+  /**
+   * Lines a change up, for that scope or else for the cache's threads. The store calls for one key
+   * one at a time.
+   */
+  void join(
+      StoredChange<K, V> change,
+      List<RegisteredListener<K, V>> audience,
+      @Nullable DeliveryScope<K, V> scope) {
+    var event = new PendingEvent<>(this, change, audience, lastInLine.get(change.key()), scope);
+    lastInLine.put(change.key(), event);
+    if (scope == null || !scope.takeOn(event)) {
+      event.queueForBackground(scope);
+      owner.noteQueued();
+    }
   }
 
   /** Forgets a finished event. If its key throws here it stays, but is in nobody's way. */
@@ -58,7 +65,7 @@ final class KeyOrderedDispatcher<K, V> {
   boolean awaitHeardBy(RegisteredListener<K, V> listener, WaitBudget wait) {
     for (PendingEvent<K, V> event : pending()) {
       for (var next = progress.next(); event.isOwedTo(listener); next = progress.next()) {
-        if (!wait.await(next, Long.MAX_VALUE)) {
+        if (!wait.await(next, EventDispatcher.RECHECK_NANOS)) {
           return false;
         }
       }
@@ -68,18 +75,38 @@ final class KeyOrderedDispatcher<K, V> {
 
   /** Lets the lines move on past a retired listener that has not returned. */
   void takeEventsFrom(RegisteredListener<K, V> retired) {
-    pending().forEach(event -> event.takeFrom(retired));
+    for (PendingEvent<K, V> event : pending()) {
+      DeliveryScope<?, ?> stuck = event.takeFrom(retired);
+      if (stuck != null) {
+        background.allowAnotherWorker(); // The stuck thread may be one of the few.
+        stuck.markStuck();
+      }
+    }
+    resume();
   }
 
+  /** Gives the cache's threads each event that is due and has nobody to deliver it. */
   void resume() {
-    pending().forEach(PendingEvent::scheduleIfDue);
-    background.resume();
+    boolean requeue = !background.hasWaitingTasks();
+    pending().forEach(event -> event.repair(requeue));
+    background.revive();
+  }
+
+  /** Looks for owners that an error has ended unnoticed, and drops what errors left in the map. */
+  void inspect() {
+    pending().stream()
+        .map(PendingEvent::awaitedOwner)
+        .filter(Objects::nonNull)
+        .distinct()
+        .forEach(DeliveryScope::doubt);
+    resume();
+    lastInLine.values().removeIf(PendingEvent::isFinished);
   }
 
   private List<PendingEvent<K, V>> pending() {
     List<PendingEvent<K, V>> events = new ArrayList<>();
     for (PendingEvent<K, V> last : lastInLine.values()) {
-      for (var event = last; event != null; event = event.predecessor) {
+      for (var event = last; event != null; event = event.predecessor()) {
         events.add(event);
       }
     }

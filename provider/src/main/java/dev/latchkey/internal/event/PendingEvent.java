@@ -4,199 +4,261 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.store.StoredChange;
 import dev.latchkey.store.WaitBudget;
-import java.util.Queue;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import javax.cache.event.CacheEntryListenerException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One change's place in its key's line for the synchronous listeners. It is <b>ready</b> once the
- * change before it has been delivered, and <b>abandoned</b> if it is left to the cache's threads.
+ * change before it has been delivered. Its <b>owner</b> is the scope that will deliver it, and
+ * without one it is <b>abandoned</b> to the cache's threads.
+ *
+ * <p>An error may strike between any two steps, so readiness is read from the predecessor and never
+ * has to be passed on. A wake-up only saves time, and {@link #repair} may repeat any step.
  */
 final class PendingEvent<K, V> {
+  /** About as long as a quick listener takes, and far less than parking does. */
+  private static final int SPINS = 1024;
+
   final StoredChange<K, V> change;
 
-  /** The event before this one, until this one is ready. */
-  volatile @Nullable PendingEvent<K, V> predecessor;
+  // For the owner's list of what it owes.
+  @Nullable PendingEvent<?, ?> nextOwed;
+  boolean inherited;
 
   private final KeyOrderedDispatcher<K, V> lines;
-  private final CountDownLatch ready = new CountDownLatch(1);
+  private final List<RegisteredListener<K, V>> audience;
 
-  /** Who has yet to hear the change. A listener stays first until its call has returned. */
+  /** The event before this one, until this one is seen to be ready. */
+  private volatile @Nullable PendingEvent<K, V> predecessor;
+
+  /** The event after this one, if it wants to be woken. */
+  private volatile @Nullable PendingEvent<K, V> successor;
+
+  private volatile @Nullable CountDownLatch wakeUp;
+  private volatile boolean finished;
+
+  /** Changed under the monitor, once the event is in its line. */
+  private @Nullable DeliveryScope<?, ?> owner;
+
+  /** How many of the audience have been called. Nobody is called twice. */
   @GuardedBy("this")
-  private final Queue<RegisteredListener<K, V>> audience;
+  private int called;
 
   @GuardedBy("this")
-  private @Nullable PendingEvent<K, V> successor;
+  private boolean calling;
 
   @GuardedBy("this")
-  private @Nullable DispatchScope<?, ?> deliverer;
-
-  @GuardedBy("this")
-  private boolean abandoned;
-
-  @GuardedBy("this")
-  private boolean scheduled;
-
-  @GuardedBy("this")
-  private boolean finished;
+  private long bytesInBacklog;
 
   PendingEvent(
       KeyOrderedDispatcher<K, V> lines,
       StoredChange<K, V> change,
-      Queue<RegisteredListener<K, V>> audience) {
+      List<RegisteredListener<K, V>> audience,
+      @Nullable PendingEvent<K, V> predecessor,
+      @Nullable DeliveryScope<?, ?> owner) {
     this.lines = lines;
     this.change = change;
     this.audience = audience;
-  }
-
-  /** Takes the place behind the {@link #predecessor}. */
-  void follow() {
-    PendingEvent<K, V> before = predecessor;
-    if (before == null || !before.precede(this)) {
-      becomeReady();
+    this.owner = owner;
+    if (predecessor != null) {
+      this.predecessor = predecessor;
     }
   }
 
-  EventBacklog backlog() {
-    return lines.owner.backlog;
+  EventDispatcher<K, V> dispatcher() {
+    return lines.owner;
   }
 
-  boolean isReady() {
-    return ready.getCount() == 0;
+  @Nullable PendingEvent<K, V> predecessor() {
+    return predecessor;
+  }
+
+  boolean isFinished() {
+    return finished;
+  }
+
+  /** Returns the owner, if the line is waiting for it. */
+  synchronized @Nullable DeliveryScope<?, ?> awaitedOwner() {
+    return !finished && isReady() ? owner : null;
   }
 
   synchronized boolean isOwedTo(RegisteredListener<K, V> listener) {
-    return audience.contains(listener);
+    return !finished && audience.indexOf(listener) >= called - (calling ? 1 : 0);
   }
 
-  /** Waits until this is ready, and throws if the busy timeout passes first. */
-  void awaitReady() {
-    if (isReady()) {
-      return;
-    }
-    WaitBudget wait = lines.owner.waitAfterChange();
-    while (wait.await(ready, EventDispatcher.RECHECK_NANOS)) {
-      if (isReady()) {
-        return;
+  /** Returns whether this is ready, after a moment's spin if need be. */
+  boolean isReadySoon() {
+    for (int spins = 0; !isReady(); spins++) {
+      if (spins == SPINS) {
+        return false;
       }
-      lines.resume();
+      Thread.onSpinWait();
     }
-    throw new CacheEntryListenerException(
+    return true;
+  }
+
+  /** Waits until this is ready, and returns false if the busy timeout passes first. */
+  boolean awaitReady() {
+    CountDownLatch latch = new CountDownLatch(1);
+    wakeUp = latch;
+    askToBeWoken();
+    WaitBudget wait = lines.owner.waitAfterChange();
+    while (!isReady()) {
+      if (!wait.await(latch, EventDispatcher.RECHECK_NANOS)) {
+        return false;
+      } else if (!isReady()) {
+        lines.resume();
+      }
+    }
+    return true;
+  }
+
+  CacheEntryListenerException heardLater() {
+    return new CacheEntryListenerException(
         lines.owner.errors.about(change.key())
             + " was changed, but its listeners are still busy with an earlier change after"
             + " busy-timeout. They will hear of this one later.");
   }
 
-  /** Calls every listener on this thread, and then throws the first one's failure. */
-  void deliver(DispatchScope<?, ?> scope) {
-    RegisteredListener<K, V> listener = begin(scope);
-    try {
-      FailureCollector failures = new FailureCollector();
-      for (; listener != null; listener = next(scope)) {
-        try {
-          lines.owner.call(listener, change);
-        } catch (RuntimeException e) {
-          failures.add(e);
-        }
+  /** Calls every listener while the scope is the owner, and then throws the first one's failure. */
+  void deliver(DeliveryScope<?, ?> scope) {
+    FailureCollector failures = null;
+    for (var listener = next(scope); listener != null; listener = next(scope)) {
+      try {
+        lines.owner.call(listener, change);
+      } catch (RuntimeException e) {
+        failures = failures != null ? failures : new FailureCollector();
+        failures.add(e);
       }
+    }
+    if (finished) {
+      leaveLine();
+    }
+    if (failures != null) {
       failures.throwFirst();
-    } finally {
-      finish(scope);
     }
   }
 
-  /** Leaves the delivery to the cache's own threads. */
-  void abandon() {
-    queueForBackground();
+  /** Changes the owner, unless someone else has. Null stands for the cache's threads. */
+  synchronized void handOver(@Nullable DeliveryScope<?, ?> from, DeliveryScope<?, ?> to) {
+    if (owner == from && !finished) {
+      owner = to;
+    }
+  }
+
+  /** Leaves the delivery to the cache's own threads, if that scope is the owner. */
+  void abandon(@Nullable DeliveryScope<?, ?> scope) {
+    queueForBackground(scope);
     lines.background.resume();
   }
 
   /** Abandons this, but starts no thread. */
-  synchronized void queueForBackground() {
-    if (!abandoned) {
-      abandoned = true;
-      lines.abandoned.add(change);
-    }
+  void queueForBackground(@Nullable DeliveryScope<?, ?> scope) {
+    disown(scope);
     queueIfDue();
   }
 
-  /**
-   * If another thread is stuck in that listener, goes on without it, and so do its other events.
-   */
-  void takeFrom(RegisteredListener<K, V> retired) {
-    DispatchScope<?, ?> stuck;
-    synchronized (this) {
-      stuck = deliverer;
-      if (stuck == null || audience.peek() != retired || stuck.isOfCallingThread()) {
-        return;
-      }
-      deliverer = null;
-      scheduled = false;
+  /** If another thread is stuck in that listener, goes on without it and returns its scope. */
+  synchronized @Nullable DeliveryScope<?, ?> takeFrom(RegisteredListener<K, V> retired) {
+    DeliveryScope<?, ?> stuck = owner;
+    if (stuck == null
+        || !calling
+        || audience.get(called - 1) != retired
+        || stuck.isOfCallingThread()) {
+      return null;
     }
-    lines.background.allowAnotherWorker(); // The stuck thread may be one of the few.
-    abandon();
-    stuck.abandonAll();
+    queueForBackground(stuck);
+    return stuck;
   }
 
-  void scheduleIfDue() {
-    if (queueIfDue()) {
-      lines.background.resume();
+  /**
+   * Takes this from an owner that will not deliver it, and queues it if it is due.
+   *
+   * @param requeue whether to queue it although it should be queued already
+   */
+  synchronized void repair(boolean requeue) {
+    DeliveryScope<?, ?> scope = owner;
+    if (scope == null ? requeue : scope.hasEnded() || (scope.isStuck() && !calling)) {
+      queueForBackground(scope);
+    }
+  }
+
+  private boolean isReady() {
+    PendingEvent<K, V> before = predecessor;
+    if (before != null && before.finished) {
+      predecessor = null;
+      return true;
+    }
+    return before == null;
+  }
+
+  /** Whoever asks must then look whether this is ready, since it may have been too late. */
+  private void askToBeWoken() {
+    PendingEvent<K, V> before = predecessor;
+    if (before != null) {
+      before.successor = this;
+    }
+  }
+
+  private synchronized void disown(@Nullable DeliveryScope<?, ?> scope) {
+    if (owner == scope && !finished) {
+      if (bytesInBacklog == 0) {
+        long bytes = EventBacklog.bytesOf(change);
+        lines.abandonedBytes.addAndGet(bytes);
+        bytesInBacklog = bytes;
+      }
+      owner = null;
+      calling = false;
+      askToBeWoken();
     }
   }
 
   private synchronized boolean queueIfDue() {
-    if (!abandoned || scheduled || !isReady()) {
-      return false;
+    boolean due = owner == null && !finished && isReady();
+    if (due) {
+      lines.background.add(() -> lines.owner.deliverUnattended(this::adoptAndDeliver));
     }
-    lines.background.add(() -> lines.owner.deliverUnattended(this::deliver));
-    scheduled = true;
-    return true;
+    return due;
   }
 
-  private synchronized @Nullable RegisteredListener<K, V> begin(DispatchScope<?, ?> scope) {
-    deliverer = scope;
-    return audience.peek();
+  private void adoptAndDeliver(DeliveryScope<?, ?> scope) {
+    handOver(null, scope);
+    deliver(scope);
+    lines.owner.backlog.shrunk();
   }
 
-  private synchronized @Nullable RegisteredListener<K, V> next(DispatchScope<?, ?> scope) {
-    if (deliverer != scope) {
+  /** Returns the listener for the scope to call next. After the last, this is finished. */
+  private synchronized @Nullable RegisteredListener<K, V> next(DeliveryScope<?, ?> scope) {
+    if (owner != scope) {
       return null;
+    } else if (called < audience.size()) {
+      RegisteredListener<K, V> listener = audience.get(called);
+      called++;
+      calling = true;
+      return listener;
     }
-    audience.remove();
-    return audience.peek();
+    if (bytesInBacklog != 0) {
+      lines.abandonedBytes.addAndGet(-bytesInBacklog);
+    }
+    owner = null;
+    finished = true;
+    return null;
   }
 
-  private void finish(DispatchScope<?, ?> scope) {
-    PendingEvent<K, V> next;
-    synchronized (this) {
-      if (deliverer != scope) {
-        return;
-      }
-      deliverer = null;
-      finished = true;
-      audience.clear();
-      next = successor;
-      successor = null;
-      if (abandoned) {
-        lines.abandoned.remove(change);
-      }
-    }
+  private void leaveLine() {
+    PendingEvent<K, V> next = successor;
     if (next != null) {
-      next.becomeReady();
+      successor = null;
+      CountDownLatch latch = next.wakeUp;
+      if (latch != null) {
+        latch.countDown();
+      }
+      if (next.queueIfDue()) {
+        lines.background.resume();
+      }
     }
     lines.forget(this);
-  }
-
-  /** Lines up the next change behind this one, or returns false if this one is over. */
-  private synchronized boolean precede(PendingEvent<K, V> next) {
-    successor = finished ? null : next;
-    return !finished;
-  }
-
-  private void becomeReady() {
-    predecessor = null;
-    ready.countDown();
-    scheduleIfDue();
   }
 }

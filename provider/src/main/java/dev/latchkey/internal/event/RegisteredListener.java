@@ -1,26 +1,21 @@
 package dev.latchkey.internal.event;
 
-import dev.latchkey.internal.concurrent.TaskQueue;
 import dev.latchkey.locking.Change;
-import dev.latchkey.store.StoredChange;
 import dev.latchkey.store.WaitBudget;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import javax.cache.configuration.CacheEntryListenerConfiguration;
 import javax.cache.event.CacheEntryEventFilter;
 import javax.cache.event.CacheEntryListener;
 import org.jspecify.annotations.Nullable;
 
-/** One listener, with its filter and the queue that it uses if it is asynchronous. */
+/** One listener, with its filter and, if it is asynchronous, its queue. */
 final class RegisteredListener<K, V> {
   final CacheEntryListenerConfiguration<K, V> configuration;
+  final @Nullable ListenerQueue<K, V> queue;
 
-  private final EventDispatcher<K, V> dispatcher;
   private final CacheEntryListener<? super K, ? super V> listener;
   private final @Nullable CacheEntryEventFilter<? super K, ? super V> filter;
-  private final TaskQueue queue;
-  private final EventBacklog.Share queued;
   private volatile boolean retired;
 
   RegisteredListener(
@@ -29,15 +24,24 @@ final class RegisteredListener<K, V> {
       Executor threads) {
     var filterFactory = configuration.getCacheEntryEventFilterFactory();
     this.configuration = configuration;
-    this.dispatcher = dispatcher;
     this.filter = filterFactory == null ? null : filterFactory.create();
     this.listener = configuration.getCacheEntryListenerFactory().create();
-    this.queue = new TaskQueue(threads, /* mostWorkers= */ 1);
-    this.queued = dispatcher.backlog.openShare();
+    this.queue =
+        configuration.isSynchronous()
+            ? null
+            : new ListenerQueue<>(
+                dispatcher.backlog,
+                threads,
+                change -> dispatcher.deliverUnattended(scope -> dispatcher.call(this, change)));
   }
 
+  /** Listeners do not hear evictions. */
   boolean wants(Change.Type type) {
-    return !retired && ChangeEvent.interests(listener, type);
+    return type != Change.Type.EVICTED && ChangeEvent.interests(listener, type);
+  }
+
+  boolean isRetired() {
+    return retired;
   }
 
   void hear(ChangeEvent<K, V> event) {
@@ -46,44 +50,17 @@ final class RegisteredListener<K, V> {
     }
   }
 
-  /** Counts the change only once it is queued, so that a full heap cannot leave it counted. */
-  void enqueue(StoredChange<K, V> change) {
-    queue.add(
-        () -> {
-          try {
-            dispatcher.deliverUnattended(scope -> dispatcher.call(this, change));
-          } finally {
-            queued.remove(change);
-          }
-        });
-    queued.add(change);
-    dispatcher.noteQueued();
-  }
-
-  void resume() {
-    queue.resume();
-  }
-
   /** Waits for the listener to hear what is queued now, and returns whether it did in time. */
   boolean awaitQueued(WaitBudget wait) {
-    if (configuration.isSynchronous() || queue.isIdle()) {
-      return true;
-    }
-    CountDownLatch reached = new CountDownLatch(1);
-    queue.execute(reached::countDown);
-    while (reached.getCount() > 0) {
-      if (!wait.await(reached, Long.MAX_VALUE)) {
-        return false;
-      }
-    }
-    return true;
+    return queue == null || queue.awaitHeard(wait);
   }
 
   /** Stops all further calls, and returns the user's objects, for closing. */
   List<Object> retire() {
     retired = true;
-    queue.clear();
-    queued.close();
+    if (queue != null) {
+      queue.close();
+    }
     return filter == null ? List.of(listener) : List.of(listener, filter);
   }
 }

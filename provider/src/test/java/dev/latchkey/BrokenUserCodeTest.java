@@ -1,10 +1,8 @@
-package dev.latchkey.internal.event;
+package dev.latchkey;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.latchkey.LatchkeyConfiguration;
-import dev.latchkey.PrivateCacheManager;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
