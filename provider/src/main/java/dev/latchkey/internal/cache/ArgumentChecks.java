@@ -5,14 +5,36 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.lang.invoke.MethodType;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import javax.cache.configuration.CompleteConfiguration;
 import javax.cache.configuration.Configuration;
 
 /** Checks what callers pass, before anything is changed. */
 final class ArgumentChecks<K, V> {
+  /** The commonest sets and maps, which need not be hashed again to find equal keys. */
+  private static final Set<Class<?>> COMPARE_BY_EQUALS =
+      Set.copyOf(
+          Stream.of(
+                  new HashSet<>(),
+                  new LinkedHashSet<>(),
+                  new HashMap<>(),
+                  new HashMap<>().keySet(),
+                  new LinkedHashMap<>(),
+                  new LinkedHashMap<>().keySet(),
+                  Set.of(),
+                  Set.of(1),
+                  Map.of(),
+                  Map.of(1, 1))
+              .map(Object::getClass)
+              .toList());
+
   private final String cacheName;
   private final Class<?> keyType;
   private final Class<?> valueType;
@@ -40,7 +62,14 @@ final class ArgumentChecks<K, V> {
 
   /** Returns the keys, each once even if the set does not compare them by {@code equals}. */
   List<K> keys(Set<? extends K> keys) {
-    return List.copyOf(new LinkedHashSet<K>(requireNonNull(keys, "keys")));
+    boolean distinct = COMPARE_BY_EQUALS.contains(requireNonNull(keys, "keys").getClass());
+    return List.copyOf(distinct ? keys : new LinkedHashSet<K>(keys));
+  }
+
+  /** Returns the entries, with each key once even if the map does not compare them by equals. */
+  Map<? extends K, ? extends V> entries(Map<? extends K, ? extends V> map) {
+    boolean distinct = COMPARE_BY_EQUALS.contains(requireNonNull(map, "map").getClass());
+    return distinct ? map : new LinkedHashMap<>(map);
   }
 
   void checkTypes(Class<?> wantedKeyType, Class<?> wantedValueType) {

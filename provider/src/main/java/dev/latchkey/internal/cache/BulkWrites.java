@@ -10,11 +10,13 @@ import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.Outcome;
+import dev.latchkey.store.Packed;
 import dev.latchkey.store.RemovalPass;
+import dev.latchkey.store.StoreWrites;
 import dev.latchkey.store.Write;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -40,14 +42,23 @@ final class BulkWrites<K, V> {
   }
 
   void putAll(Map<? extends K, ? extends V> map, Expiry expiry) {
-    Map<K, V> values = new LinkedHashMap<>(requireNonNull(map, "map"));
-    List<Write<V>> puts = new ArrayList<>(values.size());
-    values.forEach((key, value) -> puts.add(Write.put(cache.writes.pack(key, value), expiry)));
+    Map<? extends K, ? extends V> entries = cache.arguments.entries(map);
+    List<K> keys = new ArrayList<>(entries.size());
+    List<Packed<V>> values = new ArrayList<>(entries.size());
+    for (Map.Entry<? extends K, ? extends V> entry : entries.entrySet()) {
+      values.add(cache.writes.pack(entry.getKey(), entry.getValue()));
+      keys.add(entry.getKey());
+    }
+    int done = overwriteFirst(keys, values, expiry);
+    List<Write<V>> puts = new ArrayList<>(keys.size() - done);
+    values.subList(done, keys.size()).forEach(value -> puts.add(Write.put(value, expiry)));
+    Map<K, V> written = cache.writer == null ? Map.of() : new HashMap<>(entries);
     applyAll(
-        List.copyOf(values.keySet()),
+        keys.subList(done, keys.size()),
         puts,
         Intent.WRITE,
-        (writer, keys, held) -> writer.writeAll(keys, key -> requireNonNull(values.get(key))));
+        (writer, allowed, held) ->
+            writer.writeAll(allowed, key -> requireNonNull(written.get(key))));
   }
 
   void removeAll(List<K> keys) {
@@ -80,6 +91,24 @@ final class BulkWrites<K, V> {
         });
     failures.attempt(() -> deleteLeft(left, callsWriter));
     failures.throwFirst();
+  }
+
+  /** Takes the store's shortcut until it declines, and returns how many keys that was. */
+  private int overwriteFirst(List<K> keys, List<Packed<V>> values, Expiry expiry) {
+    if (!cache.writes.isDirect(expiry) || cache.events.hasListeners()) {
+      return 0;
+    }
+    long start = cache.statistics.start(CacheStatistics.PUT);
+    StoreWrites<K, V> store = cache.store.writes();
+    int done = 0;
+    try {
+      while (done < keys.size() && store.overwrite(keys.get(done), values.get(done), expiry)) {
+        done++;
+      }
+    } finally {
+      cache.statistics.changed(/* removed= */ false, done, start);
+    }
+    return done;
   }
 
   /** A failure of the store ends the pass. One of a listener, or a lock, is thrown at its end. */

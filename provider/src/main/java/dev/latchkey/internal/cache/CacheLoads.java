@@ -50,23 +50,18 @@ final class CacheLoads<K, V> {
       Function<? super K, ? extends @Nullable V> loader,
       Expiry expiry,
       @Nullable Watch watch) {
-    Stampede<V> stampede = stampedes.join(key);
-    try (var scope = cache.events.begin(/* holdsKeys= */ true, /* endsLock= */ false);
-        var hold = cache.holds.one(key, Intent.LOAD, /* token= */ 0, /* withValue= */ true)) {
-      Miss miss = new Miss(key, stampede, hold, watch);
-      if (miss.isAnswered()) {
-        return miss.answer();
+    try (var scope = cache.events.begin(/* holdsKeys= */ true, /* endsLock= */ false)) {
+      try (var hold = cache.holds.ifFree(key, Intent.LOAD)) {
+        if (hold != null) {
+          return load(new Miss(key, null, hold, watch), loader, expiry, scope);
+        }
       }
-      V value;
-      try {
-        value = loader.apply(key);
-      } catch (RuntimeException e) {
-        miss.fail(e);
-        throw e;
+      Stampede<V> stampede = stampedes.join(key);
+      try (var hold = cache.holds.one(key, Intent.LOAD, /* token= */ 0, /* withValue= */ true)) {
+        return load(new Miss(key, stampede, hold, watch), loader, expiry, scope);
+      } finally {
+        stampedes.leave(key, stampede);
       }
-      return miss.complete(pack(key, value), expiry, scope);
-    } finally {
-      stampedes.leave(key, stampede);
     }
   }
 
@@ -141,6 +136,24 @@ final class CacheLoads<K, V> {
     return value == null ? null : cache.writes.pack(key, value);
   }
 
+  private @Nullable StoredEntry<V> load(
+      Miss miss,
+      Function<? super K, ? extends @Nullable V> loader,
+      Expiry expiry,
+      ChangeSink<K, V> sink) {
+    if (miss.isAnswered()) {
+      return miss.answer();
+    }
+    V value;
+    try {
+      value = loader.apply(miss.key);
+    } catch (RuntimeException e) {
+      miss.fail(e);
+      throw e;
+    }
+    return miss.complete(pack(miss.key, value), expiry, sink);
+  }
+
   private Map<K, StoredEntry<V>> completeAll(
       List<Miss> misses,
       Function<? super Set<K>, ? extends Map<K, V>> loader,
@@ -173,10 +186,13 @@ final class CacheLoads<K, V> {
   final class Miss {
     final K key;
     final Hold<K, V> hold;
-    private final Stampede<V> stampede;
+
+    /** Null if the key was free, so that this miss waited for nobody's result. */
+    private final @Nullable Stampede<V> stampede;
+
     private final @Nullable Watch watch;
 
-    Miss(K key, Stampede<V> stampede, Hold<K, V> hold, @Nullable Watch watch) {
+    Miss(K key, @Nullable Stampede<V> stampede, Hold<K, V> hold, @Nullable Watch watch) {
       this.key = key;
       this.stampede = stampede;
       this.hold = hold;
@@ -185,11 +201,13 @@ final class CacheLoads<K, V> {
 
     /** Returns whether another call has loaded or written the key meanwhile. */
     boolean isAnswered() {
-      return hold.entry() != null || stampede.result != null;
+      return hold.entry() != null || (stampede != null && stampede.result != null);
     }
 
     @Nullable StoredEntry<V> answer() {
-      return hold.entry() != null ? hold.entry() : requireNonNull(stampede.result).get();
+      return hold.entry() != null
+          ? hold.entry()
+          : requireNonNull(requireNonNull(stampede).result).get();
     }
 
     @Nullable StoredEntry<V> complete(

@@ -22,10 +22,12 @@ final class CacheReads<K, V> {
   private final ExpiryRules expiryRules;
   private final CacheLoads<K, V> loads;
   private final @Nullable ConfiguredLoader<K, V> readThrough;
+  private final boolean shared;
   private final boolean customExpiry;
   private final long onAccess;
 
-  CacheReads(CacheRuntime<K, V> cache) {
+  CacheReads(CacheRuntime<K, V> cache, boolean shared) {
+    this.shared = shared;
     this.store = cache.store.reads();
     this.statistics = cache.statistics;
     this.expiryRules = cache.expiryRules;
@@ -75,12 +77,14 @@ final class CacheReads<K, V> {
       @Nullable Function<? super Set<K>, ? extends Map<K, V>> loader,
       Expiry ifLoaded) {
     long start = statistics.start(CacheStatistics.GET);
-    List<@Nullable StoredEntry<V>> entries = store.readAll(keys, onAccess);
-    Map<K, V> values = new HashMap<>();
+    // A batch saves round trips, but in this JVM it would only add an entry for each value.
+    List<@Nullable StoredEntry<V>> entries =
+        shared || customExpiry ? store.readAll(keys, onAccess) : null;
+    Map<K, V> values = new HashMap<>(keys.size() / 3 * 4 + 4);
     List<K> missed = new ArrayList<>();
     for (int i = 0; i < keys.size(); i++) {
       K key = keys.get(i);
-      V value = accessedValue(key, entries.get(i));
+      V value = entries == null ? store.get(key, onAccess) : accessedValue(key, entries.get(i));
       if (value == null) {
         missed.add(key);
       } else {

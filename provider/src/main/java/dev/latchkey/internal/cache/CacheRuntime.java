@@ -113,7 +113,7 @@ public final class CacheRuntime<K, V> {
     loads = new CacheLoads<>(this);
     async = new AsyncCalls(this, backend.isShared());
     waiters = new TaskQueue(threads, Runtime.getRuntime().availableProcessors());
-    reads = new CacheReads<>(this);
+    reads = new CacheReads<>(this, backend.isShared());
     writes = new CacheWrites<>(this);
     bulkWrites = new BulkWrites<>(this);
     processors = new EntryProcessors<>(this);

@@ -30,7 +30,7 @@ final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
   @Override
   public boolean hasNext() {
     if (upcoming == null) {
-      upcoming = scan.next(1).stream().findFirst().orElse(null);
+      upcoming = scan.next();
       if (owner.isClosed()) {
         throw cache.errors.closed();
       }

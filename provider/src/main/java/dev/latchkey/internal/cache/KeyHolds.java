@@ -33,6 +33,11 @@ final class KeyHolds<K, V> {
     return take(key, intent, token, withValue, busyTimeout);
   }
 
+  /** Holds the key with its value, or returns null if that would mean waiting. */
+  @Nullable Hold<K, V> ifFree(K key, Intent intent) {
+    return store.hold(key, intent, /* token= */ 0, /* withValue= */ true, /* maxWait= */ 0);
+  }
+
   /**
    * Holds all the keys, without deadlock and without making them wait on some other key's slow
    * code. Keys have no order but their hash codes, which settles most races between bulk calls.
@@ -43,7 +48,7 @@ final class KeyHolds<K, V> {
     List<K> ordered = keys.stream().sorted(Comparator.comparingInt(Object::hashCode)).toList();
     long start = System.nanoTime();
     while (true) {
-      Batch<K, V> batch = new Batch<>();
+      Batch<K, V> batch = new Batch<>(keys.size());
       K busy;
       try {
         busy = fill(batch, ordered, intent);
@@ -74,7 +79,12 @@ final class KeyHolds<K, V> {
       if (hold == null) {
         return key;
       }
-      batch.holds.put(key, hold);
+      try {
+        batch.holds.put(key, hold);
+      } catch (Error e) {
+        hold.close();
+        throw e;
+      }
     }
     return null;
   }
@@ -89,7 +99,11 @@ final class KeyHolds<K, V> {
 
   /** The holds of one bulk call, by the very key objects, so that a key that throws loses none. */
   static final class Batch<K, V> implements AutoCloseable {
-    private final IdentityHashMap<K, Hold<K, V>> holds = new IdentityHashMap<>();
+    private final IdentityHashMap<K, Hold<K, V>> holds;
+
+    private Batch(int keys) {
+      holds = new IdentityHashMap<>(keys);
+    }
 
     Hold<K, V> of(K key) {
       return requireNonNull(holds.get(key));

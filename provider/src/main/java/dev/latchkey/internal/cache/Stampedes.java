@@ -54,11 +54,18 @@ final class Stampedes<K, V> {
         key, (same, current) -> current == stampede && --current.members == 0 ? null : current);
   }
 
-  /** Closes the stampede first, so that a miss after a removal never gets an older result. */
-  void share(K key, Stampede<V> stampede, Hold<K, V> hold, Unstored<V> result) {
-    running.remove(key, stampede);
-    if (stampede.hasCompany && !hold.isCancelled()) {
-      stampede.result = result;
+  /**
+   * Closes the stampede first, so that a miss after a removal never gets an older result.
+   *
+   * @param own the loader's stampede, or null to share with any that has formed behind it
+   */
+  void share(K key, @Nullable Stampede<V> own, Hold<K, V> hold, Unstored<V> result) {
+    Stampede<V> stampede = own != null ? own : running.get(key);
+    if (stampede != null) {
+      running.remove(key, stampede);
+      if ((own == null || own.hasCompany) && !hold.isCancelled()) {
+        stampede.result = result;
+      }
     }
   }
 }
