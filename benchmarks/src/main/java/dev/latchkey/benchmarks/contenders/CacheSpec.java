@@ -20,8 +20,10 @@ public record CacheSpec(long maximumSize, Set<Option> options, Duration lifetime
     CUSTOM_EXPIRY,
     /** Loads each missing key as its own value. */
     READ_THROUGH,
-    /** Can be given listeners once it is open. */
-    LISTENERS,
+    /** Will be given a synchronous listener once it is open. */
+    SYNCHRONOUS_LISTENER,
+    /** Will be given an asynchronous one. */
+    ASYNCHRONOUS_LISTENER,
     /** Latchkey has no limit of its own, but a manager whose budget holds about as many entries. */
     MEMORY_BUDGET,
     /** Never holds more than its bound, so that hit rates are compared at equal sizes. */

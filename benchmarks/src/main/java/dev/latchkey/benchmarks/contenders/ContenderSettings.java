@@ -1,15 +1,16 @@
 package dev.latchkey.benchmarks.contenders;
 
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.ASYNCHRONOUS_LISTENER;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.BY_VALUE;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.CUSTOM_EXPIRY;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_ACCESS;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_WRITE;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.JCACHE_DEFAULTS;
-import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.LISTENERS;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.MEMORY_BUDGET;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.READ_THROUGH;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STATISTICS;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STRICT_BOUND;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.SYNCHRONOUS_LISTENER;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.github.benmanes.caffeine.cache.Scheduler;
@@ -17,6 +18,7 @@ import com.github.benmanes.caffeine.jcache.configuration.CaffeineConfiguration;
 import com.github.benmanes.caffeine.jcache.copy.JavaSerializationCopier;
 import dev.latchkey.LatchkeyConfiguration;
 import java.util.OptionalLong;
+import java.util.concurrent.ForkJoinPool;
 import javax.cache.configuration.Configuration;
 import javax.cache.configuration.MutableConfiguration;
 import javax.cache.expiry.Duration;
@@ -68,9 +70,13 @@ final class ContenderSettings {
     if (spec.has(READ_THROUGH)) {
       configuration.setReadThrough(true).setCacheLoaderFactory(() -> new KeyLoader<>(values));
     }
-    if (spec.has(STRICT_BOUND)) {
-      // Caffeine evicts on another thread by default, which is faster but exceeds the bound.
+    if (spec.has(STRICT_BOUND) || spec.has(SYNCHRONOUS_LISTENER)) {
+      // Caffeine evicts and calls listeners on another thread by default. That evicts faster but
+      // exceeds the bound, and makes a writer wait for the other thread.
       configuration.setExecutorFactory(() -> Runnable::run);
+    } else if (spec.has(ASYNCHRONOUS_LISTENER)) {
+      // On two cores, a CompletableFuture that is given the common pool starts a thread a task.
+      configuration.setExecutorFactory(() -> new ForkJoinPool(1));
     }
     if (spec.has(EXPIRE_AFTER_WRITE)) {
       configuration.setExpireAfterWrite(OptionalLong.of(spec.lifetime().toNanos()));
@@ -83,6 +89,7 @@ final class ContenderSettings {
 
   static <K, V> Configuration<K, V> cache2k(CacheSpec spec, Class<K> keys, Class<V> values) {
     boolean byValue = spec.has(BY_VALUE) || spec.has(JCACHE_DEFAULTS);
+    boolean listens = spec.has(SYNCHRONOUS_LISTENER) || spec.has(ASYNCHRONOUS_LISTENER);
     var builder =
         Cache2kBuilder.of(keys, values)
             .entryCapacity(spec.maximumSize())
@@ -92,11 +99,12 @@ final class ContenderSettings {
             .with(
                 JCacheConfig.class,
                 jcache ->
-                    jcache
-                        .copyAlwaysIfRequested(byValue)
-                        .supportOnlineListenerAttachment(spec.has(LISTENERS)));
+                    jcache.copyAlwaysIfRequested(byValue).supportOnlineListenerAttachment(listens));
     if (spec.has(EXPIRE_AFTER_WRITE)) {
       builder.expireAfterWrite(spec.lifetime());
+    }
+    if (spec.has(ASYNCHRONOUS_LISTENER)) {
+      builder.executor(new ForkJoinPool(1));
     }
     var configuration = ExtendedMutableConfiguration.of(builder);
     configuration.setTypes(keys, values).setStoreByValue(byValue);

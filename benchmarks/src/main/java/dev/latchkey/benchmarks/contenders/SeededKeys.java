@@ -29,15 +29,25 @@ public final class SeededKeys {
     var random = new SplittableRandom(1);
     double lowest = areaUpTo(1.5) - 1;
     double highest = areaUpTo(count + 0.5);
+    double alwaysAccepted = 2 - pointAt(leastAreaOf(2));
     return () -> {
       while (true) {
         double area = random.nextDouble(lowest, highest);
-        double rank = Math.rint(Math.pow(area * (1 - SKEW), 1 / (1 - SKEW)));
-        if (rank <= count && area >= areaUpTo(rank + 0.5) - Math.pow(rank, -SKEW)) {
+        double point = pointAt(area);
+        double rank = Math.rint(point);
+        if (rank <= count && (rank - point <= alwaysAccepted || area >= leastAreaOf(rank))) {
           return (int) rank - 1;
         }
       }
     };
+  }
+
+  private static double pointAt(double area) {
+    return Math.pow(area * (1 - SKEW), 1 / (1 - SKEW));
+  }
+
+  private static double leastAreaOf(double rank) {
+    return areaUpTo(rank + 0.5) - Math.pow(rank, -SKEW);
   }
 
   private static double areaUpTo(double rank) {

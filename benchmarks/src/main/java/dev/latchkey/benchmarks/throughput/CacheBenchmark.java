@@ -1,6 +1,8 @@
 package dev.latchkey.benchmarks.throughput;
 
 import dev.latchkey.benchmarks.contenders.Contender;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
@@ -17,6 +19,9 @@ import org.openjdk.jmh.infra.ThreadParams;
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls setUp.
 public class CacheBenchmark {
+  /** Kept, since the level would go with the logger. JMH prints a fork's log among the figures. */
+  private static final Logger LATCHKEY_LOG = Logger.getLogger("dev.latchkey");
+
   @Param("get")
   public String workload;
 
@@ -38,6 +43,7 @@ public class CacheBenchmark {
 
   @Setup
   public void setUp() {
+    LATCHKEY_LOG.setLevel(Level.SEVERE);
     fixture = new CacheFixture(contender);
     operation = Workload.named(workload).setUp().apply(fixture);
     System.gc(); // Moves the entries to the old generation, as in a long-running cache.

@@ -1,5 +1,7 @@
 package dev.latchkey.benchmarks.throughput;
 
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.ASYNCHRONOUS_LISTENER;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.SYNCHRONOUS_LISTENER;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -59,7 +61,8 @@ final class OperationCalls {
 
   /** Writers wait when the listener is behind, so the figure is a rate that it sustains too. */
   static CacheCall putWithListener(CacheFixture fixture, int entries, boolean synchronous) {
-    Filled<Long, Long> filled = fixture.longs(entries, CacheSpec.Option.LISTENERS);
+    Filled<Long, Long> filled =
+        fixture.longs(entries, synchronous ? SYNCHRONOUS_LISTENER : ASYNCHRONOUS_LISTENER);
     LongAdder unheard = new LongAdder();
     CacheEntryUpdatedListener<Long, Long> listener =
         events -> events.forEach(event -> unheard.add(event.getValue() == null ? 0 : -1));
