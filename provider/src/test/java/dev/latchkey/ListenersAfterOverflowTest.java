@@ -61,7 +61,7 @@ class ListenersAfterOverflowTest {
           manager.createCache(
               "overflows",
               new LatchkeyConfiguration<Integer, Integer>()
-                  .setBusyTimeout(Duration.ofSeconds(20))
+                  .setBusyTimeout(Duration.ofSeconds(10))
                   .addCacheEntryListenerConfiguration(configuration(synchronous, true))
                   .addCacheEntryListenerConfiguration(configuration(asynchronous, false)));
     }
@@ -83,7 +83,14 @@ class ListenersAfterOverflowTest {
           List.of(
               key -> cache.put(key, 0),
               key -> cache.putAll(Map.of(key, 0)),
-              key -> cache.getAndReplace(key, 0));
+              key -> cache.getAndReplace(key, 0),
+              key ->
+                  cache.invoke(
+                      key,
+                      (entry, none) -> {
+                        entry.setValue(0);
+                        return null;
+                      }));
       for (IntConsumer write : writes) {
         write.accept(0);
         nextKey = 0;

@@ -8,11 +8,12 @@ import dev.latchkey.store.Scan;
 import dev.latchkey.store.StoreReads;
 import dev.latchkey.store.StoredEntry;
 import java.lang.invoke.VarHandle;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,16 +79,23 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   @Override
   public Scan<K, V> scan() {
     Iterator<Node<K, V>> nodes = store.nodes();
-    return count -> {
-      List<Map.Entry<K, StoredEntry<V>>> batch = new ArrayList<>();
-      while (batch.size() < count && nodes.hasNext()) {
-        Node<K, V> node = nodes.next();
-        StoredEntry<V> entry = read(node, Expiry.KEEP);
-        if (entry != null) {
-          batch.add(Map.entry(node.key, entry));
-        }
+    return new Scan<>() {
+      @Override
+      public List<Map.Entry<K, StoredEntry<V>>> next(int count) {
+        return Stream.generate(this::next).limit(count).takeWhile(Objects::nonNull).toList();
       }
-      return batch;
+
+      @Override
+      public Map.@Nullable Entry<K, StoredEntry<V>> next() {
+        while (nodes.hasNext()) {
+          Node<K, V> node = nodes.next();
+          StoredEntry<V> entry = read(node, Expiry.KEEP);
+          if (entry != null) {
+            return Map.entry(node.key, entry);
+          }
+        }
+        return null;
+      }
     };
   }
 
