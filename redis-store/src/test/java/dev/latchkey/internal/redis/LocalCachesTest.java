@@ -51,7 +51,7 @@ class LocalCachesTest extends Managers {
       var local = new LatchkeyConfiguration<String, Object>().setStore(CacheStore.HEAP);
       Cache<String, Object> cache =
           manager.createCache("c", local.setStoreByValue(false).setMaximumMemory(1 << 20));
-      var value = new StringBuilder();
+      var value = new Object();
 
       cache.put("k", value);
       assertThat(cache.get("k")).isSameAs(value);

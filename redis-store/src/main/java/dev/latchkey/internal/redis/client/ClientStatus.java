@@ -1,24 +1,26 @@
 package dev.latchkey.internal.redis.client;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import dev.latchkey.LatchkeyStoreMXBean;
 import java.util.List;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import javax.cache.CacheException;
 
 /** Counts a client's requests, and reports its outages. */
 final class ClientStatus implements LatchkeyStoreMXBean {
+  private static final long PING_GAP_NANOS = SECONDS.toNanos(1);
   private static final RedisRequest PING =
       RedisRequest.reading("A health check", /* slot= */ 0, Resp.command("PING"));
 
   private final LongAdder requests = new LongAdder();
   private final LongAdder errors = new LongAdder();
   private final LongAdder nanos = new LongAdder();
-  private final AtomicBoolean pinging = new AtomicBoolean();
+  private final AtomicLong lastPing = new AtomicLong(System.nanoTime() - PING_GAP_NANOS);
   private final RedisTransport client;
   private final Executor threads;
-  private volatile long requestsAtLastLook;
 
   ClientStatus(RedisTransport client, Executor threads) {
     this.client = client;
@@ -40,14 +42,16 @@ final class ClientStatus implements LatchkeyStoreMXBean {
     };
   }
 
-  /** Only a request shows an outage, so a client that has sent none sends one for the next look. */
+  /**
+   * Only a request shows an outage, and an idle client sends few, so this sends one for next time.
+   */
   @Override
   public List<String> getOutages() {
-    long seen = requests.sum();
-    if (seen == requestsAtLastLook && !pinging.get()) {
+    long last = lastPing.get();
+    long now = System.nanoTime();
+    if (now - last >= PING_GAP_NANOS && lastPing.compareAndSet(last, now)) {
       threads.execute(this::ping);
     }
-    requestsAtLastLook = seen;
     return client.outages().stream().map(Outage::toString).toList();
   }
 
@@ -67,15 +71,10 @@ final class ClientStatus implements LatchkeyStoreMXBean {
   }
 
   private void ping() {
-    if (pinging.compareAndSet(false, true)) {
-      try {
-        client.send(PING).await();
-      } catch (CacheException | IllegalStateException ignored) {
-        // The client has noted the outage, or is closed.
-      } finally {
-        requestsAtLastLook = requests.sum();
-        pinging.set(false);
-      }
+    try {
+      client.send(PING).await();
+    } catch (CacheException | IllegalStateException ignored) {
+      // The client has noted the outage, or is closed.
     }
   }
 }

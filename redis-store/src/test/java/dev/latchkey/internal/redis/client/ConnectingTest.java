@@ -30,7 +30,7 @@ class ConnectingTest {
   @Test
   void everyAddressIsTriedAndTheOneThatWorkedComesFirstNextTime() throws IOException {
     int good = RedisServer.shared().port();
-    try (var silent = new ServerSocket(0, 5, InetAddress.getByName(RedisServer.HOST))) {
+    try (var silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
       ports.addAll(List.of(RedisServer.freePort(), silent.getLocalPort(), good));
 
       assertThat(portReached()).isEqualTo(good);
@@ -66,7 +66,9 @@ class ConnectingTest {
     if (ports.isEmpty()) {
       throw new UnknownHostException(endpoint.host());
     }
-    return ports.stream().map(port -> new InetSocketAddress(RedisServer.HOST, port)).toList();
+    return ports.stream()
+        .map(port -> new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
+        .toList();
   }
 
   private long portReached() throws IOException {
