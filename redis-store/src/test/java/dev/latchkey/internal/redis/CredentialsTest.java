@@ -12,9 +12,12 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -144,6 +147,22 @@ class CredentialsTest extends Managers {
 
     assertThatThrownBy(() -> cache(supplied(new Fixed())).put("k", "v"))
         .hasMessageContaining("ACL rule");
+  }
+
+  @Test
+  void anAclThatLacksTheChannelIsLogged() throws Exception {
+    redis.cli("ACL", "SETUSER", "first", "-subscribe");
+    List<LogRecord> records = new CopyOnWriteArrayList<>();
+    Logger logger = Logger.getLogger("dev.latchkey.internal.redis.client.Subscription");
+    logger.setFilter(records::add);
+    closing(() -> logger.setFilter(null));
+    LockingCache<String, String> cache = cache(supplied(new Fixed()));
+
+    cache.lock("k", LONG, PATIENCE);
+    var unused = threads.submit(() -> cache.lock("k", LONG, PATIENCE));
+
+    eventually("it is logged", () -> !records.isEmpty());
+    assertThat(records.get(0).getMessage()).contains("subscribe", "ACL rule");
   }
 
   private Credentials shortLived() {

@@ -1,6 +1,7 @@
 package dev.latchkey.internal.redis.client;
 
 import static java.lang.System.Logger.Level.DEBUG;
+import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -109,7 +110,16 @@ final class Subscription implements AutoCloseable {
     connection.flush();
     while (!closed) {
       // After a refusal the connection stays, or a user who may not subscribe would keep trying.
-      if (connection.read() instanceof List<?> message) {
+      Object reply = connection.read();
+      if (reply instanceof Resp.Refusal refusal) {
+        LOG.log(
+            WARNING,
+            "Redis at "
+                + server
+                + " refused a subscription, so Latchkey polls instead: "
+                + Greeting.withRemedy(refusal)
+                + ".");
+      } else if (reply instanceof List<?> message) {
         active = true;
         if (Resp.text(message.get(0)).equals("message")) {
           onMessage.accept(Resp.text(message.get(2)));
