@@ -6,22 +6,17 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.latchkey.locking.FeedStart;
 import dev.latchkey.locking.LockingCache;
+import dev.latchkey.redis.testing.Certificate;
 import dev.latchkey.redis.testing.RedisServer;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.List;
 import java.util.Properties;
 import javax.cache.CacheException;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Passwords, ACL users, databases and TLS. */
 class AccessTest extends Managers {
@@ -79,33 +74,28 @@ class AccessTest extends Managers {
   }
 
   @Test
-  void tlsChecksTheCertificateAndItsName(@TempDir Path folder) throws Exception {
-    KeyStore keys = certificateFor127001(folder);
+  void tlsChecksTheCertificateAndItsNameWithTheJvmsContext() throws Exception {
+    Certificate certificate = Certificate.of("ip:127.0.0.1");
     int port = RedisServer.freePort();
     int clusterPort = RedisServer.freePort();
-    startWithTls(folder, "tls-port " + port);
+    closing(RedisServer.start(certificate.serverSettings(port)));
+    String busPort = "cluster-port " + RedisServer.freePort();
     RedisServer node =
-        startWithTls(
-            folder,
-            "tls-port " + clusterPort,
-            "cluster-enabled yes",
-            "tls-cluster yes",
-            "cluster-port " + RedisServer.freePort());
+        closing(
+            RedisServer.start(
+                certificate.serverSettings(
+                    clusterPort, "cluster-enabled yes", "tls-cluster yes", busPort)));
     node.cli("CLUSTER", "ADDSLOTSRANGE", 0, 16383);
     assertThatThrownBy(() -> cache(RedisServer.properties("rediss://127.0.0.1:" + port)))
         .hasMessageContaining("certificate is not trusted");
 
     SSLContext before = SSLContext.getDefault();
     closing(() -> SSLContext.setDefault(before));
-    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-    trust.init(keys);
-    SSLContext trusting = SSLContext.getInstance("TLS");
-    trusting.init(null, trust.getTrustManagers(), null);
-    SSLContext.setDefault(trusting);
+    SSLContext.setDefault(certificate.context(/* asClient= */ false));
 
     useEverything(RedisServer.properties("rediss://127.0.0.1:" + port));
     assertThatThrownBy(() -> cache(RedisServer.properties("rediss://localhost:" + port)))
-        .hasMessageContaining("certificate is not trusted");
+        .hasMessageContaining("certificate is not valid for localhost");
     eventually("the cluster is up", () -> node.cli("CLUSTER", "INFO").contains("state:ok"));
     useEverything(RedisServer.properties("rediss-cluster://127.0.0.1:" + clusterPort));
   }
@@ -126,36 +116,6 @@ class AccessTest extends Managers {
     eventually("the other manager has heard all", () -> heard.changes.size() == 8);
     assertThat(cache).map(entry -> entry.getValue()).containsExactly(3L, 3L);
     cache.getCacheManager().destroyCache("c");
-  }
-
-  private RedisServer startWithTls(Path folder, String... more) {
-    List<String> settings = new ArrayList<>(List.of(more));
-    settings.add("tls-cert-file " + folder.resolve("certificate.pem"));
-    settings.add("tls-ca-cert-file " + folder.resolve("certificate.pem"));
-    settings.add("tls-key-file " + folder.resolve("key.pem"));
-    settings.add("tls-auth-clients no");
-    return closing(RedisServer.start(settings.toArray(String[]::new)));
-  }
-
-  private static KeyStore certificateFor127001(Path folder) throws Exception {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
-    command.addAll(List.of("-genkeypair", "-keyalg", "EC", "-alias", "redis", "-dname", "CN=test"));
-    command.addAll(List.of("-ext", "SAN=ip:127.0.0.1", "-keystore", "p12", "-storepass", "secret"));
-    assertThat(new ProcessBuilder(command).directory(folder.toFile()).start().waitFor()).isZero();
-    char[] password = "secret".toCharArray();
-    KeyStore keys = KeyStore.getInstance(folder.resolve("p12").toFile(), password);
-    writePem(folder.resolve("key.pem"), "PRIVATE KEY", keys.getKey("redis", password).getEncoded());
-    writePem(
-        folder.resolve("certificate.pem"),
-        "CERTIFICATE",
-        keys.getCertificate("redis").getEncoded());
-    return keys;
-  }
-
-  private static void writePem(Path file, String kind, byte[] bytes) throws Exception {
-    String text = Base64.getMimeEncoder().encodeToString(bytes);
-    Files.write(file, List.of("-----BEGIN " + kind + "-----", text, "-----END " + kind + "-----"));
   }
 
   private static Properties at(RedisServer redis, String login, String path) {
