@@ -76,7 +76,7 @@ class JsonCodecTest extends Managers {
     cache.put("k", BEFORE);
 
     assertThat(cache.get("k")).isEqualTo(BEFORE);
-    assertThat(RedisServer.shared().cli("GETRANGE", prefix(redis) + "e:Sk", 28, -1))
+    assertThat(RedisServer.shared().cli("GETRANGE", prefix(redis) + "e:Sk", 20, -1))
         .isEqualTo("{\"name\":\"tea\",\"price\":19.90,\"removed\":\"shelf\"}");
   }
 
