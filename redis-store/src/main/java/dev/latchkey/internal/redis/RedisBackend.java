@@ -1,9 +1,12 @@
 package dev.latchkey.internal.redis;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LatchkeyStoreMXBean;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.redis.claims.HoldRenewer;
+import dev.latchkey.internal.redis.client.NodeTasks;
 import dev.latchkey.internal.redis.client.RedisTransport;
 import dev.latchkey.internal.redis.codec.Codecs;
 import dev.latchkey.internal.redis.memory.NamespaceMemory;
@@ -11,6 +14,7 @@ import dev.latchkey.internal.redis.script.CacheNames;
 import dev.latchkey.internal.redis.script.InvalidationBacklog;
 import dev.latchkey.internal.redis.script.Keyspace;
 import dev.latchkey.internal.redis.script.MaxmemoryPolicies;
+import dev.latchkey.internal.redis.script.Notices;
 import dev.latchkey.store.Backend;
 import dev.latchkey.store.BackendContext;
 import dev.latchkey.store.Store;
@@ -20,13 +24,15 @@ import java.util.Optional;
 /** What one manager's caches share: the connections, and the threads that look after them. */
 final class RedisBackend implements Backend {
   final HoldRenewer renewer;
-  final PeriodicTasks sweeper;
   final NamespaceMemory memory;
-  final BackendContext context;
+  final NodeTasks tasks;
+  final Notices notices;
 
+  private final BackendContext context;
   private final RedisTransport client;
   private final MaxmemoryPolicies policies;
   private final InvalidationBacklog backlog;
+  private final PeriodicTasks memoryChecks;
   private final RedisSettings options;
 
   RedisBackend(BackendContext context) {
@@ -40,13 +46,16 @@ final class RedisBackend implements Backend {
             options.replicaDownAfter(),
             wakeChannel,
             context.threads());
-    renewer = new HoldRenewer(options.holdLease(), context.threads());
-    sweeper =
-        new PeriodicTasks("Sweeping Redis", RedisStore.SWEEP_INTERVAL_NANOS, context.threads());
-    backlog = new InvalidationBacklog(options.timeout(), context.threads());
+    renewer = new HoldRenewer(options.holdLease(), client, context.threads());
+    tasks = new NodeTasks("Looking after a cache in Redis", client, context.threads());
+    notices = new Notices(client, tasks);
+    backlog = new InvalidationBacklog(options.timeout(), tasks);
     policies = new MaxmemoryPolicies(client, options.locksOnEvictingServer());
     var names = new CacheNames(client, Partitioning.cacheNames(options.namespace()));
-    memory = new NamespaceMemory(client, names, this::keyspace, sweeper);
+    memoryChecks =
+        new PeriodicTasks(
+            "Looking after Redis's memory", MILLISECONDS.toNanos(400), context.threads());
+    memory = new NamespaceMemory(client, names, this::keyspace, memoryChecks);
   }
 
   @Override
@@ -79,7 +88,8 @@ final class RedisBackend implements Backend {
 
   @Override
   public void close() {
-    sweeper.close();
+    tasks.close();
+    memoryChecks.close();
     renewer.close();
     client.settle();
     backlog.close();

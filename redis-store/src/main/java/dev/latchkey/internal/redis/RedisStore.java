@@ -1,10 +1,6 @@
 package dev.latchkey.internal.redis;
 
-import static java.lang.System.Logger.Level.WARNING;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import dev.latchkey.LatchkeyConfiguration;
-import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.redis.changes.RedisChanges;
 import dev.latchkey.internal.redis.claims.EndedLocks;
 import dev.latchkey.internal.redis.claims.RedisClaims;
@@ -20,7 +16,6 @@ import dev.latchkey.store.StoreChanges;
 import dev.latchkey.store.StoreClaims;
 import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.StoreReads;
-import dev.latchkey.store.StoreUnavailableException;
 import dev.latchkey.store.StoreWrites;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -29,28 +24,18 @@ import java.util.function.Consumer;
 /**
  * A cache's entries in Redis. The server has all the state and its scripts make every decision, so
  * any number of JVMs can have the same cache open, and none of them is special.
- *
- * <p>Nothing depends on the sweeper having been there first: each script catches its key up with
- * the server's clock. Every manager sweeps, and whichever gets to an entry first records its expiry
- * for all.
  */
 final class RedisStore<K, V> implements Store<K, V> {
-  static final long SWEEP_INTERVAL_NANOS = MILLISECONDS.toNanos(400);
-
-  private static final System.Logger LOG = System.getLogger(RedisStore.class.getName());
-
-  private final PeriodicTasks.Task sweep = this::sweep;
-  private final PeriodicTasks sweeper;
   private final NamespaceMemory memory;
   private final Keyspace keyspace;
   private final Codecs<K, V> codecs;
-  private final StoreObserver<K, V> observer;
   private final CacheScripts<K, V> scripts;
   private final RedisReads<K, V> reads;
   private final RedisWrites<K, V> writes;
   private final RedisClaims<K, V> claims;
   private final RedisChanges<K, V> changes;
-  private volatile boolean attached;
+  private final Sweeps sweeps;
+  private final Attachment attachment;
 
   RedisStore(
       RedisBackend backend,
@@ -58,15 +43,13 @@ final class RedisStore<K, V> implements Store<K, V> {
       Codecs<K, V> codecs,
       LatchkeyConfiguration<K, V> settings,
       StoreObserver<K, V> observer) {
-    this.sweeper = backend.sweeper;
     this.memory = backend.memory;
     this.keyspace = keyspace;
     this.codecs = codecs;
-    this.observer = observer;
     var encoding = new EntryEncoding<>(keyspace, codecs);
     changes =
         new RedisChanges<>(
-            keyspace, encoding, observer, backend.context.threads(), settings.getFeedRetention());
+            keyspace, encoding, observer, backend.notices, settings.getFeedRetention());
     scripts = new CacheScripts<>(keyspace, encoding, changes, observer, memory, settings);
     var waits = new RedisWaits<>(scripts, backend.renewer, settings.getBusyTimeout());
     var endedLocks = new EndedLocks();
@@ -74,16 +57,24 @@ final class RedisStore<K, V> implements Store<K, V> {
     reads = new RedisReads<>(scripts, unreadable);
     writes = new RedisWrites<>(scripts, waits, endedLocks, unreadable);
     claims = new RedisClaims<>(scripts, waits, backend.renewer, endedLocks);
+    sweeps = new Sweeps(scripts, observer, backend.notices);
+    attachment =
+        new Attachment(
+            keyspace,
+            afterOutage -> {
+              keyspace.attach(afterOutage, scripts.evictable);
+              memory.opened(new OpenCache(keyspace, observer::evicted, changes::keepRecording));
+            },
+            backend.tasks);
   }
 
-  /** Fails at once on a wrong password or format, but lets an application start in an outage. */
   void attach() {
     try {
-      attach(/* afterOutage= */ false);
-    } catch (StoreUnavailableException e) {
-      LOG.log(WARNING, e.getMessage() + " Calls will fail until it is back.");
+      attachment.begin();
+    } catch (RuntimeException | Error e) {
+      close();
+      throw e;
     }
-    sweeper.add(sweep);
   }
 
   @Override
@@ -122,28 +113,11 @@ final class RedisStore<K, V> implements Store<K, V> {
 
   @Override
   public void close() {
-    sweeper.remove(sweep);
+    attachment.cancel();
+    sweeps.close();
     keyspace.close();
     memory.closed(keyspace);
-    changes.report(/* wanted= */ false);
+    changes.close();
     claims.close();
-  }
-
-  private void attach(boolean afterOutage) {
-    keyspace.attach(afterOutage, scripts.evictable);
-    memory.opened(new OpenCache(keyspace, observer::evicted, changes::keepRecording));
-    attached = true;
-  }
-
-  private long sweep() {
-    try {
-      if (!attached) {
-        attach(/* afterOutage= */ true);
-      }
-      boolean more = !observer.isCongested() && keyspace.everywhere(scripts::sweep).contains(true);
-      return more ? 0 : SWEEP_INTERVAL_NANOS;
-    } catch (StoreUnavailableException reportedByCallers) {
-      return SWEEP_INTERVAL_NANOS;
-    }
   }
 }

@@ -16,6 +16,7 @@ import dev.latchkey.internal.redis.claims.HoldRenewer;
 import dev.latchkey.internal.redis.claims.RedisClaims;
 import dev.latchkey.internal.redis.claims.RedisWaits;
 import dev.latchkey.internal.redis.client.Location;
+import dev.latchkey.internal.redis.client.NodeTasks;
 import dev.latchkey.internal.redis.client.RedisTransport;
 import dev.latchkey.internal.redis.client.Wakeups;
 import dev.latchkey.internal.redis.codec.Codecs;
@@ -24,6 +25,7 @@ import dev.latchkey.internal.redis.script.EntryEncoding;
 import dev.latchkey.internal.redis.script.InvalidationBacklog;
 import dev.latchkey.internal.redis.script.Keyspace;
 import dev.latchkey.internal.redis.script.MaxmemoryPolicies;
+import dev.latchkey.internal.redis.script.Notices;
 import dev.latchkey.locking.Change;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.redis.testing.RedisServer;
@@ -65,6 +67,9 @@ class LastingHarmTest extends Managers {
         }
         threads.execute(task);
       };
+
+  private RedisTransport client;
+  private NodeTasks tasks;
 
   /** Runs out of memory on decoding the text "poison". */
   static final class PoisonedCodec implements Codec<String> {
@@ -162,9 +167,8 @@ class LastingHarmTest extends Managers {
     RedisChanges<String, String> changes = changes(keyspace);
     keyspace.everywhere(keyspace::count);
     threadsUntilFailure.set(0);
-    assertThatThrownBy(() -> changes.report(/* wanted= */ true))
-        .isInstanceOf(OutOfMemoryError.class);
     changes.report(/* wanted= */ true);
+    eventually("a thread could not start", () -> threadsUntilFailure.get() < 0);
     failNextSend.set(true);
     eventually("a read has failed", () -> !failNextSend.get());
 
@@ -217,7 +221,7 @@ class LastingHarmTest extends Managers {
   }
 
   private RedisClaims<String, String> claims(CacheScripts<String, String> scripts, Duration lease) {
-    HoldRenewer renewer = closing(new HoldRenewer(lease, scarceThreads));
+    HoldRenewer renewer = closing(new HoldRenewer(lease, client, scarceThreads));
     return new RedisClaims<>(
         scripts, new RedisWaits<>(scripts, renewer, PATIENCE), renewer, new EndedLocks());
   }
@@ -236,7 +240,11 @@ class LastingHarmTest extends Managers {
   private RedisChanges<String, String> changes(Keyspace keyspace) {
     var changes =
         new RedisChanges<>(
-            keyspace, encoding(keyspace), observer, scarceThreads, /* retention= */ 100);
+            keyspace,
+            encoding(keyspace),
+            observer,
+            new Notices(client, tasks),
+            /* retention= */ 100);
     AutoCloseable unused = closing(() -> changes.report(/* wanted= */ false));
     return changes;
   }
@@ -258,7 +266,7 @@ class LastingHarmTest extends Managers {
                 LONG,
                 Partitioning.channel(namespace),
                 scarceThreads));
-    RedisTransport client = mock(RedisTransport.class, AdditionalAnswers.delegatesTo(real));
+    client = mock(RedisTransport.class, AdditionalAnswers.delegatesTo(real));
     Mockito.doAnswer(
             call -> {
               if (failNextSend.getAndSet(false)) {
@@ -268,11 +276,12 @@ class LastingHarmTest extends Managers {
             })
         .when(client)
         .send(Mockito.any());
+    tasks = closing(new NodeTasks("Testing", client, scarceThreads));
     return new Keyspace(
         "c",
         Partitioning.allOf(namespace, "c", /* clustered= */ false),
         client,
         new MaxmemoryPolicies(client, /* locksAnyway= */ false),
-        new InvalidationBacklog(PATIENCE, threads));
+        new InvalidationBacklog(PATIENCE, tasks));
   }
 }

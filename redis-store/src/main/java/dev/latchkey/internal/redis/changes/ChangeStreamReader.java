@@ -4,7 +4,6 @@ import static java.lang.Character.MAX_RADIX;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.latchkey.internal.redis.client.Wakeups;
 import dev.latchkey.internal.redis.script.EncodedKey;
 import dev.latchkey.internal.redis.script.EntryEncoding;
 import dev.latchkey.internal.redis.script.Keyspace;
@@ -35,7 +34,7 @@ final class ChangeStreamReader<K, V> implements ChangeReader<K, V> {
   private final Queue<Fetched<K, V>> fetched = new ArrayDeque<>();
   private final Keyspace keyspace;
   private final EntryEncoding<K, V> encoding;
-  private final Wakeups wakeups;
+  private final ChangeNotices notices;
 
   /** For each partition, the last version that the caller has moved past. */
   @GuardedBy("this")
@@ -43,16 +42,27 @@ final class ChangeStreamReader<K, V> implements ChangeReader<K, V> {
 
   private final long[] requested;
   private final boolean[] finished;
+
+  /**
+   * For each partition, its count of notices before the read that caught up with it, or else -1.
+   */
+  private final long[] noticed;
+
   private final @Nullable String foreignPosition;
   private CountDownLatch changed = new CountDownLatch(0);
+  private boolean woken;
   private @Nullable String gap;
   private volatile boolean closed;
 
   ChangeStreamReader(
-      Keyspace keyspace, EntryEncoding<K, V> encoding, int retention, @Nullable String position) {
+      Keyspace keyspace,
+      EntryEncoding<K, V> encoding,
+      ChangeNotices notices,
+      int retention,
+      @Nullable String position) {
     this.keyspace = keyspace;
     this.encoding = encoding;
-    this.wakeups = keyspace.wakeups();
+    this.notices = notices;
     long[] now =
         keyspace.everywhere(partition -> keyspace.record(partition, retention)).stream()
             .mapToLong(Long::longValue)
@@ -63,6 +73,7 @@ final class ChangeStreamReader<K, V> implements ChangeReader<K, V> {
     consumed = position == null || foreign ? now : parse(position);
     requested = consumed.clone();
     finished = new boolean[now.length];
+    noticed = new long[now.length];
     if (foreign) {
       gap = "the position is from another cache or store";
       Arrays.fill(finished, true);
@@ -71,6 +82,11 @@ final class ChangeStreamReader<K, V> implements ChangeReader<K, V> {
 
   @Override
   public List<StoredChange<K, V>> peek(int max) {
+    // A caller that was not just woken may have made a change whose notice is still on its way.
+    if (!woken) {
+      Arrays.fill(noticed, -1);
+    }
+    woken = false;
     boolean more = true;
     while (fetched.size() < max && more) {
       more = fetch();
@@ -94,7 +110,7 @@ final class ChangeStreamReader<K, V> implements ChangeReader<K, V> {
   @Override
   public void await(long maxWait) throws InterruptedException {
     if (!closed && !keyspace.isClosed()) {
-      var unused = changed.await(Math.min(maxWait, wakeups.pollInterval()), NANOSECONDS);
+      woken = changed.await(maxWait, NANOSECONDS);
     }
   }
 
@@ -108,18 +124,21 @@ final class ChangeStreamReader<K, V> implements ChangeReader<K, V> {
   @Override
   public void close() {
     closed = true;
-    wakeups.wake(keyspace.topic());
+    notices.signal.signalAll();
   }
 
   boolean isOpen() {
     return !closed;
   }
 
-  /** Reads a batch from each partition, and returns whether any has more. */
+  /** Reads a batch from each partition that may have one, and returns whether any has more. */
   private boolean fetch() {
-    changed = wakeups.next(keyspace.topic());
+    changed = notices.signal.next();
+    long[] counts = keyspace.partitions.stream().mapToLong(notices::countOf).toArray();
     List<PartitionKeys> open =
-        keyspace.partitions.stream().filter(p -> !finished[p.number]).toList();
+        keyspace.partitions.stream()
+            .filter(p -> !finished[p.number] && noticed[p.number] != counts[p.number])
+            .toList();
     var pages = open.stream().map(p -> keyspace.changes(p, requested[p.number])).toList();
     boolean more = false;
     for (int i = 0; i < open.size(); i++) {
@@ -129,6 +148,7 @@ final class ChangeStreamReader<K, V> implements ChangeReader<K, V> {
       boolean caughtUp = problem != null || requested[number] == page.lastVersion();
       gap = gap == null ? problem : gap;
       finished[number] = gap != null && caughtUp;
+      noticed[number] = caughtUp ? counts[number] : -1;
       more |= !caughtUp;
     }
     return more;

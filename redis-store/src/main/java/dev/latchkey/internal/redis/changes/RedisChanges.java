@@ -1,13 +1,13 @@
 package dev.latchkey.internal.redis.changes;
 
-import static java.lang.System.Logger.Level.DEBUG;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static dev.latchkey.internal.redis.script.Notices.Kind.CHANGED;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.latchkey.internal.concurrent.PeriodicTasks;
+import dev.latchkey.internal.redis.client.NodeTasks;
+import dev.latchkey.internal.redis.client.PendingReply;
 import dev.latchkey.internal.redis.script.EntryEncoding;
 import dev.latchkey.internal.redis.script.Keyspace;
+import dev.latchkey.internal.redis.script.Notices;
 import dev.latchkey.internal.redis.script.OwnChanges;
 import dev.latchkey.internal.redis.script.PartitionKeys;
 import dev.latchkey.store.ChangeReader;
@@ -18,31 +18,21 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Executor;
 import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The changes of one cache. While it has listeners, a thread follows each partition's stream for
- * what other managers do.
+ * The changes of one cache. While it has listeners, each partition's stream is read for what other
+ * managers do, whenever a notice says that it has grown.
  *
  * @param <K> the type of keys
  * @param <V> the type of values
  */
 public final class RedisChanges<K, V> implements StoreChanges<K, V>, OwnChanges.Source<K, V> {
-  private static final System.Logger LOG = System.getLogger(RedisChanges.class.getName());
-
-  /** Under steady writes, a pause after each wake-up makes the reads few and large. */
-  private static final long PAUSE_NANOS = MILLISECONDS.toNanos(2);
-
-  private static final long AFTER_ERROR_NANOS = MILLISECONDS.toNanos(20);
-  private static final long AFTER_OUTAGE_NANOS = MILLISECONDS.toNanos(100);
-
   private final Keyspace keyspace;
   private final EntryEncoding<K, V> encoding;
   private final StoreObserver<K, V> observer;
-  private final Executor threads;
+  private final Notices notices;
   private final int retention;
 
   /** Weak, since a feed that is dropped without being closed reads nothing more. */
@@ -54,42 +44,46 @@ public final class RedisChanges<K, V> implements StoreChanges<K, V>, OwnChanges.
   private volatile List<PartitionRelay<K, V>> relays = List.of();
 
   @GuardedBy("this")
-  private @Nullable PeriodicTasks follower;
+  private List<Notices.Subscriber> followers = List.of();
+
+  @GuardedBy("this")
+  private @Nullable ChangeNotices forFeeds;
 
   /** Reports and records nothing yet. */
   public RedisChanges(
       Keyspace keyspace,
       EntryEncoding<K, V> encoding,
       StoreObserver<K, V> observer,
-      Executor threads,
+      Notices notices,
       int retention) {
     this.keyspace = keyspace;
     this.encoding = encoding;
     this.observer = observer;
-    this.threads = threads;
+    this.notices = notices;
     this.retention = retention;
   }
 
   @Override
   public synchronized void report(boolean wanted) {
-    if (wanted && follower == null && !keyspace.isClosed()) {
+    if (wanted && relays.isEmpty() && !keyspace.isClosed()) {
       List<PartitionRelay<K, V>> fresh = newRelays();
-      var thread = new PeriodicTasks("Reading changes for listeners", AFTER_ERROR_NANOS, threads);
-      thread.add(() -> follow(fresh));
-      follower = thread;
+      followers =
+          keyspace.partitions.stream()
+              .map(each -> notices.subscribe(each, CHANGED, () -> follow(fresh.get(each.number))))
+              .toList();
       relays = fresh;
-    } else if (!wanted && follower != null) {
-      follower.close();
-      follower = null;
+    } else if (!wanted) {
+      followers.forEach(Notices.Subscriber::cancel);
+      followers = List.of();
       relays.forEach(PartitionRelay::stop);
       relays = List.of();
-      keyspace.wakeups().wake(keyspace.topic());
     }
   }
 
   @Override
   public ChangeReader<K, V> reader(@Nullable String position) {
-    var reader = new ChangeStreamReader<>(keyspace, encoding, retention, position);
+    var reader =
+        new ChangeStreamReader<>(keyspace, encoding, noticesForFeeds(), retention, position);
     synchronized (readers) {
       readers.add(reader);
     }
@@ -113,38 +107,47 @@ public final class RedisChanges<K, V> implements StoreChanges<K, V>, OwnChanges.
     return current.isEmpty() ? null : current.get(partition.number).expect(sink);
   }
 
+  /** Stops following the streams, and wakes the feeds to find that the cache is closed. */
+  public synchronized void close() {
+    report(/* wanted= */ false);
+    if (forFeeds != null) {
+      forFeeds.close();
+    }
+  }
+
+  private synchronized ChangeNotices noticesForFeeds() {
+    keyspace.ensureOpen();
+    if (forFeeds == null) {
+      forFeeds = new ChangeNotices(keyspace, notices);
+    }
+    return forFeeds;
+  }
+
   private List<PartitionRelay<K, V>> newRelays() {
     List<PartitionRelay<K, V>> fresh =
         keyspace.partitions.stream()
             .map(each -> new PartitionRelay<>(keyspace, each, encoding, observer, retention))
             .toList();
-    try {
-      catchUp(fresh); // The first read finds where each stream ends now.
-    } catch (CacheException e) {
+    if (keyspace.outage().isPresent() || !findStarts(fresh)) {
       observer.missedChanges("Redis could not be used when they were registered");
     }
     return fresh;
   }
 
-  /** Reads the streams once, waits if that was all, and returns the pause before the next read. */
-  private long follow(List<PartitionRelay<K, V>> followed) {
-    CountDownLatch changed = keyspace.wakeups().next(keyspace.topic());
+  /** The first read finds where each stream ends now. */
+  private boolean findStarts(List<PartitionRelay<K, V>> fresh) {
     try {
-      if (observer.isCongested()) {
-        return PAUSE_NANOS;
-      } else if (!catchUp(followed)) {
-        return 0;
-      }
-      var unused = changed.await(keyspace.wakeups().pollInterval(), NANOSECONDS);
-      return PAUSE_NANOS;
-    } catch (CacheException | IllegalStateException | InterruptedException e) {
-      LOG.log(DEBUG, keyspace.errors.aboutCache("listeners are waiting for Redis."), e);
-      return AFTER_OUTAGE_NANOS;
+      keyspace.everywhere(each -> fresh.get(each.number).read());
+      return true;
+    } catch (CacheException reportedAsGap) {
+      return false;
     }
   }
 
-  /** Reads a batch from each stream, and returns whether all have been read to their ends. */
-  private boolean catchUp(List<PartitionRelay<K, V>> followed) {
-    return !keyspace.everywhere(each -> followed.get(each.number).read()).contains(false);
+  /** Reads a batch of the stream. One that reaches its end has asked for the next notice. */
+  private PendingReply<Long> follow(PartitionRelay<K, V> relay) {
+    return observer.isCongested()
+        ? () -> CHANGED.pauseNanos
+        : relay.read().map(caughtUp -> caughtUp ? NodeTasks.IDLE : 0);
   }
 }

@@ -1,7 +1,8 @@
 package dev.latchkey.internal.redis.claims;
 
-import dev.latchkey.internal.concurrent.PeriodicTasks;
+import dev.latchkey.internal.redis.client.NodeTasks;
 import dev.latchkey.internal.redis.client.PendingReply;
+import dev.latchkey.internal.redis.client.RedisTransport;
 import dev.latchkey.internal.redis.script.CacheScripts;
 import dev.latchkey.internal.redis.script.EncodedKey;
 import dev.latchkey.internal.redis.script.KeyReply;
@@ -14,14 +15,14 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BiPredicate;
 
 /**
  * One manager's live holds. On the server a hold is a short lease, so that a JVM that dies frees
- * its keys. One thread renews those whose user code is still running.
+ * its keys. Those whose user code is still running are renewed, each server's apart from the
+ * others', and apart from all other background work.
  */
 public final class HoldRenewer implements AutoCloseable {
-  private record LiveHold(CacheScripts<?, ?> scripts, EncodedKey key, long since) {}
+  private record LiveHold(CacheScripts<?, ?> scripts, EncodedKey key, NodeTasks.Job renewal) {}
 
   final long leaseNanos;
 
@@ -30,15 +31,14 @@ public final class HoldRenewer implements AutoCloseable {
 
   private final AtomicLong ids = new AtomicLong(base);
   private final Map<Long, LiveHold> live = new ConcurrentHashMap<>();
-  private final PeriodicTasks renewer;
+  private final NodeTasks renewals;
   private final long intervalNanos;
 
   /** Starts the thread now, so that no hold is ever granted without one to renew it. */
-  public HoldRenewer(Duration lease, Executor threads) {
+  public HoldRenewer(Duration lease, RedisTransport client, Executor threads) {
     this.leaseNanos = lease.toNanos();
     this.intervalNanos = leaseNanos / 5;
-    this.renewer = new PeriodicTasks("Renewing holds in Redis", intervalNanos, threads);
-    renewer.add(this::renew);
+    this.renewals = new NodeTasks("Renewing a hold in Redis", client, threads);
   }
 
   /** Returns the number by which the server knows the calling thread. */
@@ -51,12 +51,21 @@ public final class HoldRenewer implements AutoCloseable {
   }
 
   void add(long id, CacheScripts<?, ?> scripts, EncodedKey key) {
-    live.put(id, new LiveHold(scripts, key, System.nanoTime()));
+    NodeTasks.Job renewal =
+        renewals.add(
+            key.partition.slot,
+            () -> scripts.keepHold(key, id, leaseNanos).map(kept -> intervalNanos));
+    live.put(id, new LiveHold(scripts, key, renewal));
+    renewal.runWithin(intervalNanos);
   }
 
   /** Returns whether the hold was live. */
   boolean remove(long id) {
-    return live.remove(id) != null;
+    LiveHold hold = live.remove(id);
+    if (hold != null) {
+      hold.renewal().cancel();
+    }
+    return hold != null;
   }
 
   boolean isLive(long id) {
@@ -65,27 +74,18 @@ public final class HoldRenewer implements AutoCloseable {
 
   /** Ends the holds of a cache that has closed, so that nobody has to wait for their leases. */
   void releaseAll(CacheScripts<?, ?> scripts) {
-    keep((id, hold) -> hold.scripts().equals(scripts) && remove(id), /* lease= */ 0);
+    List<PendingReply<KeyReply.Status>> replies = new ArrayList<>();
+    live.forEach(
+        (id, hold) -> {
+          if (hold.scripts().equals(scripts) && remove(id)) {
+            replies.add(scripts.keepHold(hold.key(), id, /* lease= */ 0));
+          }
+        });
+    PendingReply.awaitAll(replies);
   }
 
   @Override
   public void close() {
-    renewer.close();
-  }
-
-  private long renew() {
-    keep((id, hold) -> System.nanoTime() - hold.since() >= intervalNanos, leaseNanos);
-    return intervalNanos;
-  }
-
-  private void keep(BiPredicate<Long, LiveHold> chosen, long lease) {
-    List<PendingReply<KeyReply.Status>> replies = new ArrayList<>();
-    live.forEach(
-        (id, hold) -> {
-          if (chosen.test(id, hold)) {
-            replies.add(hold.scripts().keepHold(hold.key(), id, lease));
-          }
-        });
-    PendingReply.awaitAll(replies);
+    renewals.close();
   }
 }

@@ -5,7 +5,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.latchkey.LatchkeyStoreMXBean;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executor;
 
 /** A client whose callers share one connection to each server. */
@@ -83,7 +85,19 @@ final class MultiplexingClient implements RedisTransport {
 
   @Override
   public String nodeOf(int slot) {
-    return String.valueOf(topology.known(slot));
+    return Outages.orNobody(topology.known(slot)).toString();
+  }
+
+  @Override
+  public boolean isAway(String node) {
+    return outages.has(node);
+  }
+
+  @Override
+  public Set<Object> links() {
+    Set<Object> links = new HashSet<>(servers.working());
+    wakeups.link().ifPresent(links::add);
+    return links;
   }
 
   @Override

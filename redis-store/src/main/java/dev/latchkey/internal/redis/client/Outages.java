@@ -93,6 +93,11 @@ final class Outages implements AutoCloseable {
     return away.values().stream().map(Away::outage).toList();
   }
 
+  boolean has(String server) {
+    return !away.isEmpty()
+        && away.keySet().stream().map(Endpoint::toString).anyMatch(server::equals);
+  }
+
   /** Returns the server's outage if it has used up its timeout. A null server is an unknown one. */
   @Nullable Away overdue(@Nullable Endpoint server) {
     Away found = away.isEmpty() ? null : away.get(orNobody(server));
@@ -209,7 +214,7 @@ final class Outages implements AutoCloseable {
     return System.nanoTime() - start >= client.timeout.toNanos();
   }
 
-  private static Endpoint orNobody(@Nullable Endpoint server) {
+  static Endpoint orNobody(@Nullable Endpoint server) {
     return Objects.requireNonNullElse(server, NOBODY);
   }
 }

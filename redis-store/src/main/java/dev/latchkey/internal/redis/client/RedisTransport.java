@@ -3,6 +3,7 @@ package dev.latchkey.internal.redis.client;
 import dev.latchkey.LatchkeyStoreMXBean;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executor;
 
 /** All that the store needs of a Redis client. It connects on first use, and again as needed. */
@@ -43,6 +44,15 @@ public interface RedisTransport extends AutoCloseable {
 
   /** Returns a name that is the same for the slots of one server. It sends nothing. */
   String nodeOf(int slot);
+
+  /** Returns whether the server with that name is among the {@link #outages}. */
+  boolean isAway(String node);
+
+  /**
+   * Returns an object for each connection and subscription that works now. One that was not there
+   * before may lead to a server that has lost data, or may have missed messages.
+   */
+  Set<Object> links();
 
   /** Returns the way to wait for what scripts publish. */
   Wakeups wakeups();

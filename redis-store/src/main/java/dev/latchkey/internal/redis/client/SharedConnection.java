@@ -62,6 +62,10 @@ final class SharedConnection {
     return failure.get() != null;
   }
 
+  boolean isWorking() {
+    return everHeard && !hasFailed();
+  }
+
   boolean isSilentSince(long time) {
     return !everHeard || lastHeard - time <= 0;
   }

@@ -77,6 +77,10 @@ final class SharedConnections implements AutoCloseable {
     return replies.get(0);
   }
 
+  List<SharedConnection> working() {
+    return connections.values().stream().filter(SharedConnection::isWorking).toList();
+  }
+
   /** Returns whether the server's present connection has brought no reply since that time. */
   boolean isSilentSince(Endpoint endpoint, long time) {
     SharedConnection connection = connections.get(endpoint);

@@ -9,6 +9,7 @@ import dev.latchkey.internal.concurrent.PeriodicTasks;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -22,6 +23,8 @@ final class Subscription implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Subscription.class.getName());
   private static final long FIRST_TRY_NANOS = MILLISECONDS.toNanos(25);
   private static final long RETRY_NANOS = SECONDS.toNanos(1);
+
+  private static final long QUIET_NANOS = SECONDS.toNanos(5);
 
   /** Chooses the server, anew for each connection. */
   interface ServerChoice {
@@ -41,6 +44,10 @@ final class Subscription implements AutoCloseable {
   private volatile @Nullable Listening listening;
   private volatile boolean active;
   private volatile boolean closed;
+  private volatile long lastHeard;
+
+  /** When the PING was sent that has had no answer yet. */
+  private volatile @Nullable Long pinged;
 
   Subscription(
       Location location,
@@ -69,6 +76,35 @@ final class Subscription implements AutoCloseable {
       }
     }
     return active;
+  }
+
+  /** Returns what stands for the present subscription, if messages are being received. */
+  Optional<Object> link() {
+    return active ? Optional.ofNullable(listening) : Optional.empty();
+  }
+
+  /**
+   * Makes sure that silence means that there are no messages, and not that a firewall has forgotten
+   * the connection or the server hangs. One thread at a time calls this, every so often.
+   */
+  void checkPulse() {
+    Listening current = listening;
+    Long asked = pinged;
+    long now = System.nanoTime();
+    if (current == null || !active) {
+      return;
+    }
+    try {
+      if (asked != null && now - asked > timeout.toNanos()) {
+        current.connection().close();
+      } else if (asked == null && now - lastHeard > QUIET_NANOS) {
+        pinged = now;
+        current.connection().write(Resp.command("PING"));
+        current.connection().flush();
+      }
+    } catch (IOException e) {
+      current.connection().close();
+    }
   }
 
   /** Subscribes anew if it is at such a server. One that hangs would never end the connection. */
@@ -111,6 +147,8 @@ final class Subscription implements AutoCloseable {
     while (!closed) {
       // After a refusal the connection stays, or a user who may not subscribe would keep trying.
       Object reply = connection.read();
+      lastHeard = System.nanoTime();
+      pinged = null;
       if (reply instanceof Resp.Refusal refusal) {
         LOG.log(
             WARNING,

@@ -5,8 +5,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.latchkey.internal.concurrent.Signal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -20,13 +23,16 @@ import java.util.stream.Stream;
  */
 public final class Wakeups {
   private static final int TOPICS = 4096;
+  private static final int SLOT_STRIDE = 6257;
   private static final long POLL_NANOS = MILLISECONDS.toNanos(250);
   private static final long UNSUBSCRIBED_POLL_NANOS = MILLISECONDS.toNanos(25);
 
   private final List<Signal> topics = Stream.generate(Signal::new).limit(TOPICS).toList();
+  private final AtomicInteger attempts = new AtomicInteger();
   private final Subscription subscription;
+  private volatile Consumer<String> notices = notice -> {};
 
-  /** Creates no thread or connection until somebody has to wait. */
+  /** Creates no thread or connection until somebody needs them. */
   Wakeups(
       Location location, Duration timeout, Topology topology, String channel, Executor threads) {
     // Any node will do, since a cluster passes each message to all of them.
@@ -36,9 +42,9 @@ public final class Wakeups {
             /* toSentinel= */ false,
             timeout,
             threads,
-            () -> topology.primaryOf(/* slot= */ 0, System.nanoTime() + timeout.toNanos()),
+            () -> topology.primaryOf(nextSlot(), System.nanoTime() + timeout.toNanos()),
             List.of(channel),
-            topic -> wake(Math.floorMod(Long.parseLong(topic), TOPICS)));
+            this::receive);
   }
 
   /** Returns the topic for a hash that is the same in every JVM. */
@@ -54,6 +60,17 @@ public final class Wakeups {
   /** Subscribes if need be, and returns the most nanoseconds to wait before looking again. */
   public long pollInterval() {
     return subscription.ensureStarted() ? POLL_NANOS : UNSUBSCRIBED_POLL_NANOS;
+  }
+
+  /** Sets what takes the messages that have several words, and so are no topics. */
+  public void onNotice(Consumer<String> receiver) {
+    notices = receiver;
+  }
+
+  /** Subscribes if need be, checks that the subscription is alive, and returns whether it is. */
+  public boolean keepSubscribed() {
+    subscription.checkPulse();
+    return subscription.ensureStarted();
   }
 
   /** Wakes this JVM's waiters on a topic. */
@@ -73,5 +90,22 @@ public final class Wakeups {
 
   void close() {
     subscription.close();
+  }
+
+  Optional<Object> link() {
+    return subscription.link();
+  }
+
+  /** Each attempt goes to another part of a cluster, so that a dead node is not tried for ever. */
+  private int nextSlot() {
+    return Math.floorMod(attempts.getAndIncrement() * SLOT_STRIDE, Topology.SLOTS);
+  }
+
+  private void receive(String message) {
+    if (message.contains(" ")) {
+      notices.accept(message);
+    } else {
+      wake(Math.floorMod(Long.parseLong(message), TOPICS));
+    }
   }
 }

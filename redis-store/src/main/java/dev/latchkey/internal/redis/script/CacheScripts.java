@@ -318,10 +318,10 @@ public final class CacheScripts<K, V> {
         reply.text());
   }
 
-  /** Ends a batch of what is due, and returns whether there may be more. */
-  public PendingReply<Boolean> sweep(PartitionKeys partition) {
+  /** Ends a batch of what is due, and returns the time until more is, or {@link Expiry#NEVER}. */
+  public PendingReply<Long> sweep(PartitionKeys partition) {
     return send(LuaScript.SWEEP, partition, Keyspace.NO_KEY, limit(partition))
-        .map(reply -> reply.number() != 0);
+        .map(ReplyReader::nanos);
   }
 
   private PendingReply<Optional<StoredEntry<V>>> read(

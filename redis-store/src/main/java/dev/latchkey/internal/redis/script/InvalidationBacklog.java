@@ -1,12 +1,9 @@
 package dev.latchkey.internal.redis.script;
 
 import static java.lang.System.Logger.Level.WARNING;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.latchkey.internal.concurrent.PeriodicTasks;
-import dev.latchkey.internal.concurrent.ThrottledLog;
-import dev.latchkey.internal.redis.client.UnusableServerException;
+import dev.latchkey.internal.redis.client.NodeTasks;
 import dev.latchkey.store.StoreUnavailableException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -16,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import javax.cache.CacheException;
 
 /**
@@ -31,7 +27,6 @@ public final class InvalidationBacklog implements AutoCloseable {
   static final long MOST_BYTES = 8 << 20;
 
   private static final System.Logger LOG = System.getLogger(InvalidationBacklog.class.getName());
-  private static final long RETRY_NANOS = MILLISECONDS.toNanos(50);
 
   private record AddingAll(Keyspace keyspace, PartitionKeys partition) implements Runnable {
     @Override
@@ -43,24 +38,21 @@ public final class InvalidationBacklog implements AutoCloseable {
   /** By prefix, only the partitions that owe something. It changes under this object's lock. */
   private final Map<ByteBuffer, PartitionBacklog> owing = new ConcurrentHashMap<>();
 
-  private final ThrottledLog refusals = new ThrottledLog(InvalidationBacklog.class, WARNING);
-  private final PeriodicTasks.Task task = this::applySome;
-  private final PeriodicTasks background;
+  private final NodeTasks background;
   private final long timeoutNanos;
 
   @GuardedBy("this")
   private long bytes;
 
-  /** Starts no thread until something is owed. */
-  public InvalidationBacklog(Duration timeout, Executor threads) {
+  /** Sends nothing until something is owed. */
+  public InvalidationBacklog(Duration timeout, NodeTasks background) {
     this.timeoutNanos = timeout.toNanos();
-    this.background = new PeriodicTasks("Making up for missed writes", RETRY_NANOS, threads);
+    this.background = background;
   }
 
   /** Makes a last try, for one timeout, and says what stays undone. */
   @Override
   public void close() {
-    background.close();
     long deadline = System.nanoTime() + timeoutNanos;
     var caches = new TreeSet<String>();
     for (PartitionBacklog backlog : List.copyOf(owing.values())) {
@@ -80,18 +72,20 @@ public final class InvalidationBacklog implements AutoCloseable {
   }
 
   synchronized void add(Keyspace keyspace, PartitionKeys partition, byte[] key, byte[] classes) {
-    bytes += backlogOf(keyspace, partition).add(key, classes);
+    PartitionBacklog backlog = backlogOf(keyspace, partition);
+    bytes += backlog.add(key, classes);
+    backlog.job.runWithin(0);
     while (bytes > MOST_BYTES) {
       bytes -=
           Collections.max(owing.values(), Comparator.comparingLong(PartitionBacklog::bytes))
               .addAll();
     }
-    background.add(task);
   }
 
   synchronized void addAll(Keyspace keyspace, PartitionKeys partition) {
-    bytes -= backlogOf(keyspace, partition).addAll();
-    background.add(task);
+    PartitionBacklog backlog = backlogOf(keyspace, partition);
+    bytes -= backlog.addAll();
+    backlog.job.runWithin(0);
   }
 
   /** Returns an action that calls {@link #addAll}, and equals any other for that partition. */
@@ -124,21 +118,10 @@ public final class InvalidationBacklog implements AutoCloseable {
     }
   }
 
-  /** Gives each partition one batch, so that none has to wait for a large one. */
-  private long applySome() {
-    boolean progress = false;
-    for (PartitionBacklog backlog : owing.values()) {
-      try {
-        applyBatch(backlog, Keyspace.NO_KEY);
-        progress = true;
-      } catch (StoreUnavailableException | UnusableServerException reportedByCallers) {
-        // It stays owed.
-      } catch (CacheException e) {
-        refusals.log(
-            backlog.keyspace.errors.aboutCache("outdated entries could not be dropped yet."), e);
-      }
-    }
-    return progress ? 0 : RETRY_NANOS;
+  /** One batch at a time, so that no partition has to wait for a large one. */
+  private long applySome(PartitionBacklog backlog) {
+    applyBatch(backlog, Keyspace.NO_KEY);
+    return backlog.owes(Keyspace.NO_KEY) ? 0 : NodeTasks.IDLE;
   }
 
   private void applyBatch(PartitionBacklog backlog, byte[] first) {
@@ -156,7 +139,8 @@ public final class InvalidationBacklog implements AutoCloseable {
   @GuardedBy("this")
   private PartitionBacklog backlogOf(Keyspace keyspace, PartitionKeys partition) {
     return owing.computeIfAbsent(
-        nameOf(partition), name -> new PartitionBacklog(keyspace, partition));
+        nameOf(partition),
+        name -> new PartitionBacklog(keyspace, partition, background, this::applySome));
   }
 
   private static ByteBuffer nameOf(PartitionKeys partition) {

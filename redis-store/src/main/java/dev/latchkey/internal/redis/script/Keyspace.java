@@ -1,6 +1,7 @@
 package dev.latchkey.internal.redis.script;
 
 import dev.latchkey.internal.redis.client.ErrorReplyException;
+import dev.latchkey.internal.redis.client.Outage;
 import dev.latchkey.internal.redis.client.PendingReply;
 import dev.latchkey.internal.redis.client.Receipt;
 import dev.latchkey.internal.redis.client.RedisRequest;
@@ -16,6 +17,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -84,6 +86,7 @@ public final class Keyspace {
   private final RedisTransport client;
   private final MaxmemoryPolicies policies;
   private volatile boolean closed;
+  volatile Consumer<PartitionKeys> writeListener = partition -> {};
 
   /** Sends nothing yet. */
   public Keyspace(
@@ -102,9 +105,14 @@ public final class Keyspace {
     this.policies = policies;
   }
 
-  /** Returns the topic on which a change is announced to readers that have caught up. */
-  public int topic() {
-    return Wakeups.topic(errors.cacheName().hashCode());
+  /** Returns an outage that may pass by itself, if any server has one. */
+  public Optional<Outage> outage() {
+    return client.outages().stream().filter(outage -> !outage.misconfigured()).findAny();
+  }
+
+  /** Sets what hears that a script may have changed a partition. It must not block. */
+  public void afterEachWrite(Consumer<PartitionKeys> listener) {
+    writeListener = listener;
   }
 
   /** Returns the way to wait for a topic. */
@@ -150,7 +158,7 @@ public final class Keyspace {
     return everywhere(
             partition ->
                 send(LuaScript.SWEEP, partition, NO_KEY, StoredFormat.NEVER)
-                    .map(reply -> reply.number() != 0))
+                    .map(reply -> reply.number() == 0))
         .contains(true);
   }
 
@@ -159,9 +167,9 @@ public final class Keyspace {
     return send(LuaScript.RECORD, partition, NO_KEY, retention).map(ReplyReader::number);
   }
 
-  /** Reads a batch of changes. If that is all of them, the next one wakes {@link #topic}. */
+  /** Reads a batch of changes. If that is all of them, the next one brings a notice. */
   public PendingReply<StreamPage> changes(PartitionKeys partition, long afterVersion) {
-    return send(LuaScript.CHANGES, partition, NO_KEY, afterVersion, topic())
+    return send(LuaScript.CHANGES, partition, NO_KEY, afterVersion)
         .map(
             reply -> {
               long lastVersion = reply.number();

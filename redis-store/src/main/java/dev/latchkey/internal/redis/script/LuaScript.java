@@ -40,6 +40,7 @@ final class LuaScript {
           "partition",
           "converted",
           "header",
+          "notices",
           "versions",
           "changes",
           "index",
@@ -258,6 +259,10 @@ final class LuaScript {
     constants.put("STAMP_LIFETIME", StoredFormat.STAMP_LIFETIME_MICROS);
     constants.put("MOST_STAMPS", StoredFormat.MOST_STAMPS);
     constants.put("FINGERPRINT_LEASE", StoredFormat.FINGERPRINT_LEASE_MICROS);
+    Stream.of(Notices.Kind.values())
+        .forEach(kind -> constants.put("NOTICE_" + kind, "' " + kind.code + " '"));
+    constants.put("SWEEP_SLACK", StoredFormat.SWEEP_SLACK_MICROS);
+    constants.put("SWEEP_LAG", StoredFormat.SWEEP_LAG_MICROS);
     constants.put("NEVER", StoredFormat.NEVER);
     constants.put("KEEP", Expiry.KEEP);
     constants.put("BATCH", StoredFormat.BATCH);

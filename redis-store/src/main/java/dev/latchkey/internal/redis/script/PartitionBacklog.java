@@ -2,6 +2,7 @@ package dev.latchkey.internal.redis.script;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.latchkey.internal.redis.client.ErrorReplyException;
+import dev.latchkey.internal.redis.client.NodeTasks;
 import dev.latchkey.internal.redis.client.PendingReply;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,7 @@ final class PartitionBacklog {
 
   final Keyspace keyspace;
   final PartitionKeys partition;
+  final NodeTasks.Job job;
 
   private final Map<ByteBuffer, Invalidation> keys = new ConcurrentHashMap<>();
   private final AtomicReference<@Nullable Walk> walk = new AtomicReference<>();
@@ -47,7 +50,12 @@ final class PartitionBacklog {
   @GuardedBy("this")
   private long bytes;
 
-  PartitionBacklog(Keyspace keyspace, PartitionKeys partition) {
+  PartitionBacklog(
+      Keyspace keyspace,
+      PartitionKeys partition,
+      NodeTasks background,
+      ToLongFunction<PartitionBacklog> turn) {
+    this.job = background.add(partition.slot, () -> () -> turn.applyAsLong(this));
     this.keyspace = keyspace;
     this.partition = partition;
   }

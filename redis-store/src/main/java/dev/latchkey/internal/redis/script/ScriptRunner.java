@@ -81,6 +81,9 @@ final class ScriptRunner<K, V> {
         .map(
             reply -> {
               reply.list().forEach(this::count);
+              if (!script.repeatable) {
+                keyspace.writeListener.accept(partition);
+              }
               if (own != null) {
                 own.report();
               }

@@ -1,6 +1,7 @@
 package dev.latchkey.internal.redis.script;
 
 import static java.util.concurrent.TimeUnit.DAYS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import dev.latchkey.store.Expiry;
@@ -51,6 +52,12 @@ public final class StoredFormat {
 
   /** How long changes are recorded after the last reader has gone. */
   static final long UNREAD_LIFETIME_MICROS = DAYS.toMicros(7);
+
+  /** By how much a sweep may be late before a notice asks for an earlier one. */
+  static final long SWEEP_SLACK_MICROS = MILLISECONDS.toMicros(100);
+
+  /** How far sweeps may fall behind before writes help them. */
+  static final long SWEEP_LAG_MICROS = MILLISECONDS.toMicros(500);
 
   /** How long a partition remembers which key was removed. */
   static final long STAMP_LIFETIME_MICROS = MINUTES.toMicros(5);

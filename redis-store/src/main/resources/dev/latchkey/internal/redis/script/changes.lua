@@ -1,6 +1,6 @@
 -- Returns the last version recorded (or 0), and a batch of the events after 'from'. A reader that
--- has them all is woken by the next.
-local from, topic = struct.unpack('>dd', ARGV[2])
+-- has them all gets a notice of the next.
+local from = struct.unpack('>d', ARGV[2])
 local events, bytes, cursor = {}, 0, digits(from)
 
 -- Events may be large, so the steps start small.
@@ -20,6 +20,6 @@ while last and not caughtUp and #events < BATCH and bytes < BATCH_BYTES do
 end
 
 if last and (caughtUp or cursor == digits(last) .. '-0') then
-  call('HSET', STATE, 'reader', digits(topic))
+  call('HSET', STATE, 'reader', '1')
 end
 return {notes, last or 0, events}

@@ -1,4 +1,5 @@
--- Ends a batch of the holds, locks and entries whose time is up. Returns 1 if there may be more.
+-- Ends a batch of the holds, locks and entries whose time is up. Returns how long it is until
+-- the next sweep is due, which is 0 if there may be more now.
 local limit = struct.unpack('>d', ARGV[2])
 local more = false
 
@@ -8,7 +9,7 @@ for _, set in ipairs({'holds', 'locks'}) do
   more = more or #due == BATCH
   for _, key in ipairs(due) do
     if recorded > BATCH_BYTES then
-      return {notes, 1}
+      return {notes, 0}
     end
     local entry = open(key)
     call('ZREM', prefix .. set, key)
@@ -18,9 +19,19 @@ for _, set in ipairs({'holds', 'locks'}) do
   end
 end
 
-more = expireDue() or more
+more = expireDue(BATCH) or more
 more = forgetSomeVanished() or more
 more = pruneStamps() or more
 more = limit < NEVER and enforce(limit) or more
 stopRecordingIfUnread()
-return {notes, more and 1 or 0}
+
+local due = NEVER
+for _, set in ipairs({prefix .. 'holds', prefix .. 'locks', directories['d:']}) do
+  due = min(due, call('ZRANGE', set, '0', '0', 'WITHSCORES')[2] or NEVER)
+end
+if due == NEVER then
+  call('HDEL', STATE, 'due')
+elseif established and due ~= sweepDue then
+  call('HSET', STATE, 'due', digits(due))
+end
+return {notes, more and 0 or due == NEVER and NEVER or max(0, due - now)}

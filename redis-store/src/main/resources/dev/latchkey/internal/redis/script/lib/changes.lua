@@ -13,6 +13,7 @@ end
 
 local function stopRecording()
   last = nil
+  notify(NOTICE_CHANGED, now)
   call('UNLINK', prefix .. 'changes')
   call('HDEL', STATE, 'last', 'retention', 'bytes', 'mark', 'reader', 'read')
 end
@@ -49,10 +50,12 @@ local function record(kind, version, key, value, old)
     bytes = 0
   end
   call('HSET', STATE, 'last', id, 'bytes', digits(bytes))
+  -- The first change of each second is announced unasked, in case a reader's request was lost.
+  local announced = log[4] or math.floor(version / 1000000) ~= math.floor(last / 1000000)
   last, recorded = version, recorded + #event
-  if log[4] then
+  if announced then
     call('HDEL', STATE, 'reader')
-    wake(log[4])
+    notify(NOTICE_CHANGED, now)
   end
   if listening then
     notes[#notes + 1] = event

@@ -126,6 +126,7 @@ end
 local function reschedule(set, key, before, due)
   if due and due ~= before then
     call('ZADD', prefix .. set, digits(due), key)
+    sweepBy(due)
   elseif before and not due then
     call('ZREM', prefix .. set, key)
   end
@@ -155,6 +156,7 @@ local function close(entry)
   local due = expiryDue(entry)
   if due and (entry.created or due < (entry.expiryDue or NEVER)) then
     schedule(key, due)
+    sweepBy(due)
   end
   -- A native TTL frees the entry if no client is there to sweep it, but also lets Redis evict it.
   local backstop = not entry.kept and due

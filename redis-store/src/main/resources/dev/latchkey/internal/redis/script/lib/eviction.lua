@@ -79,3 +79,29 @@ local function enforce(limit, spared)
   return evictOldest(function() return loadIndex() > limit end, evict, spared)
 end
 
+-- Expires up to so many entries, and returns whether there may be more. One that turns out to live
+-- longer than was scheduled is scheduled again as it is closed.
+local function expireDue(most)
+  local left, due = most, digits(now)
+  local ids = call('ZRANGE', directories['d:'], '-inf', due, 'BYSCORE', 'LIMIT', 0, most)
+  for _, id in ipairs(ids) do
+    local bucket = prefix .. 'd:' .. id
+    for _, key in ipairs(call('ZRANGE', bucket, '-inf', due, 'BYSCORE', 'LIMIT', 0, left)) do
+      if recorded > BATCH_BYTES then
+        return true
+      end
+      call('ZREM', bucket, key)
+      local entry = open(key)
+      entry.expiryDue, left = nil, left - 1
+      forgetIfVanished(entry)
+      close(entry)
+    end
+    relist('d:', id)
+    if left == 0 then
+      return true
+    end
+  end
+  -- Buckets that were merged on the way are listed under another number.
+  return #ids > 0 and call('ZCOUNT', directories['d:'], '-inf', due) > 0
+end
+

@@ -26,6 +26,7 @@ local function establish()
     established = true
     call('HSET', STATE, 'format', FORMAT)
     raiseFloor(max(counter, now))
+    notify(NOTICE_CHANGED, now) -- Whoever had asked for a notice was forgotten with the last state.
   end
 end
 
@@ -43,10 +44,5 @@ if max(counter, floor) > versionAt(now) + 1000 then
   raiseFloor(counter)
   pivot = 2 * floor - now
   call('HSET', STATE, 'pivot', digits(pivot))
-end
-
--- Only a hint: waiters also poll, so a user without the right to publish merely waits longer.
-local function wake(topic)
-  redis.pcall('PUBLISH', string.match(prefix, '^[^{]*') .. 'wake', topic)
 end
 

@@ -83,5 +83,11 @@ local function apply(entry, write, previous)
   if not found and placeOf(entry.key) % (BUCKET_KEYS / 2) == 0 then
     forgetSomeVanished()
   end
+  -- Sweeps have one turn among all the writes. If they fall behind, each write expires more entries
+  -- than it adds. Listeners hear of those from the stream, since they are not this call's doing.
+  if sweepDue + SWEEP_LAG < now then
+    listening = false
+    expireDue(2)
+  end
   return reply
 end
