@@ -6,6 +6,8 @@ import dev.latchkey.LatchkeyCachingProvider;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.LockingCache;
 import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -33,6 +35,38 @@ class WrittenOnceTest {
       }
 
       assertThat((double) hits / (CAPACITY * READS_PER_WRITE)).isGreaterThan(0.95);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {20, 45, 80})
+  void aTokenIsStillThereForItsOnlyReader(int lagPercent) {
+    int capacity = 5 * CAPACITY;
+    int lag = capacity * lagPercent / 100;
+    try (var provider = new LatchkeyCachingProvider()) {
+      var settings = new LatchkeyConfiguration<Integer, String>().setMaximumSize(capacity);
+      var cache = provider.getCacheManager().createCache("tokens", settings);
+      int hits = 0;
+
+      for (int latest = 0; latest < 6 * capacity; latest++) {
+        cache.put(latest, "token");
+        hits += cache.get(latest - lag) != null && latest >= 5 * capacity ? 1 : 0;
+      }
+
+      assertThat((double) hits / capacity).isGreaterThan(0.9);
+    }
+  }
+
+  @Test
+  void entriesThatNobodyReadMakeWayForAllNewOnes() {
+    int capacity = 10 * CAPACITY;
+    try (var provider = new LatchkeyCachingProvider()) {
+      var settings = new LatchkeyConfiguration<Integer, String>().setMaximumSize(capacity);
+      var cache = provider.getCacheManager().createCache("items", settings);
+
+      IntStream.range(0, capacity + 5000).forEach(key -> cache.put(key, "item"));
+
+      assertThat(IntStream.range(capacity, capacity + 5000)).allMatch(cache::containsKey);
     }
   }
 }

@@ -6,17 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A ring of entries with a hand on the oldest. Moving the hand makes that entry the youngest. */
 final class ClockRing {
-  private static final int MAX_SWEEP = 16;
+  /** Each step may wait for memory. Longer sweeps gave no more hits. */
+  private static final int MAX_SWEEP = 6;
 
-  private final int place;
   private @Nullable Resident hand;
-  private long size;
+  private int size;
 
-  ClockRing(int place) {
-    this.place = place;
-  }
-
-  long size() {
+  int size() {
     return size;
   }
 
@@ -30,21 +26,18 @@ final class ClockRing {
   }
 
   /**
-   * Moves the hand past entries that were used since it last came by, and returns the one where it
-   * stops. To bound the work it passes only a few, and stops at {@code spared} only if there is no
-   * other.
+   * Moves the hand past a few entries that were used since it last came by, and returns the one
+   * where it stops.
    */
-  Resident sweep(int epoch, @Nullable Resident spared) {
-    for (int passed = 0; ; passed++) {
-      if (hand == spared) {
-        advance();
-      }
-      Resident entry = oldest();
-      if (!entry.collectUses(epoch) || passed == MAX_SWEEP) {
-        return entry;
-      }
-      advance();
+  Resident sweep(int epoch) {
+    Resident entry = oldest();
+    for (int passed = 0; entry.collectUses(epoch) > 0 && passed < MAX_SWEEP; passed++) {
+      entry = requireNonNull(entry.next);
     }
+    if (entry != hand) {
+      hand = entry;
+    }
+    return entry;
   }
 
   void add(Resident entry) {
@@ -54,7 +47,6 @@ final class ClockRing {
     } else {
       link(requireNonNull(hand.previous), entry, hand);
     }
-    size++;
   }
 
   void remove(Resident entry) {
@@ -67,15 +59,11 @@ final class ClockRing {
     } else if (hand == entry) {
       hand = next;
     }
-    entry.previous = null;
-    entry.next = null;
-    entry.setPlace(Resident.OUTSIDE);
+    entry.leave();
   }
 
   void replace(Resident old, Resident fresh) {
-    fresh.inheritFrom(old);
     link(old, fresh, requireNonNull(old.next));
-    size++;
     remove(old);
   }
 
@@ -84,6 +72,7 @@ final class ClockRing {
     entry.next = next;
     previous.next = entry;
     next.previous = entry;
-    entry.setPlace(place);
+    entry.setPlace(Resident.MAIN);
+    size++;
   }
 }

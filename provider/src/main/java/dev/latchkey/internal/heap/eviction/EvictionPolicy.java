@@ -8,60 +8,92 @@ import static dev.latchkey.internal.heap.eviction.Resident.WINDOW;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses victims by recency and frequency, in whatever mix the workload rewards. Not thread-safe:
- * callers hold one lock around every call. Hits need no call, only {@link Resident#markUsed}.
+ * Chooses victims by recency and frequency, in whatever mix the workload rewards. Callers hold one
+ * lock around every call but {@link #missed}. Hits need no call, only {@link Resident#markUsed}.
  *
  * <p>The shape is W-TinyLFU's (Einziger, Friedman and Manes, "TinyLFU: A Highly Efficient Cache
  * Admission Policy"). A new entry joins the <em>window</em>. When the window's turn comes to give
- * one up, that candidate enters <em>main</em> only if it has been used more often than main's
- * victim. A tie goes to the incumbent, so scans and loops pass through the window and leave main
- * alone. Frequencies are halved every epoch, so that past popularity fades. Three things differ.
+ * one up, that candidate enters a full <em>main</em> only if it has been used more often than
+ * main's victim, so scans and loops pass through the window and leave main alone. Frequencies are
+ * halved every epoch, so that past popularity fades. Four things differ.
  *
- * <p><b>Both parts are clocks</b> (Corbató, "A Paging Experiment with the Multics System"), not LRU
- * lists. A hit bumps a saturating counter and a passing hand collects it, so there is no read
- * buffer, and a hot entry is hardly ever written to. Main's hand also moves on when its victim
- * wins, so that one popular entry cannot keep every candidate out.
+ * <p><b>Main is only for keys that were asked for.</b> The window is a plain queue, and has all the
+ * room that main leaves empty. A candidate that was never hit and has no history is evicted without
+ * a contest. So entries that nobody reads leave in the order in which they came, and most evictions
+ * never look at main. An entry that was loaded for a read that missed may take an empty place in
+ * main, which is how part of a long loop stays for its second pass.
+ *
+ * <p><b>Main is a clock</b> (Corbató, "A Paging Experiment with the Multics System"), not an LRU
+ * list. A hit bumps a saturating counter and the passing hand collects it, so there is no read
+ * buffer, and a hot entry is hardly ever written to. The hand also moves on when its victim wins,
+ * so that one popular entry cannot keep every candidate out, and creeps on when there are no
+ * contests, to evict the entries whose frequency has faded to nothing.
  *
  * <p><b>There is no sketch.</b> A resident carries its own frequency, and only those who leave are
  * written to a {@link FrequencyHistory} of fingerprints. At three bytes per entry that gives more
  * hits than a count-min sketch, a sweep never touches a key, and keys with equal hash codes cannot
  * inflate each other's frequency while they are resident.
  *
- * <p><b>The boundary follows near misses</b>, as in ARC (Megiddo and Modha, "ARC: A Self-Tuning,
- * Low Overhead Replacement Cache"), rather than climbing the hit rate, which would mean counting
- * hits. A miss on a key that the window has just dropped grows the window, and one on a key that
- * main has just evicted grows main. See {@link NearMisses}.
+ * <p><b>The {@link Boundary} follows misses on evicted keys</b>, as in ARC (Megiddo and Modha,
+ * "ARC: A Self-Tuning, Low Overhead Replacement Cache"), rather than climbing the hit rate, which
+ * would mean counting hits.
  *
  * <p>The policy is told no capacity, since a limit in bytes or a shared budget has none in entries;
- * {@link AdaptiveState} infers it. Every call does a small, bounded amount of work: sweeps give up,
- * residents age when next looked at, and tables are allocated and aged piecemeal.
+ * {@link AdaptiveState} infers it. An eviction does a bounded amount of work: sweeps give up,
+ * residents age when next looked at, and the history ages piecemeal.
  */
 public final class EvictionPolicy<R extends Resident> {
-  private static final int MAX_FREE_ADMISSIONS = 4;
-  private static final int UNPROVEN_PER_ADMISSION = 16;
+  /** How many candidates an eviction passes over before it settles for a poor victim. */
+  private static final int MAX_PASSED = 4;
 
-  private final ClockRing window = new ClockRing(WINDOW);
-  private final ClockRing main = new ClockRing(MAIN);
+  /**
+   * How many more it passes over if they were hit repeatedly and main has room. A cache that has
+   * just filled may have its whole hot set in a row, and each entry is moved only once.
+   */
+  private static final int MAX_HOT_PASSED = 2048;
 
-  /** The last entry added. It stays in the window, and is evicted only if it is alone. */
-  private @Nullable Resident newest;
+  private static final long NO_MISS = Long.MIN_VALUE;
+
+  private final Window window = new Window();
+  private final ClockRing main = new ClockRing();
 
   /** Null until the first eviction, and again once the cache has shrunk far. */
   private volatile @Nullable AdaptiveState adaptive;
 
+  /**
+   * The hash code of the first key to miss since the last {@link #add}. It is a hint that readers
+   * race on, and keeping only the first means that a stream of misses writes nothing.
+   */
+  private long firstMiss = NO_MISS;
+
+  private int evictionsUntilTick;
   private int epoch;
-  private int unprovenCandidates;
 
   /**
    * Takes in an entry that is not in the policy: a new one, or one that {@link #evict} returned and
    * that must stay after all.
    */
   public void add(R entry) {
-    int earlierUses = adaptive == null ? 0 : adaptive.arrived(entry.keyHash());
+    AdaptiveState current = adaptive;
+    int earlierUses = current == null ? 0 : current.arrived(entry.keyHash());
     // An entry that is handed back must win its next contest, or a window full of pinned entries
-    // would be offered over and over while main is never asked.
-    entry.setFrequency(entry.place() == EVICTED ? MAX_FREQUENCY : earlierUses + 1, epoch);
-    enter(entry);
+    // would be offered over and over while main is never asked. No other may be so sure to, or the
+    // keys of a loop would displace each other for ever.
+    entry.setFrequency(
+        entry.place() == EVICTED ? MAX_FREQUENCY : Math.min(earlierUses + 1, MAX_FREQUENCY - 1),
+        epoch);
+    if (firstMiss != NO_MISS) {
+      if (firstMiss == entry.keyHash()) {
+        entry.markAskedFor();
+      }
+      firstMiss = NO_MISS;
+    }
+    window.add(entry);
+    if (current == null
+        && window.size() > 1 + count() * Boundary.MIN_WINDOW_SHARE
+        && window.oldest().wasAskedFor()) {
+      admit(window.oldest());
+    }
   }
 
   /**
@@ -70,24 +102,11 @@ public final class EvictionPolicy<R extends Resident> {
    */
   public void adopt(R entry) {
     entry.setFrequency(entry.lastFrequency(), epoch);
-    enter(entry);
-  }
-
-  private void enter(Resident entry) {
-    window.add(entry);
-    newest = entry;
-    if (adaptive == null && window.size() > 1 + size() * AdaptiveState.MIN_WINDOW_SHARE) {
-      admit(window.oldest());
+    if (entry.place() == MAIN) {
+      main.add(entry);
+    } else {
+      window.add(entry);
     }
-  }
-
-  /**
-   * Returns whether a read that missed this key is worth telling {@link #missed} of, which is rare.
-   * Any thread may call it, with no lock.
-   */
-  public boolean isNearMiss(int keyHash) {
-    AdaptiveState current = adaptive;
-    return current != null && current.isNearMiss(keyHash);
   }
 
   /**
@@ -95,6 +114,9 @@ public final class EvictionPolicy<R extends Resident> {
    * dropped before its reader came is never added again. Any thread may call it, with no lock.
    */
   public void missed(int keyHash) {
+    if (firstMiss == NO_MISS) {
+      firstMiss = keyHash;
+    }
     AdaptiveState current = adaptive;
     if (current != null) {
       current.missed(keyHash);
@@ -103,66 +125,113 @@ public final class EvictionPolicy<R extends Resident> {
 
   /** Takes the entry out, if it is in. */
   public void remove(R entry) {
-    ClockRing clock = clockOf(entry);
-    if (clock != null) {
+    if (entry.place() == WINDOW || entry.place() == MAIN) {
       entry.collectUses(epoch);
-      unlink(entry, clock);
-      if (adaptive != null) {
-        adaptive.removed(entry.keyHash(), entry.frequency(epoch));
+      unlink(entry);
+      AdaptiveState current = adaptive;
+      if (current != null) {
+        current.removed(entry.keyHash(), entry.frequency(epoch));
+        dropIfOversized(current);
       }
     }
   }
 
   /** Gives {@code fresh} the place and the uses of {@code old}, if that is in. */
   public void replace(R old, R fresh) {
-    ClockRing clock = clockOf(old);
-    if (clock != null) {
-      clock.replace(old, fresh);
-      if (newest == old) {
-        newest = fresh;
-      }
+    if (old.place() == WINDOW) {
+      fresh.inheritFrom(old);
+      window.replace(old, fresh);
+    } else if (old.place() == MAIN) {
+      fresh.inheritFrom(old);
+      main.replace(old, fresh);
     }
   }
 
-  /** Picks a victim and takes it out. Returns null if there are no entries. */
+  /**
+   * Picks a victim and takes it out. It picks the last entry added only if that is alone, and
+   * returns null if there are no entries.
+   */
   public @Nullable R evict() {
-    if (size() == 0) {
+    if (count() == 0) {
       return null;
     }
-    if (adaptive == null) {
-      adaptive = new AdaptiveState(size() - 1);
-    }
     AdaptiveState current = adaptive;
-    if (current.countEviction(size() - 1)) {
-      epoch++;
+    if (current == null) {
+      current = new AdaptiveState(count() - 1);
+      adaptive = current;
+      evictionsUntilTick = current.evictionsPerTick();
     }
-    @SuppressWarnings("unchecked") // Only add and replace put entries in, and they take an R.
-    R victim = (R) chooseVictim(current.mainTarget());
+    current.evictingDownTo(count() - 1);
+    Resident faded = --evictionsUntilTick == 0 ? tick(current) : null;
+    @SuppressWarnings("unchecked") // Every method that puts an entry in takes an R.
+    R victim = (R) (faded != null ? faded : chooseVictim(current.mainTarget()));
     int place = victim.place();
-    unlink(victim, place == WINDOW ? window : main);
+    unlink(victim);
     victim.setPlace(EVICTED);
     current.evicted(victim.keyHash(), victim.frequency(epoch), place);
+    dropIfOversized(current);
     return victim;
   }
 
   /** Returns the number of entries. */
   public long size() {
+    return count();
+  }
+
+  private int count() {
     return window.size() + main.size();
   }
 
-  private Resident chooseVictim(long mainTarget) {
-    for (int i = 0; i < MAX_FREE_ADMISSIONS && main.size() < mainTarget && hasCandidate(); i++) {
-      admit(window.sweep(epoch, newest));
+  /** Lets time pass, and moves main's hand one step. Returns an entry that has faded, if any. */
+  private @Nullable Resident tick(AdaptiveState current) {
+    if (current.tick()) {
+      epoch++;
     }
+    evictionsUntilTick = current.evictionsPerTick();
     if (main.size() == 0) {
-      return window.sweep(epoch, newest);
+      return null;
     }
-    Resident incumbent = main.sweep(epoch, null);
-    if (main.size() > mainTarget || !hasCandidate()) {
-      return incumbent;
+    Resident incumbent = main.oldest();
+    incumbent.collectUses(epoch);
+    main.advance();
+    return incumbent.frequency(epoch) == 0 ? incumbent : null;
+  }
+
+  private Resident chooseVictim(int mainTarget) {
+    int passed = 0;
+    int hotPassed = 0;
+    while (window.size() > 1 && main.size() <= mainTarget) {
+      Resident candidate = window.oldest();
+      boolean hasHistory = candidate.frequency(epoch) > 1;
+      boolean hasRoom = main.size() < mainTarget;
+      boolean mayStay = hasHistory || (hasRoom && candidate.wasAskedFor());
+      int uses = candidate.collectUses(epoch);
+      if (uses == 0 && !mayStay) {
+        return candidate;
+      } else if (hasRoom && uses > 1 && hotPassed++ < MAX_HOT_PASSED) {
+        admit(candidate);
+      } else if (passed++ == MAX_PASSED) {
+        return hasRoom ? candidate : holdContest(candidate, /* justUsed= */ uses > 0);
+      } else if (uses > 0 && hasHistory) {
+        // A first hit earns no second pass: it may be the only read that the entry ever gets.
+        window.requeue(candidate);
+      } else if (hasRoom) {
+        admit(candidate);
+      } else {
+        return holdContest(candidate, /* justUsed= */ uses > 0);
+      }
     }
-    Resident candidate = window.sweep(epoch, newest);
-    if (holdContest(candidate.frequency(epoch), incumbent.frequency(epoch))) {
+    return main.size() == 0 ? window.oldest() : main.sweep(epoch);
+  }
+
+  /** Returns the loser. A tie goes to the incumbent, unless the candidate has just been used. */
+  private Resident holdContest(Resident candidate, boolean justUsed) {
+    if (main.size() == 0) {
+      return candidate;
+    }
+    Resident incumbent = main.sweep(epoch);
+    int claim = candidate.frequency(epoch) + (justUsed ? 1 : 0);
+    if (claim > incumbent.frequency(epoch) || claim == MAX_FREQUENCY) {
       admit(candidate);
       return incumbent;
     }
@@ -170,41 +239,22 @@ public final class EvictionPolicy<R extends Resident> {
     return candidate;
   }
 
-  /** Returns whether the candidate displaces the incumbent, given their frequencies. */
-  private boolean holdContest(int candidate, int incumbent) {
-    if (candidate == 1 && incumbent == 0) {
-      // Neither has been hit lately. Admitting every such candidate would flush a loop longer than
-      // an epoch, and admitting none would keep dead entries for ever. This is the bimodal
-      // insertion of Qureshi et al., "Adaptive Insertion Policies for High Performance Caching".
-      return ++unprovenCandidates % UNPROVEN_PER_ADMISSION == 0;
-    }
-    return candidate > incumbent || candidate == MAX_FREQUENCY;
-  }
-
-  private boolean hasCandidate() {
-    return window.size() > (newest == null ? 0 : 1);
-  }
-
   private void admit(Resident entry) {
     window.remove(entry);
     main.add(entry);
   }
 
-  private void unlink(Resident entry, ClockRing clock) {
-    clock.remove(entry);
-    if (newest == entry) {
-      newest = null;
-    }
-    if (adaptive != null && adaptive.isOversizedFor(size())) {
-      adaptive = null;
+  private void unlink(Resident entry) {
+    if (entry.place() == MAIN) {
+      main.remove(entry);
+    } else {
+      window.remove(entry);
     }
   }
 
-  private @Nullable ClockRing clockOf(Resident entry) {
-    return switch (entry.place()) {
-      case WINDOW -> window;
-      case MAIN -> main;
-      default -> null;
-    };
+  private void dropIfOversized(AdaptiveState current) {
+    if (current.isOversizedFor(count())) {
+      adaptive = null;
+    }
   }
 }

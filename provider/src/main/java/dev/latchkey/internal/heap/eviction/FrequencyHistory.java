@@ -16,24 +16,27 @@ final class FrequencyHistory {
   private static final long ALL_HALVED_FREQUENCIES = 0x0007_0007_0007_0007L;
 
   /** At this pace the whole table is halved about once an epoch, as the residents are. */
-  private static final int DEPARTURES_PER_HALVED_WORD = 27;
+  private static final int EVICTIONS_PER_HALVED_WORD = 20;
 
-  private final PagedLongArray words;
-  private int departures;
+  /** A tiny cache gains much from remembering more keys than it holds. */
+  private static final int MIN_WORDS = 64;
+
+  private final long[] words;
+  private int evictionsNotAged;
   private int nextToHalve;
 
-  FrequencyHistory(long capacity) {
-    words = new PagedLongArray(Math.max(8, capacity * 3 / Long.BYTES));
+  FrequencyHistory(int capacity) {
+    words = new long[Math.max(MIN_WORDS, capacity / Long.BYTES * 3)];
   }
 
   /** Returns the frequency that the key left with, or zero, and forgets it. */
   int take(long hash) {
-    int index = words.indexOf(hash);
-    long word = words.get(index);
+    int index = Hashes.index(hash, words.length);
+    long word = words[index];
     for (int shift = 0; shift < Long.SIZE; shift += SLOT_BITS) {
       long slot = word >>> shift;
       if (((slot ^ hash) & FINGERPRINT) == 0) {
-        words.set(index, word & ~((long) FREQUENCY << shift));
+        words[index] = word & ~((long) FREQUENCY << shift);
         return (int) slot & FREQUENCY;
       }
     }
@@ -42,17 +45,22 @@ final class FrequencyHistory {
 
   /** Remembers a key, in place of the least frequent of its word, or the oldest such. */
   void put(long hash, int frequency) {
-    if (++departures == DEPARTURES_PER_HALVED_WORD) {
-      departures = 0;
-      halveNextWord();
-    }
     if (frequency > 0) {
-      int index = words.indexOf(hash);
-      long word = words.get(index);
+      int index = Hashes.index(hash, words.length);
+      long word = words[index];
       int displaced = leastFrequentSlot(word);
       long younger = word & ~(-1L << displaced);
       long older = word & (-1L << displaced << SLOT_BITS);
-      words.set(index, older | (younger << SLOT_BITS) | (hash & FINGERPRINT) | frequency);
+      words[index] = older | (younger << SLOT_BITS) | (hash & FINGERPRINT) | frequency;
+    }
+  }
+
+  /** Lets the time of this many evictions pass. */
+  void age(int evictions) {
+    evictionsNotAged += evictions;
+    while (evictionsNotAged >= EVICTIONS_PER_HALVED_WORD) {
+      evictionsNotAged -= EVICTIONS_PER_HALVED_WORD;
+      halveNextWord();
     }
   }
 
@@ -67,8 +75,8 @@ final class FrequencyHistory {
   }
 
   private void halveNextWord() {
-    long word = words.get(nextToHalve);
-    words.set(nextToHalve, (word & ALL_FINGERPRINTS) | ((word >>> 1) & ALL_HALVED_FREQUENCIES));
-    nextToHalve = nextToHalve + 1 == words.length() ? 0 : nextToHalve + 1;
+    long word = words[nextToHalve];
+    words[nextToHalve] = (word & ALL_FINGERPRINTS) | ((word >>> 1) & ALL_HALVED_FREQUENCIES);
+    nextToHalve = nextToHalve + 1 == words.length ? 0 : nextToHalve + 1;
   }
 }

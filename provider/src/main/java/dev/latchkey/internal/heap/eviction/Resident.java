@@ -15,7 +15,8 @@ public abstract class Resident {
   static final int MAIN = 2;
   static final int EVICTED = 3;
 
-  private static final int MAX_USES = 3;
+  private static final int MAX_USES = 0b11;
+  private static final int ASKED_FOR = 0b100;
   private static final int PLACE_MASK = 0b11;
   private static final int EPOCH_MASK = 0b11;
   private static final int EPOCH_SHIFT = 2;
@@ -24,7 +25,10 @@ public abstract class Resident {
   @Nullable Resident previous;
   @Nullable Resident next;
 
-  /** Uses since a hand last passed. Readers race on it, and a lost count does no harm. */
+  /**
+   * Uses since the policy last looked, and {@link #ASKED_FOR}. Readers race on it, and a lost count
+   * does no harm.
+   */
   private byte uses;
 
   /** From the top: the frequency, the epoch in which that was last updated, and the place. */
@@ -33,7 +37,7 @@ public abstract class Resident {
   /** Records a hit or an update. Any thread may call it, with no lock. */
   public final void markUsed() {
     byte seen = uses;
-    if (seen < MAX_USES) {
+    if ((seen & MAX_USES) < MAX_USES) {
       uses = (byte) (seen + 1);
     }
   }
@@ -45,6 +49,16 @@ public abstract class Resident {
 
   /** Returns the key's hash code, unspread. */
   protected abstract int keyHash();
+
+  /** Notes that a read missed the key just before this entry was written. */
+  final void markAskedFor() {
+    uses = (byte) (uses | ASKED_FOR);
+  }
+
+  /** Returns whether a read has hit or missed it since its uses were last collected. */
+  final boolean wasAskedFor() {
+    return uses != 0;
+  }
 
   final int place() {
     return state & PLACE_MASK;
@@ -70,13 +84,21 @@ public abstract class Resident {
     state = (byte) ((capped << FREQUENCY_SHIFT) | ((epoch & EPOCH_MASK) << EPOCH_SHIFT) | place());
   }
 
-  /** Brings the frequency up to date with the epoch and the uses. Returns whether it had any. */
-  final boolean collectUses(int epoch) {
+  /** Brings the frequency up to date with the epoch and the uses. Returns the uses. */
+  final int collectUses(int epoch) {
+    int seen = uses & MAX_USES;
     // Hits in the window come in bursts that say little about the long run, so they count as one.
-    int counted = place() == WINDOW ? Math.min(uses, 1) : uses;
+    int counted = place() == WINDOW ? Math.min(seen, 1) : seen;
     setFrequency(frequency(epoch) + counted, epoch);
     uses = 0;
-    return counted > 0;
+    return seen;
+  }
+
+  /** Drops the links, so that an entry that has left keeps no other alive. */
+  final void leave() {
+    previous = null;
+    next = null;
+    setPlace(OUTSIDE);
   }
 
   final void inheritFrom(Resident old) {

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -57,13 +60,12 @@ class EvictionPolicyTest {
     Entry popular = fill(100).get(50);
     policy.evict();
     popular.markUsed();
-    popular.markUsed();
     policy.remove(popular);
 
     Entry reloaded = new Entry(popular.key);
     policy.add(reloaded);
 
-    assertThat(reloaded.frequency(0)).as("two loads and two hits").isEqualTo(4);
+    assertThat(reloaded.frequency(0)).as("two writes and a hit").isEqualTo(3);
   }
 
   @Test
@@ -73,7 +75,8 @@ class EvictionPolicyTest {
 
     policy.evict();
 
-    assertThat(entries.stream().filter(entry -> !entry.collectUses(0)).count()).isBetween(1L, 100L);
+    assertThat(entries.stream().filter(entry -> entry.collectUses(0) == 0).count())
+        .isBetween(1L, 8L);
   }
 
   @Test
@@ -114,13 +117,43 @@ class EvictionPolicyTest {
   }
 
   @Test
-  void allocatesItsTablesPiecemeal() {
-    PagedLongArray words = new PagedLongArray(4_000_000);
-    words.set(3_999_999, 7);
+  void adoptsEntriesWhateverTheirLinks() {
+    var cache = new SimulatedCache(100);
+    var random = new Random(1);
+    cache.replay(5000, i -> random.nextInt(300));
+    List<Entry> entries = List.copyOf(cache.entries.values());
+    List<Integer> frequencies = entries.stream().map(Entry::lastFrequency).toList();
+    for (Entry entry : entries) {
+      entry.previous = null;
+      entry.next = new Entry(-1);
+      policy.adopt(entry);
+    }
 
-    assertThat(words.get(3_999_999)).isEqualTo(7);
-    assertThat(words.get(0)).isZero();
-    assertThat(GraphLayout.parseInstance(words).totalSize()).isLessThan(64 * 1024);
+    assertThat(entries).map(entry -> entry.frequency(0)).isEqualTo(frequencies);
+    assertThat(Stream.generate(policy::evict).limit(100))
+        .containsExactlyInAnyOrderElementsOf(entries);
+    assertThat(policy.evict()).isNull();
+  }
+
+  @Test
+  void learnsFromMissesOnOtherThreadsWhileItGrowsAndShrinks() {
+    var cache = new SimulatedCache(1);
+    var writer =
+        CompletableFuture.runAsync(
+            () -> {
+              var random = new Random(1);
+              for (int round = 0; round < 30; round++) {
+                cache.capacity = 1 + random.nextInt(1 << random.nextInt(12));
+                cache.replay(10_000, i -> random.nextInt(4096));
+              }
+            });
+    for (int key = 0; !writer.isDone(); key++) {
+      cache.policy.missed(key % 4096);
+    }
+    writer.join();
+
+    assertThat(Stream.generate(cache.policy::evict).takeWhile(Objects::nonNull))
+        .containsExactlyInAnyOrderElementsOf(cache.entries.values());
   }
 
   @Property(tries = 200, seed = "1")
@@ -156,6 +189,7 @@ class EvictionPolicyTest {
         }
         default -> {
           newest = inside.contains(some) ? fresh : some;
+          policy.missed(random.nextBoolean() ? newest.keyHash() : step);
           policy.add(newest);
           inside.add(newest);
           known.add(newest);

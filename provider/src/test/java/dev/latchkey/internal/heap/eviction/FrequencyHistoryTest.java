@@ -29,12 +29,10 @@ class FrequencyHistoryTest {
   }
 
   @Test
-  void halvesFrequenciesAsOthersLeave() {
+  void halvesFrequenciesAsTimePasses() {
     history.put(inFirstWord(1), 15);
     history.put(inFirstWord(2), 5);
-    for (int i = 0; i < 100; i++) {
-      history.put(-1L, 1);
-    }
+    history.age(100);
 
     assertThat(history.take(inFirstWord(1))).isEqualTo(7);
     assertThat(history.take(inFirstWord(2))).isEqualTo(2);

@@ -27,6 +27,32 @@ class HitRateTest {
   }
 
   @Test
+  void keepsMostOfALoopThatNearlyFits() {
+    assertThat(settledHitRate(i -> i % (CAPACITY * 6 / 5))).isGreaterThan(0.72); // At best 0.83.
+  }
+
+  @Test
+  void hitsOnTheSecondPassOfALoop() {
+    cache.replay(4 * CAPACITY, i -> i);
+
+    assertThat(cache.replay(4 * CAPACITY, i -> i)).isGreaterThan(0.15); // At best 0.25.
+  }
+
+  @Test
+  void keepsPartOfALongLoopInATinyCache() {
+    cache.capacity = 50;
+
+    assertThat(settledHitRate(i -> i % 800)).isGreaterThan(0.05); // At best 0.0625.
+  }
+
+  @Test
+  void givesThePlacesOfForgottenKeysToALongLoop() {
+    settledHitRate(this::popularAmongStrangers);
+
+    assertThat(settledHitRate(i -> -1 - i % (12 * CAPACITY))).isGreaterThan(0.05);
+  }
+
+  @Test
   void forgetsALoopThatHasEnded() {
     settledHitRate(i -> i % (4 * CAPACITY));
 

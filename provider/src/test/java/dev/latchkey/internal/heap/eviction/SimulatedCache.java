@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
 
-/** A cache of keys alone, which loads on a miss. */
+/** A cache of keys alone. */
 final class SimulatedCache {
   final EvictionPolicy<Entry> policy = new EvictionPolicy<>();
   final Map<Integer, Entry> entries = new HashMap<>();
@@ -28,13 +28,28 @@ final class SimulatedCache {
     return (double) hits / requests;
   }
 
-  private boolean request(int key) {
-    Entry entry = entries.get(key);
-    if (entry != null) {
-      entry.markUsed();
-      return true;
+  /** Reads a key, and loads it on a miss. Returns whether it hit. */
+  boolean request(int key) {
+    boolean hit = get(key);
+    if (!hit) {
+      put(key);
     }
-    entry = new Entry(key, hash.applyAsInt(key));
+    return hit;
+  }
+
+  boolean get(int key) {
+    Entry entry = entries.get(key);
+    if (entry == null) {
+      policy.missed(hash.applyAsInt(key));
+    } else {
+      entry.markUsed();
+    }
+    return entry != null;
+  }
+
+  /** Adds a key that is absent. */
+  void put(int key) {
+    Entry entry = new Entry(key, hash.applyAsInt(key));
     entries.put(key, entry);
     policy.add(entry);
     if (policy.size() > capacity) {
@@ -42,6 +57,5 @@ final class SimulatedCache {
         entries.remove(policy.evict().key);
       }
     }
-    return false;
   }
 }
