@@ -49,12 +49,14 @@ final class BulkWrites<K, V> {
       values.add(cache.writes.pack(entry.getKey(), entry.getValue()));
       keys.add(entry.getKey());
     }
-    int done = overwriteFirst(keys, values, expiry);
-    List<Write<V>> puts = new ArrayList<>(keys.size() - done);
-    values.subList(done, keys.size()).forEach(value -> puts.add(Write.put(value, expiry)));
+    if (cache.writes.isDirect(expiry) && !cache.events.hasListeners()) {
+      overwrite(keys, values, expiry);
+    }
+    List<Write<V>> puts = new ArrayList<>(keys.size());
+    values.forEach(value -> puts.add(Write.put(value, expiry)));
     Map<K, V> written = cache.writer == null ? Map.of() : new HashMap<>(entries);
     applyAll(
-        keys.subList(done, keys.size()),
+        keys,
         puts,
         Intent.WRITE,
         (writer, allowed, held) ->
@@ -93,22 +95,24 @@ final class BulkWrites<K, V> {
     failures.throwFirst();
   }
 
-  /** Takes the store's shortcut until it declines, and returns how many keys that was. */
-  private int overwriteFirst(List<K> keys, List<Packed<V>> values, Expiry expiry) {
-    if (!cache.writes.isDirect(expiry) || cache.events.hasListeners()) {
-      return 0;
-    }
+  /** Offers each entry to the store's shortcut, and leaves in the lists those that it declined. */
+  private void overwrite(List<K> keys, List<Packed<V>> values, Expiry expiry) {
     long start = cache.statistics.start(CacheStatistics.PUT);
     StoreWrites<K, V> store = cache.store.writes();
-    int done = 0;
+    int declined = 0;
+    int tried = 0;
     try {
-      while (done < keys.size() && store.overwrite(keys.get(done), values.get(done), expiry)) {
-        done++;
+      for (; tried < keys.size(); tried++) {
+        if (!store.overwrite(keys.get(tried), values.get(tried), expiry)) {
+          keys.set(declined, keys.get(tried));
+          values.set(declined++, values.get(tried));
+        }
       }
     } finally {
-      cache.statistics.changed(/* removed= */ false, done, start);
+      cache.statistics.changed(/* removed= */ false, tried - declined, start);
     }
-    return done;
+    keys.subList(declined, tried).clear();
+    values.subList(declined, tried).clear();
   }
 
   /** A failure of the store ends the pass. One of a listener, or a lock, is thrown at its end. */
