@@ -2,6 +2,7 @@ package dev.latchkey.internal.cache;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import dev.latchkey.internal.concurrent.StackRoom;
 import dev.latchkey.internal.event.EventDispatcher;
 import dev.latchkey.internal.management.CacheManagement;
 import dev.latchkey.store.CacheErrors;
@@ -37,6 +38,7 @@ record StoreReports<K, V>(
   @Override
   public void missedChanges(String reason) {
     management.metrics().listenerGap();
+    StackRoom.require(); // The gap may be an overflow on this very thread.
     LOG.log(WARNING, errors.aboutCache("listeners missed changes because " + reason + "."));
   }
 

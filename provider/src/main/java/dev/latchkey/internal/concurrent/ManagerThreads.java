@@ -64,11 +64,13 @@ public final class ManagerThreads implements Executor, AutoCloseable {
   /** Runs the task at once, or never if this is closed. */
   @Override
   public void execute(Runnable task) {
+    StackRoom.require();
     pool.execute(task);
   }
 
   /** Runs the task after a delay, unless the future is cancelled or this is closed first. */
   public Future<?> schedule(Runnable task, long delayNanos) {
+    StackRoom.require();
     return timer.schedule(() -> execute(task), delayNanos, NANOSECONDS);
   }
 

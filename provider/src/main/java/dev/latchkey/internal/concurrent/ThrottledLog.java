@@ -29,11 +29,15 @@ public final class ThrottledLog {
     long before = last.get();
     long now = System.nanoTime();
     try {
-      if (now - before >= INTERVAL_NANOS && last.compareAndSet(before, now)) {
-        logger.log(level, message, cause);
+      if (now - before >= INTERVAL_NANOS) {
+        StackRoom.require();
+        if (last.compareAndSet(before, now)) {
+          logger.log(level, message, cause);
+        }
       }
     } catch (Throwable ignored) {
-      // The heap may be full, or the cause's own getMessage may throw. The caller must go on.
+      // The heap or the stack may be full, or the cause's own getMessage may throw. The caller must
+      // go on.
     }
   }
 }

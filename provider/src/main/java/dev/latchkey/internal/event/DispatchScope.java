@@ -3,6 +3,7 @@ package dev.latchkey.internal.event;
 import static dev.latchkey.internal.event.Nesting.HOLDING;
 import static dev.latchkey.internal.event.Nesting.OWES_ROOM;
 
+import dev.latchkey.internal.concurrent.StackRoom;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.StoredChange;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed class DispatchScope<K, V> implements ChangeSink<K, V>, AutoCloseable
     permits DeliveryScope {
-  private static final int RESERVED_FRAMES = 512;
-
   final EventDispatcher<K, V> dispatcher;
 
   /** The thread's {@link Nesting} counts, or null in the scope that all threads share. */
@@ -73,11 +72,7 @@ public sealed class DispatchScope<K, V> implements ChangeSink<K, V>, AutoCloseab
    */
   static void reserveStackIf(boolean recursing) {
     if (recursing) {
-      var unused = descend(RESERVED_FRAMES);
+      StackRoom.require();
     }
-  }
-
-  private static int descend(int frames) {
-    return frames == 0 ? 0 : 1 + descend(frames - 1);
   }
 }
