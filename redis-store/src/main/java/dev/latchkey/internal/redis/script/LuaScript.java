@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -120,8 +121,10 @@ final class LuaScript {
               case NONE -> "#!lua flags=no-writes\n";
               default -> "#!lua flags=allow-oom\n";
             });
-    libraries.forEach(library -> text.append(load("lib/" + library)));
-    source = text.append(load(name)).toString();
+    int linked = Math.max(libraries.indexOf("header"), libraries.indexOf("overwrite")) + 1;
+    text.append(loadAll(libraries.subList(0, linked)));
+    text.append(LuaLinker.link(loadAll(libraries.subList(linked, libraries.size())), load(name)));
+    source = text.toString();
     repeatable = effect != Effect.GROWS && effect != Effect.ONCE;
     withoutWrites =
         effect == Effect.READS
@@ -195,6 +198,10 @@ final class LuaScript {
   /** Returns the libraries without the one that turns away a partition in the first format. */
   private static List<String> unconverted() {
     return ALL.stream().filter(library -> !library.equals("converted")).toList();
+  }
+
+  private static String loadAll(List<String> libraries) {
+    return libraries.stream().map(library -> load("lib/" + library)).collect(Collectors.joining());
   }
 
   private static String load(String name) {

@@ -2,8 +2,7 @@
 -- one of the partition's Redis keys: an entry is put back, and a bucket that is left over goes.
 local kind, rest = string.sub(ARGV[3], 1, 2), string.sub(ARGV[3], 3)
 if kind == 'e:' then
-  local entry = {name = prefix .. ARGV[3]}
-  readHeader(entry)
+  local entry = readEntry(rest)
   local listed = loadIndex() > 0 and call('ZSCORE', prefix .. 'b:' .. bucketOf(rest), rest)
   if entry.version and not listed then
     local _, version = nextVersion()

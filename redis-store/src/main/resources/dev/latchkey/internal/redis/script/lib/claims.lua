@@ -96,8 +96,8 @@ local function open(key)
   end
   opened = true
   local claim = packed and cmsgpack.unpack(packed) or {}
-  local entry = {key = key, name = prefix .. 'e:' .. key, claim = claim}
-  readHeader(entry)
+  local entry = readEntry(key)
+  entry.claim = claim
   entry.expiryDue = expiryDue(entry)
   entry.backstop = not entry.kept and entry.expiryDue
   if entry.version and entry.version < cleared then

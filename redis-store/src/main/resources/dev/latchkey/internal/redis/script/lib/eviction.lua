@@ -76,7 +76,8 @@ local function evictOldest(wanted, drop, spared)
 end
 
 local function enforce(limit, spared)
-  return evictOldest(function() return loadIndex() > limit end, evict, spared)
+  return evictOldest(function() return loadIndex() > limit end, function(entry) evict(entry) end,
+      spared)
 end
 
 -- Expires up to so many entries, and returns whether there may be more. One that turns out to live

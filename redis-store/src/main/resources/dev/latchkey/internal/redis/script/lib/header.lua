@@ -10,12 +10,16 @@ local function header(entry)
       entry.deadline, entry.ceiling)
 end
 
--- Bytes that are not ours count as an entry whose value cannot be read. A flag that a later
--- release has set may move the value, or oblige a writer to do more, so it stops the script.
-local function readHeader(entry)
+-- Returns a key's entry, without its claim. Bytes that are not ours count as an entry whose value
+-- cannot be read. A flag that a later release has set may move the value, or oblige a writer to do
+-- more, so it stops the script.
+local function readEntry(key)
+  -- Naming the fields gives the table its size at once.
+  local entry = {key = key, name = prefix .. 'e:' .. key, claim = nil, version = nil,
+      deadline = nil, fixed = nil, loaded = nil, kept = nil, ceiling = nil}
   local bytes = redis.pcall('GETRANGE', entry.name, '0', LONG_HEADER_END)
   if bytes == '' then
-    return
+    return entry
   end
   if type(bytes) == 'string' and #bytes >= SHORT_HEADER then
     local magic, flags, version, deadline = struct.unpack('>c2BI8I8', bytes)
@@ -32,10 +36,11 @@ local function readHeader(entry)
       entry.version, entry.deadline, entry.fixed = version, deadline, has(flags, FLAG_FIXED)
       entry.loaded, entry.kept = has(flags, FLAG_LOADED) ~= 0, has(flags, FLAG_KEPT) ~= 0
       entry.ceiling = long and struct.unpack('>I8', bytes, SHORT_HEADER + 1)
-      return
+      return entry
     end
   end
   entry.fixed, entry.version, entry.deadline, entry.foreign = 0, NEVER, NEVER, true
+  return entry
 end
 
 -- Gives an entry the header of a put.

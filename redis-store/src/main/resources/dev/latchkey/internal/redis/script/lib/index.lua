@@ -12,7 +12,7 @@
 local SIZES = prefix .. 'buckets'
 local directories = {['b:'] = prefix .. 'oldest', ['d:'] = prefix .. 'earliest'}
 local size, buckets
-local places = {}
+local places, lastKey, lastBucket = {}, nil, nil
 
 -- Entries may have vanished unnoticed, and those that are left may be in no bucket.
 local function noteLostIndex()
@@ -47,11 +47,14 @@ local function bucketAt(place)
     width = 2 * width
   end
   local id = math.floor((PLACES + place) / width)
-  return digits(id), (id + 1) * width - PLACES
+  return string.format('%d', id), (id + 1) * width - PLACES
 end
 
 local function bucketOf(key)
-  return (bucketAt(placeOf(key)))
+  if key ~= lastKey then
+    lastKey, lastBucket = key, bucketAt(placeOf(key))
+  end
+  return lastBucket
 end
 
 -- Returns a bucket's key with the least positive score, and that score.
@@ -73,10 +76,10 @@ end
 local function count(id, change)
   size = size + change
   if size > 0 then
-    call('HINCRBY', SIZES, id, digits(change))
-    call('HSET', SIZES, 'entries', digits(size))
+    call('HINCRBY', SIZES, id, string.format('%d', change))
+    call('HSET', SIZES, 'entries', string.format('%d', size))
   else
-    size, buckets = 0, 1
+    size, buckets, lastKey = 0, 1, nil
     call('UNLINK', SIZES, prefix .. 'd:' .. id, directories['b:'], directories['d:'])
     call('HDEL', STATE, 'indexed', 'unlisted')
   end
@@ -93,7 +96,7 @@ end
 
 -- Moves the keys of one bucket into two, or of two into one.
 local function resize(change, sources, targets)
-  buckets = buckets + change
+  buckets, lastKey = buckets + change, nil
   call('HSET', SIZES, 'count', buckets)
   for kind in pairs(directories) do
     for _, id in ipairs(targets) do

@@ -1,12 +1,10 @@
 -- A put with no condition, token, watch or key class tries this first. If it replaces a
 -- live entry that nobody has claimed, and no change is being recorded, only the entry and the
--- counter change. Lua defines a script's functions anew on each call, and defining those that follow
--- would take longer than the put.
+-- counter change. Setting up the libraries that follow, and asking them, would double the time.
 if established and not (claimOfArgument or state[5] or reindex) and ARGV[1] == '0'
     and max(counter, floor, pivot) < now then
   local _, onUpdate, fixed, ceiling, evictable = struct.unpack('>ddddd', ARGV[2])
-  local entry = {name = prefix .. 'e:' .. ARGV[3]}
-  readHeader(entry)
+  local entry = readEntry(ARGV[3])
   local found, deadline = entry.version, entry.deadline
   if entry.kept == (evictable == 0) and found >= cleared and deadline > now then
     rewrite(entry, now, onUpdate, fixed, ceiling)

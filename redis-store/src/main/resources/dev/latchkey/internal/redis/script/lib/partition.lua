@@ -1,5 +1,6 @@
 -- Every script is the files of this folder followed by its own, and works on one partition.
--- LuaScript.java defines the constants that both sides know, such as the statuses.
+-- LuaScript.java defines the constants that both sides know, such as the statuses. The functions of
+-- the files after header.lua can only be called, and not be passed around: see LuaLinker.java.
 --
 -- KEYS[1]  the prefix of the partition's keys. No key has this very name, so a cluster answers
 --          TRYAGAIN for as long as the slot is moving, and a script never sees half a partition.
