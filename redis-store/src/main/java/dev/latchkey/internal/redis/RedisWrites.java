@@ -1,6 +1,7 @@
 package dev.latchkey.internal.redis;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.internal.redis.claims.EndedLocks;
@@ -23,8 +24,12 @@ import dev.latchkey.store.Write;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,9 +69,9 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
   @Override
   public List<Outcome<V>> writeAll(List<K> keys, List<Write<V>> writes, ChangeSink<K, V> sink) {
     List<EncodedKey> encoded = keys.stream().map(scripts.encoding::encode).toList();
-    return PendingInvalidations.orElse(
-        () -> writeAllEncoded(encoded, writes, sink),
-        () -> encoded.forEach(scripts.invalidations::add));
+    return scripts.keyspace.outage().isPresent()
+        ? writeAllByNode(encoded, writes, sink)
+        : writeAllOrInvalidate(encoded, writes, sink);
   }
 
   @Override
@@ -137,6 +142,36 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
         key,
         write.token(),
         owner -> scripts.write(key, write, checked, narrowed, owner, sink).await());
+  }
+
+  /** Lets the nodes of a cluster that are there have their writes, though another is away. */
+  private List<Outcome<V>> writeAllByNode(
+      List<EncodedKey> keys, List<Write<V>> writes, ChangeSink<K, V> sink) {
+    Map<Integer, Outcome<V>> outcomes = new TreeMap<>();
+    FailureCollector failures = new FailureCollector();
+    for (List<Integer> some :
+        IntStream.range(0, keys.size())
+            .boxed()
+            .collect(groupingBy(i -> scripts.keyspace.nodeOf(keys.get(i).partition)))
+            .values()) {
+      failures.attempt(
+          () -> {
+            Iterator<Integer> index = some.iterator();
+            writeAllOrInvalidate(
+                    some.stream().map(keys::get).toList(),
+                    some.stream().map(writes::get).toList(),
+                    sink)
+                .forEach(outcome -> outcomes.put(index.next(), outcome));
+          });
+    }
+    failures.throwFirst();
+    return List.copyOf(outcomes.values());
+  }
+
+  private List<Outcome<V>> writeAllOrInvalidate(
+      List<EncodedKey> keys, List<Write<V>> writes, ChangeSink<K, V> sink) {
+    return PendingInvalidations.orElse(
+        () -> writeAllEncoded(keys, writes, sink), () -> keys.forEach(scripts.invalidations::add));
   }
 
   /** Pipelines the writes, and then repeats one by one those that were not decided. */

@@ -1,9 +1,11 @@
 package dev.latchkey.internal.redis;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LatchkeyStoreMXBean;
 import dev.latchkey.ObservableCacheManager;
 import dev.latchkey.locking.LockingCache;
@@ -11,7 +13,9 @@ import dev.latchkey.redis.testing.RedisCluster;
 import dev.latchkey.redis.testing.RedisServer;
 import dev.latchkey.store.StoreUnavailableException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
@@ -27,6 +31,26 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FailFastTest extends Managers {
   private static final Set<String> KEYS =
       IntStream.range(0, 1000).mapToObj(i -> "k" + i).collect(toSet());
+
+  /**
+   * Does to each key class what a minute would. Its script has no flags, so any slot is open to it.
+   */
+  private static final String LAPSE_KEY_CLASSES =
+      """
+      for _, state in ipairs(redis.call('KEYS', '*:state')) do
+        for _, field in ipairs(redis.call('HKEYS', state)) do
+          if string.sub(field, 1, 2) == 'k:' then
+            local record = cmsgpack.unpack(redis.call('HGET', state, field))
+            for _, listing in pairs(record.fingerprints) do
+              listing.ready = 1
+            end
+            redis.call('HSET', state, field, cmsgpack.pack(record))
+          end
+        end
+      end
+      """;
+
+  record Id(int number) {}
 
   @Test
   void aThousandCallsToAServerThatHangsShareOneTimeoutAndAProbeEndsIt() throws Exception {
@@ -72,6 +96,36 @@ class FailFastTest extends Managers {
 
     redis.cli("SCRIPT", "KILL");
     assertThat(onceBack(() -> cache.putIfAbsent("k", "v"))).isTrue();
+  }
+
+  @Test
+  void theOtherNodesGoOnTakingWritesInBulkAndUnderKeysOfAnyClass() throws Exception {
+    RedisCluster cluster = closing(RedisCluster.start("cluster-node-timeout 600000"));
+    Properties properties = with(RedisServer.properties(cluster.address()), "store-timeout", "1s");
+    Cache<Id, String> cache =
+        cache(properties, new LatchkeyConfiguration<Id, String>().setTypes(Id.class, String.class));
+    Map<Id, String> entries =
+        IntStream.range(0, 300).mapToObj(Id::new).collect(toMap(id -> id, id -> "new"));
+    entries.keySet().forEach(id -> cache.put(id, "old"));
+    cluster.nodes().get(0).kill();
+    cluster
+        .nodes()
+        .subList(1, 3)
+        .forEach(node -> assertThat(node.cli("EVAL", LAPSE_KEY_CLASSES, 0)).isEmpty());
+    assertThatThrownBy(() -> cache.getAll(entries.keySet()))
+        .isInstanceOf(StoreUnavailableException.class);
+
+    assertThatThrownBy(() -> cache.putAll(entries)).isInstanceOf(StoreUnavailableException.class);
+
+    List<String> values = new ArrayList<>();
+    for (Id id : entries.keySet()) {
+      try {
+        values.add(cache.get(id));
+      } catch (StoreUnavailableException e) {
+        assertThat(e).hasMessageContaining(":" + cluster.nodes().get(0).port());
+      }
+    }
+    assertThat(values).hasSizeBetween(100, 299).containsOnly("new");
   }
 
   @Test

@@ -1,11 +1,14 @@
 package dev.latchkey.internal.redis.script;
 
+import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.internal.redis.client.PendingReply;
 import dev.latchkey.internal.redis.codec.KeyFingerprint;
 import java.nio.ByteBuffer;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -48,7 +51,7 @@ public final class KeyClassRegistry {
 
   /** Registers the classes in a key, after a script has answered {@code UNREGISTERED}. */
   public void register(EncodedKey key) {
-    key.fingerprints.forEach(own -> registerClass(own.bytes()));
+    key.fingerprints.forEach(own -> registerClass(own.bytes(), key.partition));
   }
 
   /** Invalidates other releases' entries, after the keys' replies said {@code contested}. */
@@ -71,36 +74,59 @@ public final class KeyClassRegistry {
     return packed.array();
   }
 
-  private void registerClass(byte[] own) {
-    List<Announced> replies =
-        keyspace.everywhere(
-            partition ->
-                runner
-                    .send(LuaScript.ANNOUNCE_CLASS, partition, own, LuaScript.pack())
-                    .map(reply -> new Announced(reply.number() != 0, reply.number(), read(reply))));
+  private void registerClass(byte[] own, PartitionKeys needed) {
+    Map<PartitionKeys, Announced> replies = announce(own, needed);
     Set<Long> all = new HashSet<>();
-    replies.forEach(reply -> all.addAll(reply.fingerprints()));
-    keyspace.everywhere(
-        partition ->
-            runner.send(
-                LuaScript.CONFIRM_CLASS,
-                partition,
-                own,
-                LuaScript.packWithTail(pack(all), missedElsewhere(partition, replies))));
+    replies.values().forEach(reply -> all.addAll(reply.fingerprints()));
+    PendingReply.awaitAll(
+        replies.keySet().stream()
+            .map(
+                partition ->
+                    runner.send(
+                        LuaScript.CONFIRM_CLASS,
+                        partition,
+                        own,
+                        LuaScript.packWithTail(pack(all), missedElsewhere(partition, replies))))
+            .toList());
+  }
+
+  /**
+   * A fingerprint that has been confirmed was announced everywhere before that. So renewing its
+   * lease can do without a node that is away, and the others go on taking writes.
+   */
+  private Map<PartitionKeys, Announced> announce(byte[] own, PartitionKeys needed) {
+    List<PendingReply<ReplyReader>> pending =
+        keyspace.partitions.stream()
+            .map(each -> runner.send(LuaScript.ANNOUNCE_CLASS, each, own, LuaScript.pack()))
+            .toList();
+    Map<PartitionKeys, Announced> replies = new HashMap<>();
+    FailureCollector failures = new FailureCollector();
+    for (PartitionKeys partition : keyspace.partitions) {
+      failures.attempt(
+          () -> {
+            ReplyReader reply = pending.get(partition.number).await();
+            replies.put(partition, new Announced(reply.number() != 0, reply.number(), read(reply)));
+          });
+    }
+    if (!replies.containsKey(needed) || replies.values().stream().anyMatch(Announced::isNew)) {
+      failures.throwFirst();
+    }
+    return replies;
   }
 
   /**
    * Returns how long ago another release made a put or removal that did not know of this one, and
    * so did not come to this partition. It is an age because servers do not share a clock.
    */
-  private static long missedElsewhere(PartitionKeys partition, List<Announced> replies) {
+  private static long missedElsewhere(
+      PartitionKeys partition, Map<PartitionKeys, Announced> replies) {
     long age = StoredFormat.NEVER;
-    for (int i = 0; i < replies.size(); i++) {
-      if (i != partition.number) {
-        age = Math.min(age, replies.get(i).age());
+    for (Map.Entry<PartitionKeys, Announced> reply : replies.entrySet()) {
+      if (reply.getKey().number != partition.number) {
+        age = Math.min(age, reply.getValue().age());
       }
     }
-    return replies.stream().anyMatch(Announced::isNew) ? age : StoredFormat.NEVER;
+    return replies.values().stream().anyMatch(Announced::isNew) ? age : StoredFormat.NEVER;
   }
 
   private void dropOthers(byte[] own) {

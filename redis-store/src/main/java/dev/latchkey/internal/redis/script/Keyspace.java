@@ -110,6 +110,11 @@ public final class Keyspace {
     return client.outages().stream().filter(outage -> !outage.misconfigured()).findAny();
   }
 
+  /** Returns a name that is the same for the partitions on one server. */
+  public String nodeOf(PartitionKeys partition) {
+    return client.nodeOf(partition.slot);
+  }
+
   /** Sets what hears that a script may have changed a partition. It must not block. */
   public void afterEachWrite(Consumer<PartitionKeys> listener) {
     writeListener = listener;
