@@ -90,7 +90,9 @@ final class AdaptiveState {
 
   void evicted(int keyHash, int frequency, int place) {
     long hash = Hashes.spread(keyHash);
-    history.put(hash, frequency);
+    // The request that brings a key back counts for it. If that let main's victim beat its equals,
+    // each key of a loop would evict the one that is needed next.
+    history.put(hash, place == Resident.MAIN ? frequency - 1 : frequency);
     boundary.evicted(hash, place, frequency);
   }
 

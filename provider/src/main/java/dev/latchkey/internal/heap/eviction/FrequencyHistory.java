@@ -16,7 +16,7 @@ final class FrequencyHistory {
   private static final long ALL_HALVED_FREQUENCIES = 0x0007_0007_0007_0007L;
 
   /** At this pace the whole table is halved about once an epoch, as the residents are. */
-  private static final int EVICTIONS_PER_HALVED_WORD = 20;
+  private static final int EVICTIONS_PER_HALVED_WORD = 27;
 
   /** A tiny cache gains much from remembering more keys than it holds. */
   private static final int MIN_WORDS = 64;

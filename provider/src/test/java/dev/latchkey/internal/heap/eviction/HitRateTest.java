@@ -28,7 +28,16 @@ class HitRateTest {
 
   @Test
   void keepsMostOfALoopThatNearlyFits() {
-    assertThat(settledHitRate(i -> i % (CAPACITY * 6 / 5))).isGreaterThan(0.72); // At best 0.83.
+    assertThat(settledHitRate(i -> i % (CAPACITY * 6 / 5))).isGreaterThan(0.78); // At best 0.83.
+  }
+
+  @Test
+  void aFewEvictionsDoNotCostALoopItsWholeNextPass() {
+    cache.replay(3 * CAPACITY, i -> i % CAPACITY);
+    cache.capacity = CAPACITY * 97 / 100;
+    cache.replay(10, i -> ++lastNewKey);
+
+    assertThat(cache.replay(CAPACITY, i -> i)).isGreaterThan(0.9);
   }
 
   @Test
