@@ -60,10 +60,11 @@ public final class CacheRuntime<K, V> {
 
   /**
    * Whether a get can go straight to the store: the cache is open, keeps no statistics, and has no
-   * expiry policy to ask. It is one field because the compiler must load everything again after
-   * each volatile read, which was half the cost of a get.
+   * expiry policy to ask. It is one field, and not volatile, because the compiler must load
+   * everything again after each volatile read, which was half the cost of a get. A get that races
+   * with a change of it may fall on either side.
    */
-  volatile boolean readsAreDirect;
+  boolean readsAreDirect;
 
   private final OwnedResources owned;
   private final AtomicBoolean closing = new AtomicBoolean();

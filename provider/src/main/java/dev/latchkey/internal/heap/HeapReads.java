@@ -31,23 +31,27 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   private final NodeTable<K, V> table;
   private final ValueCopier copier;
   private final Ticker ticker;
+  private final boolean byValue;
 
   HeapReads(HeapStore<K, V> store) {
     this.store = store;
     this.table = store.table;
     this.copier = store.copier;
     this.ticker = store.ticker;
+    this.byValue = copier.copies();
   }
 
   @Override
   public @Nullable V get(K key, long onAccess) {
+    boolean copies = byValue; // Read now, since every field is read again after a volatile one.
     int hash = key.hashCode();
     Node<K, V> node = table.get(key, hash);
-    V value = node == null ? null : get(node, onAccess);
+    V value = node == null ? null : valueOf(node, onAccess);
     if (value == null) {
       missed(hash);
+      return null;
     }
-    return value;
+    return copies ? copier.handOut(value) : value;
   }
 
   @Override
@@ -104,19 +108,20 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
     return copier.detachKey(key);
   }
 
-  private @Nullable V get(Node<K, V> node, long onAccess) {
+  /** Returns the stored object. */
+  private @Nullable V valueOf(Node<K, V> node, long onAccess) {
+    node.markUsed();
+    if (onAccess == Expiry.KEEP && node.getClass() == Node.class) {
+      return node.value;
+    }
     long version = onAccess == Expiry.KEEP ? 0 : node.word;
     long deadline = node.deadline();
     V value = node.value;
-    if (value == null) {
-      return null;
+    if (value == null || access(node, version, deadline, onAccess) != 0) {
+      return value;
     }
-    node.markUsed();
-    if (access(node, version, deadline, onAccess) == 0) {
-      StoredEntry<V> entry = readLatched(node, onAccess, /* onlyVersion= */ 0);
-      return entry == null ? null : entry.value().unpack();
-    }
-    return copier.handOut(value);
+    StoredEntry<V> entry = readLatched(node, onAccess, /* onlyVersion= */ 0);
+    return entry == null ? null : ((Kept<V>) entry.value()).object();
   }
 
   private @Nullable StoredEntry<V> read(Node<K, V> node, long onAccess) {

@@ -28,6 +28,10 @@ final class ValueCopier {
     copier = byValue ? new Copier(cacheName, plans) : null;
   }
 
+  boolean copies() {
+    return copier != null;
+  }
+
   /** Weighs from now on, since changes are going to be kept for someone. */
   void startWeighing() {
     weighing = true;
