@@ -146,7 +146,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
 
   /** Returns the deadline after an access, or 0 if only the segment can tell. */
   private long access(Node<K, V> node, long version, long deadline, long onAccess) {
-    if (onAccess == Expiry.KEEP || node.lifetimeFixed) {
+    if (onAccess == Expiry.KEEP || node.has(Node.FIXED_LIFETIME)) {
       return deadline == Expiry.NEVER || deadline > ticker.now() ? deadline : 0;
     }
     long now = ticker.now();
@@ -169,7 +169,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
               StoredEntry<V> entry = mutations.entry(node, now);
               if (entry == null
                   || onAccess == Expiry.KEEP
-                  || node.lifetimeFixed
+                  || node.has(Node.FIXED_LIFETIME)
                   || entry.deadline() <= now
                   || (onlyVersion != 0 && onlyVersion != entry.version())) {
                 return Optional.ofNullable(entry);

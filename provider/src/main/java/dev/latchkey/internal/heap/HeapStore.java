@@ -173,7 +173,7 @@ final class HeapStore<K, V> implements Store<K, V> {
       if (value != null) {
         sample.accept(
             Occupancy.BYTES_PER_ENTRY
-                + copier.weigh(node.key, node.keyWeight)
+                + copier.weigh(node.key, node.keyWeight())
                 + copier.weigh(value, node.valueWeight));
       }
     }

@@ -35,7 +35,7 @@ final class InPlaceWrites<K, V> {
     V object = value.object();
     long lifetime = expiry.onUpdate();
     boolean renews = lifetime != Expiry.KEEP;
-    boolean fixed = expiry.fixed();
+    byte marks = expiry.fixed() ? Node.FIXED_LIFETIME : 0;
     TimedNode<K, V> timed = node instanceof TimedNode<K, V> t ? t : null;
     CappedNode<K, V> capped = node instanceof CappedNode<K, V> c ? c : null;
     if (!VersionCounter.hasSuccessor(version)
@@ -54,7 +54,7 @@ final class InPlaceWrites<K, V> {
     boolean inPlace =
         node.claims == own
             && (own == null || own.undisturbed)
-            && !node.tokenIssued
+            && (node.marks & Node.TOKEN_ISSUED) == 0
             && !changes.hasAudience
             // A timer may be early but never late, so only an earlier deadline concerns the wheel.
             && (timed == null || (timed.deadline > now && (!renews || deadline >= timed.deadline)));
@@ -65,7 +65,7 @@ final class InPlaceWrites<K, V> {
     node.claims = null;
     node.value = object;
     if (renews) {
-      node.lifetimeFixed = fixed;
+      node.marks = marks;
       if (timed != null) {
         timed.deadline = deadline;
       }
@@ -84,7 +84,7 @@ final class InPlaceWrites<K, V> {
     }
     boolean inPlace =
         node.claims == null
-            && !node.lifetimeFixed
+            && (node.marks & Node.FIXED_LIFETIME) == 0
             && node.deadline > now
             && deadline >= node.deadline;
     if (inPlace) {

@@ -2,6 +2,7 @@ package dev.latchkey.internal.heap;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
+import dev.latchkey.internal.classmodel.HeapLayout;
 import dev.latchkey.internal.heap.eviction.Resident;
 import dev.latchkey.store.Expiry;
 import java.lang.invoke.MethodHandles;
@@ -22,6 +23,16 @@ import org.jspecify.annotations.Nullable;
  * for a latch, and so only for one that is held briefly.
  */
 sealed class Node<K, V> extends Resident permits TimedNode {
+  /** The mark of an entry whose deadline access expiry must leave alone. */
+  static final byte FIXED_LIFETIME = 1;
+
+  /** The mark of a key that has taken a token since its version, which the next must be above. */
+  static final byte TOKEN_ISSUED = 2;
+
+  private static final byte OTHER_KEY = 0;
+  private static final byte INTEGER_KEY = 1;
+  private static final byte LONG_KEY = 2;
+
   private static final long DEAD = 0;
   private static final long LATCHED_BRIEFLY = Long.MIN_VALUE;
 
@@ -41,14 +52,13 @@ sealed class Node<K, V> extends Resident permits TimedNode {
   final int hash;
   volatile @Nullable V value;
   @Nullable NodeClaims<K, V> claims;
-  final int keyWeight;
   int valueWeight;
+  byte marks;
 
-  /** Whether access expiry must leave the deadline alone. */
-  boolean lifetimeFixed;
+  private final byte keyKind;
 
-  /** Whether the key has taken a token since its version, which the next must be above. */
-  boolean tokenIssued;
+  /** The upper half of a {@code Long} key, and the weight of any other. */
+  private final int keyBits;
 
   /** The version; its negative while latched; {@link #LATCHED_BRIEFLY}; or {@link #DEAD}. */
   volatile long word;
@@ -57,8 +67,35 @@ sealed class Node<K, V> extends Resident permits TimedNode {
   Node(K key, int hash, int keyWeight) {
     this.key = key;
     this.hash = hash;
-    this.keyWeight = keyWeight;
+    this.keyKind =
+        key instanceof Long ? LONG_KEY : key instanceof Integer ? INTEGER_KEY : OTHER_KEY;
+    this.keyBits = key instanceof Long number ? upperHalf(number) : keyWeight;
     setVersion(1);
+  }
+
+  /**
+   * Returns whether the key equals another that has its hash code. The commonest keys are numbers,
+   * which the node has whole, so that a lookup need not wait for the memory of the stored key.
+   */
+  final boolean hasKey(Object other) {
+    if (other instanceof Long number) {
+      return keyKind == LONG_KEY && keyBits == upperHalf(number);
+    } else if (other instanceof Integer) {
+      return keyKind == INTEGER_KEY;
+    }
+    return other == key || (this != NodeTable.TOMBSTONE && other.equals(key));
+  }
+
+  final int keyWeight() {
+    return keyKind == LONG_KEY ? HeapLayout.BOXED_LONG : keyBits;
+  }
+
+  final boolean has(byte mark) {
+    return (marks & mark) != 0;
+  }
+
+  final void mark(byte mark, boolean set) {
+    marks = (byte) (set ? marks | mark : marks & ~mark);
   }
 
   /** Returns when the value expires. */
@@ -158,5 +195,10 @@ sealed class Node<K, V> extends Resident permits TimedNode {
   @Override
   protected final int keyHash() {
     return hash;
+  }
+
+  /** A {@code Long}'s hash code is the exclusive or of its halves, so the two give the whole. */
+  private static int upperHalf(long number) {
+    return (int) (number >>> Integer.SIZE);
   }
 }

@@ -187,7 +187,7 @@ final class NodeMutations<K, V> {
     node.setVersion(nextVersion(node));
     node.set(value.object(), deadline, Expiry.deadline(now, expiry.ceiling()));
     if (lifetime != Expiry.KEEP) {
-      node.lifetimeFixed = expiry.fixed();
+      node.mark(Node.FIXED_LIFETIME, expiry.fixed());
       scheduleIfEarlier(node, before);
     }
     if (old == null) {
@@ -201,7 +201,7 @@ final class NodeMutations<K, V> {
       Change.Type type = old == null ? Change.Type.CREATED : Change.Type.UPDATED;
       Packed<V> oldValue = old == null ? null : new Kept<>(old, oldWeight, copier);
       var change = new StoredChange<>(type, node.key, value, oldValue, node.version());
-      changes.record(change, node.keyWeight, sink);
+      changes.record(change, node.keyWeight(), sink);
     }
   }
 
@@ -212,7 +212,7 @@ final class NodeMutations<K, V> {
     discard(node);
     if (changes.hasAudience) {
       var change = new StoredChange<>(type, node.key, null, packed(node, old), version);
-      changes.record(change, node.keyWeight, sink);
+      changes.record(change, node.keyWeight(), sink);
     }
     return version;
   }
@@ -240,7 +240,7 @@ final class NodeMutations<K, V> {
 
   /** Gives a present node a lifetime, which must be endless unless it was latched as timed. */
   void setLifetime(Node<K, V> node, long lifetime, boolean fixed, long now) {
-    node.lifetimeFixed = fixed;
+    node.mark(Node.FIXED_LIFETIME, fixed);
     setDeadline(node, Expiry.deadline(now, lifetime));
   }
 
@@ -262,7 +262,7 @@ final class NodeMutations<K, V> {
   long startLease(Node<K, V> node, long span) {
     Lease<K> lease = new Lease<>(node, versions.fresh());
     extendLease(lease, span);
-    node.tokenIssued = true;
+    node.mark(Node.TOKEN_ISSUED, /* set= */ true);
     node.ensureClaims().lease = lease;
     locksHeld++;
     return lease.token;
@@ -313,8 +313,8 @@ final class NodeMutations<K, V> {
   }
 
   private long nextVersion(Node<K, V> node) {
-    boolean versionIsLatest = node.value != null && !node.tokenIssued;
-    node.tokenIssued = false;
+    boolean versionIsLatest = node.value != null && !node.has(Node.TOKEN_ISSUED);
+    node.mark(Node.TOKEN_ISSUED, /* set= */ false);
     return versionIsLatest ? versions.after(node.version()) : versions.fresh();
   }
 

@@ -87,7 +87,7 @@ final class NodeTable<K, V> {
   }
 
   private static boolean matches(Node<?, ?> node, Object key, int hash) {
-    return node.hash == hash && (node.key == key || (node != TOMBSTONE && key.equals(node.key)));
+    return node.hash == hash && node.hasKey(key);
   }
 
   private @Nullable Node<K, V> probe(K key, int hash, Node<?, ?>[] slots, int home) {

@@ -40,7 +40,7 @@ final class Occupancy<K, V> {
   }
 
   static long bytes(Node<?, ?> node) {
-    return (long) BYTES_PER_ENTRY + node.keyWeight + node.valueWeight;
+    return (long) BYTES_PER_ENTRY + node.keyWeight() + node.valueWeight;
   }
 
   /** A slightly smaller value keeps the old weight, so that most updates need not count it. */

@@ -137,7 +137,7 @@ final class Segment<K, V> {
 
   /** The old node keeps its value, for a reader that found it just before. */
   private Node<K, V> withDeadline(Node<K, V> node) {
-    TimedNode<K, V> timed = store.timedNode(node.key, node.hash, node.keyWeight);
+    TimedNode<K, V> timed = store.timedNode(node.key, node.hash, node.keyWeight());
     timed.succeed(node);
     try {
       shard.replace(node, timed);

@@ -21,8 +21,7 @@ sealed class TimedNode<K, V> extends Node<K, V> implements Timer permits CappedN
     value = plain.value;
     valueWeight = plain.valueWeight;
     claims = plain.claims;
-    lifetimeFixed = plain.lifetimeFixed;
-    tokenIssued = plain.tokenIssued;
+    marks = plain.marks;
     setVersion(plain.version());
   }
 

@@ -95,6 +95,17 @@ class NodeTableTest {
     assertThat(comparisons.get() / flood).isLessThan(200);
   }
 
+  @Test
+  void keysWithOneHashCodeAreToldApartWhateverTheirClass() {
+    List<Object> keys = List.of(5L, 5, (short) 5, "\5", 5L << 32, 1L << 32 | 4, -6L);
+    for (Object first : keys) {
+      for (Object second : keys) {
+        assertThat(second.hashCode()).isEqualTo(5);
+        assertThat(new Node<>(first, 5, 0).hasKey(second)).isEqualTo(first == second);
+      }
+    }
+  }
+
   private List<Key> keys(int from, int to) {
     return IntStream.range(from, to).mapToObj(id -> new Key(id, id % 9001)).toList();
   }
