@@ -21,6 +21,14 @@ public interface StoreWrites<K, V> {
   Outcome<V> write(K key, Write<V> write, ChangeSink<K, V> sink);
 
   /**
+   * Packs a value and puts it with no condition. The outcome has a status, but may lack the version
+   * and the deadline, so that a store need not allocate one.
+   */
+  default Outcome<V> put(K key, V value, Expiry expiry, ChangeSink<K, V> sink) {
+    return write(key, Write.put(pack(value), expiry), sink);
+  }
+
+  /**
    * A shortcut for the commonest write, with no request or outcome to allocate: an unconditional
    * put over an entry that is neither locked nor held. A store may always decline.
    *

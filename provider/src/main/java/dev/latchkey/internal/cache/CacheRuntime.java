@@ -66,6 +66,9 @@ public final class CacheRuntime<K, V> {
    */
   boolean readsAreDirect;
 
+  /** The same for a put: the cache is open, and has no writer, listener or policy to ask. */
+  boolean putsAreDirect;
+
   private final OwnedResources owned;
   private final AtomicBoolean closing = new AtomicBoolean();
   private final AtomicReference<@Nullable MethodCache> methodCache = new AtomicReference<>();
@@ -150,7 +153,7 @@ public final class CacheRuntime<K, V> {
     try {
       management.enableStatistics(enabled);
     } finally {
-      updateReadRoute();
+      updateRoutes();
     }
   }
 
@@ -201,18 +204,20 @@ public final class CacheRuntime<K, V> {
         events.deregister(events.configurations()).forEach(owned::close);
       } finally {
         closed = true;
-        updateReadRoute();
+        updateRoutes();
       }
     } finally {
       onClose.run();
     }
   }
 
-  private synchronized void updateReadRoute() {
+  private synchronized void updateRoutes() {
     readsAreDirect = !closed && !management.isStatisticsEnabled() && !expiryRules.isCustom();
+    putsAreDirect = !closed && writer == null && !events.hasListeners() && !expiryRules.isCustom();
   }
 
   private synchronized void updateReporting() {
+    updateRoutes();
     store.changes().report(events.hasListeners());
   }
 

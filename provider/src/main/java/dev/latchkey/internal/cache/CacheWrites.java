@@ -57,14 +57,15 @@ final class CacheWrites<K, V> {
     return store.pack(value);
   }
 
-  /** Applies a plain put, by the store's shortcut if it can. */
-  void put(K key, V value, Expiry expiry) {
-    Packed<V> packed = pack(key, value);
+  /** Applies a plain put that has no user code to run and no listener to call. */
+  void putDirectly(K key, V value, Expiry expiry) {
+    arguments.checkEntry(key, value);
     long start = statistics.start(CacheStatistics.PUT);
-    if (isDirect(expiry) && !events.hasListeners() && store.overwrite(key, packed, expiry)) {
+    Outcome<V> outcome = store.put(key, value, expiry, events.background());
+    if (outcome.isDone()) {
       statistics.changed(/* removed= */ false, 1, start);
     } else {
-      apply(key, value, Write.put(packed, expiry), /* expected= */ null);
+      throwIfRefused(key, outcome);
     }
   }
 

@@ -144,7 +144,11 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   @Override
   public void put(K key, V value) {
-    open().writes.put(key, value, expiry);
+    if (runtime.putsAreDirect) {
+      runtime.writes.putDirectly(key, value, expiry);
+    } else {
+      apply(key, value, putting(key, value));
+    }
   }
 
   @Override

@@ -82,7 +82,8 @@ final class HeapHolds<K, V> {
         || !(write.value() instanceof Kept<V> value)) {
       return null;
     }
-    long version = inPlace.update(hold.node, claims, value, write.expiry());
+    long version =
+        inPlace.update(hold.node, claims, value.object(), value.weight(), write.expiry());
     return version == 0
         ? null
         : Outcome.done(/* found= */ true, hold.entry(), version, hold.node.deadline());

@@ -32,6 +32,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   private final NodeTable<K, V> table;
   private final KeyWatches watches;
   private final InPlaceWrites<K, V> inPlace;
+  private final Outcome<V> overwritten = Outcome.done(/* found= */ true, null, 0, Expiry.NEVER);
 
   HeapWrites(HeapStore<K, V> store) {
     this.store = store;
@@ -65,9 +66,19 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   }
 
   @Override
+  public Outcome<V> put(K key, V value, Expiry expiry, ChangeSink<K, V> sink) {
+    // Taken apart at once, so that the compiler allocates nothing unless the shortcut fails.
+    Kept<V> kept = copier.keepValue(value);
+    V object = kept.object();
+    int weight = kept.weight();
+    return overwrite(key, object, weight, expiry)
+        ? overwritten
+        : write(key, Write.put(new Kept<>(object, weight, copier), expiry), sink);
+  }
+
+  @Override
   public boolean overwrite(K key, Packed<V> value, Expiry expiry) {
-    Node<K, V> node = table.get(key, key.hashCode());
-    return node != null && inPlace.update(node, /* own= */ null, (Kept<V>) value, expiry) != 0;
+    return overwrite(key, ((Kept<V>) value).object(), value.weight(), expiry);
   }
 
   @Override
@@ -113,6 +124,11 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
       store.segments.locked(table.partOf(found.hash), segment -> wipe(segment, found));
     }
     store.changes.markGap("the cache was cleared");
+  }
+
+  private boolean overwrite(K key, V object, int weight, Expiry expiry) {
+    Node<K, V> node = table.get(key, key.hashCode());
+    return node != null && inPlace.update(node, /* own= */ null, object, weight, expiry) != 0;
   }
 
   /** Is no {@link KeyCall}, which would report the expiry of an entry that is only cleared. */

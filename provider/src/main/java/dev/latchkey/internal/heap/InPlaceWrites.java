@@ -1,6 +1,5 @@
 package dev.latchkey.internal.heap;
 
-import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.Expiry;
 import org.jspecify.annotations.Nullable;
 
@@ -30,16 +29,16 @@ final class InPlaceWrites<K, V> {
    * @param own the claims that the caller's hold began with, or null
    * @return the new version, or 0
    */
-  long update(Node<K, V> node, @Nullable NodeClaims<K, V> own, Kept<V> value, Expiry expiry) {
+  long update(Node<K, V> node, @Nullable NodeClaims<K, V> own, V value, int weight, Expiry expiry) {
     long version = node.word;
-    V object = value.object();
+
     long lifetime = expiry.onUpdate();
     boolean renews = lifetime != Expiry.KEEP;
     byte marks = expiry.fixed() ? Node.FIXED_LIFETIME : 0;
-    TimedNode<K, V> timed = node instanceof TimedNode<K, V> t ? t : null;
-    CappedNode<K, V> capped = node instanceof CappedNode<K, V> c ? c : null;
+    TimedNode<K, V> timed = node.getClass() == Node.class ? null : (TimedNode<K, V>) node;
+    CappedNode<K, V> capped = timed instanceof CappedNode<K, V> c ? c : null;
     if (!VersionCounter.hasSuccessor(version)
-        || !Occupancy.weighsTheSame(node.valueWeight, value.weight())
+        || !Occupancy.weighsTheSame(node.valueWeight, weight)
         || (timed == null && expiry.isFinite())) {
       return 0;
     }
@@ -63,7 +62,7 @@ final class InPlaceWrites<K, V> {
       return 0;
     }
     node.claims = null;
-    node.value = object;
+    node.value = value;
     if (renews) {
       node.marks = marks;
       if (timed != null) {
