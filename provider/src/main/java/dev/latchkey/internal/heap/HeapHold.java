@@ -89,6 +89,8 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
     if (!hasEnded()) {
       try {
         holds.release(this);
+      } catch (OutOfMemoryError e) {
+        // The caller may be throwing this very object, which cannot be its own suppressed error.
       } finally {
         ended = true;
         signalAll();
