@@ -42,7 +42,7 @@ final class CacheOperation {
           requireAnswer(resolver.resolveCache(invocation), "resolveCache");
       ResolvedCache resolved = last;
       if (resolved == null || resolved.cache != cache) {
-        resolved = new ResolvedCache(cache, method.getMethod());
+        resolved = new ResolvedCache(cache, method.getMethod(), invocation.getTarget().getClass());
         last = resolved;
       }
       return resolved;

@@ -18,11 +18,11 @@ final class ResolvedCache {
 
   private final @Nullable MethodCache methods;
 
-  ResolvedCache(Cache<Object, Object> cache, Method method) {
+  ResolvedCache(Cache<Object, Object> cache, Method method, Class<?> beanClass) {
     this.cache = cache;
     methods = MethodCache.of(cache);
     if (methods != null) {
-      methods.declare(method);
+      methods.declare(method, beanClass);
     }
   }
 

@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.internal.cache.CacheTransaction;
 import dev.latchkey.internal.cache.Futures;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -15,6 +14,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheOperationInvocationContext;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.cache.interceptor.CacheOperationInvoker.ThrowableWrapper;
 
@@ -114,17 +114,19 @@ final class AnnotatedCall implements CacheOperationInvoker {
    * @param loads whether the operation's put only fills a miss
    */
   static Collection<? extends Cache> viewsOf(
-      Collection<? extends Cache> caches, Method method, boolean loads) {
+      Collection<? extends Cache> caches,
+      CacheOperationInvocationContext<?> context,
+      boolean loads) {
     AnnotatedCall call = RESOLVING.get();
     if (call == null) {
       return caches;
     } else if (caches.size() == 1) {
-      return List.of(call.viewOf(caches.iterator().next(), method, loads));
+      return List.of(call.viewOf(caches.iterator().next(), context, loads));
     }
     List<Cache> views = new ArrayList<>(caches.size());
     Cache previous = null;
     for (Cache cache : caches) {
-      Cache view = call.viewOf(cache, method, loads);
+      Cache view = call.viewOf(cache, context, loads);
       if (previous instanceof AnnotatedCache own) {
         own.nextOfOperation = view;
       }
@@ -134,12 +136,12 @@ final class AnnotatedCall implements CacheOperationInvoker {
     return views;
   }
 
-  private Cache viewOf(Cache cache, Method method, boolean loads) {
+  private Cache viewOf(Cache cache, CacheOperationInvocationContext<?> context, boolean loads) {
     SpringCache own = SpringCache.behind(cache);
     if (own == null) {
       return cache;
     }
-    own.methods.declare(method);
+    own.methods.declare(context.getMethod(), context.getTarget().getClass());
     if (lastView == null || (loads && transaction == null)) {
       transaction = SpringCache.joinTransaction(loads);
       callerHasTransaction = transaction != null;

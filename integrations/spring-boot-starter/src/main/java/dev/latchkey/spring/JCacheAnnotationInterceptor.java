@@ -63,8 +63,7 @@ final class JCacheAnnotationInterceptor extends JCacheInterceptor {
     /** With {@code skipGet}, a result replaces the entry, as a put does. */
     private static CacheResolver withViews(CacheResolver resolver, CacheMethodDetails<?> details) {
       boolean loads = details.getCacheAnnotation() instanceof CacheResult read && !read.skipGet();
-      return context ->
-          AnnotatedCall.viewsOf(resolver.resolveCaches(context), context.getMethod(), loads);
+      return context -> AnnotatedCall.viewsOf(resolver.resolveCaches(context), context, loads);
     }
   }
 }

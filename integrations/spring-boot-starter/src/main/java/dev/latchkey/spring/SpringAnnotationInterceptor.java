@@ -47,7 +47,7 @@ final class SpringAnnotationInterceptor extends CacheInterceptor {
       CacheOperationInvocationContext<CacheOperation> context, CacheResolver resolver) {
     return AnnotatedCall.viewsOf(
         super.getCaches(context, resolver),
-        context.getMethod(),
+        context,
         context.getOperation() instanceof CacheableOperation);
   }
 

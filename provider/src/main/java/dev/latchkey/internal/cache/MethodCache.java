@@ -50,7 +50,7 @@ public final class MethodCache {
   private final CacheRuntime<Object, Object> cache;
 
   private final @Nullable Consumer<List<Type>> typeDeclarations;
-  private final Set<Method> declared;
+  private final Set<MethodSignature> declared;
 
   MethodCache(CacheRuntime<Object, Object> cache) {
     this.cache = cache;
@@ -89,13 +89,14 @@ public final class MethodCache {
    * Makes the types in a cached method's signature count as the cache's declared types, so that
    * stored bytes may name them. Call it before the method uses the cache; calling again is cheap.
    */
-  public void declare(Method method) {
-    if (typeDeclarations != null && !declared.contains(method)) {
-      List<Type> types = new ArrayList<>(List.of(method.getGenericParameterTypes()));
-      types.add(method.getGenericReturnType());
-      types.addAll(List.of(method.getGenericExceptionTypes()));
-      typeDeclarations.accept(types);
-      declared.add(method); // Only now, so that no other thread goes ahead too early.
+  public void declare(Method method, Class<?> beanClass) {
+    if (typeDeclarations == null) {
+      return;
+    }
+    var signature = new MethodSignature(method, beanClass);
+    if (!declared.contains(signature)) {
+      typeDeclarations.accept(signature.types());
+      declared.add(signature); // Only now, so that no other thread goes ahead too early.
     }
   }
 
