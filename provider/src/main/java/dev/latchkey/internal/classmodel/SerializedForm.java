@@ -56,6 +56,7 @@ final class SerializedForm {
     try (var out = new FormOutputStream(buffer)) {
       out.writeObject(source);
     }
+    HooklessMembers.restore(source, members);
     bytes = buffer.toByteArray();
     collection = source instanceof Collection || source instanceof Map;
     untrusted = false;
@@ -155,8 +156,15 @@ final class SerializedForm {
         root = object;
         return object;
       }
-      members.add(object);
+      members.add(object instanceof HooklessMembers.Shield shield ? shield.member() : object);
       return new StandIn(members.size() - 1, root);
+    }
+
+    @Override
+    public void defaultWriteObject() throws IOException {
+      if (root == null || !HooklessMembers.tryWriteFields(root, this)) {
+        super.defaultWriteObject();
+      }
     }
 
     @Override
