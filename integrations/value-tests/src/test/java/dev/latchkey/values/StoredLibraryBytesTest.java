@@ -1,5 +1,6 @@
 package dev.latchkey.values;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -25,6 +26,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.regex.PatternSyntaxException;
+import kotlin.text.Regex;
+import kotlin.text.RegexOption;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.LinkedCaseInsensitiveMap;
 import tech.jhipster.config.cache.PrefixedSimpleKey;
@@ -102,6 +106,43 @@ class StoredLibraryBytesTest {
         assertHarmless(() -> DEFAULTS.decodeKey(damaged(key, random)));
         assertHarmless(() -> DEFAULTS.decodeValue(damaged(value, random)));
       }
+    }
+  }
+
+  @Test
+  void aRegexIsNotCompiledUntilItIsUsed() {
+    byte[] bytes = DEFAULTS.encodeValue(new Regex("[abc]", RegexOption.IGNORE_CASE));
+    byte[] broken = new String(bytes, ISO_8859_1).replace("[abc]", "[abc[").getBytes(ISO_8859_1);
+    Regex decoded = (Regex) DEFAULTS.decodeValue(broken);
+
+    assertThat(((Regex) DEFAULTS.decodeValue(bytes)).matches("B")).isTrue();
+    assertThatThrownBy(() -> decoded.matches("a")).isInstanceOf(PatternSyntaxException.class);
+  }
+
+  @Test
+  void oneArrayCannotBeCopiedIntoManyMessages() {
+    HexFormat hex = HexFormat.of();
+    String honest =
+        hex.formatHex(
+            DEFAULTS.encodeValue(
+                List.of(ByteString.copyFromUtf8("a"), ByteString.copyFromUtf8("b"))));
+    byte[] forged = hex.parseHex(honest.replace("71300162", "7002"));
+
+    assertThatThrownBy(() -> DEFAULTS.decodeValue(forged)).hasMessageContaining("corrupt");
+  }
+
+  @Test
+  void treesAndDequesAreStoredWithoutTheirFields() throws Exception {
+    String json = "{\"a\":[1,2.5,null,true,\"x\"]}";
+    for (Object value :
+        List.of(
+            new com.fasterxml.jackson.databind.ObjectMapper().readTree(json),
+            new tools.jackson.databind.ObjectMapper().readTree(json),
+            new kotlin.collections.ArrayDeque<>(List.of(1)))) {
+      byte[] bytes = DEFAULTS.encodeValue(value);
+
+      assertThat(bytes).hasSizeLessThan(64);
+      assertThat(DEFAULTS.decodeValue(bytes)).isEqualTo(value).hasSameClassAs(value);
     }
   }
 

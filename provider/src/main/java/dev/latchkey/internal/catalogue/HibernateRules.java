@@ -24,14 +24,7 @@ final class HibernateRules {
   private HibernateRules() {}
 
   static void addTo(RuleTable table) {
-    // The first release stored entries and column types that may name any class in these. The
-    // getters and TypedValue, which make a known deserialization exploit, are outside them.
-    table.allowWithin(
-        named(
-            HIBERNATE,
-            "bytecode.enhance.spi.LazyPropertyInitializer cache internal.util.compare"
-                + " property.access.internal.PropertyAccessStrategyBackRefImpl"
-                + " sql.results.jdbc.internal.CachedJdbcValuesMetadata type"));
+    HibernateEntryRules.addTo(table);
 
     // Their sessions are transient, so an unloaded one throws as it does when detached.
     table.allow(

@@ -34,10 +34,19 @@ final class JacksonRules {
     table
         .classes(node + "ArrayNode")
         .ignoreHooks()
+        .abbreviateAs(
+            new LibraryForm(
+                version + ".array", library -> new JacksonNodes(library, node, text).arrayForm()))
         .keyAs(containerKey(version + ".array", node, "ArrayNode", List.class));
     table
         .classes(node + "ObjectNode")
         .ignoreHooks()
+        .abbreviateAs(
+            new LibraryForm(
+                version + ".object",
+                /* keyStride= */ 2,
+                /* immutable= */ false,
+                library -> new JacksonNodes(library, node, text).objectForm()))
         .keyAs(containerKey(version + ".object", node, "ObjectNode", Map.class));
   }
 

@@ -2,27 +2,40 @@ package dev.latchkey.internal.catalogue;
 
 import static dev.latchkey.internal.catalogue.RuleTable.named;
 
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Kotlin's standard library. Most of its collections are the JDK's, and need no rule. */
 final class KotlinRules {
   private static final String COLLECTIONS = "kotlin.collections.";
+  private static final String DEQUE = COLLECTIONS + "ArrayDeque";
+  private static final String REGEX = "kotlin.text.Regex";
 
   private KotlinRules() {}
 
   static void addTo(RuleTable table) {
     table.plainCollections("kotlin.collections", "kotlin.enums");
-    table.allow(named(COLLECTIONS, "ArrayDeque EmptyList EmptyMap EmptySet IndexedValue"));
+    table.allow(named(COLLECTIONS, "EmptyList EmptyMap EmptySet IndexedValue"));
     table.allow(named("kotlin.", "InitializedLazyImpl Pair Triple Unit"));
     table.allow(named("kotlin.ranges.", "CharRange IntRange LongRange"));
-    table.allow("kotlin.enums.EnumEntriesSerializationProxy", "kotlin.text.Regex$Serialized");
+    table.allow("kotlin.enums.EnumEntriesSerializationProxy");
     table.classes("kotlin.enums.EnumEntriesList").share();
-    table.classes("kotlin.text.Regex").share(regex -> 512L + 32L * regex.toString().length());
+
+    // Its serialized form compiles the pattern at once, which can take exponential time.
+    table.serializationProxies(REGEX + "$Serialized");
+    table
+        .classes(REGEX)
+        .share(regex -> 512L + 32L * regex.toString().length())
+        .storeAs(new LibraryForm("kotlin.Regex", KotlinRules::regex));
+
+    // Its fields could claim any size.
+    table.classes(DEQUE).storeAs(new LibraryForm("kotlin.ArrayDeque", KotlinRules::deque));
 
     // Their serialized forms allocate whatever size the bytes claim.
     table.serializationProxies(
@@ -69,6 +82,21 @@ final class KotlinRules {
       throw new RuleRefusal("it is still being built. Cache what the builder function returns");
     }
     return builder instanceof Map ? FormParts.pairs(builder) : FormParts.elements(builder);
+  }
+
+  /** A {@link Pattern} that has been deserialized is compiled when it is first used. */
+  private static LibraryForm.Bound regex(Library library) throws ReflectiveOperationException {
+    Method toPattern = library.method(REGEX, "toPattern");
+    Constructor<?> constructor = library.constructor(REGEX, Pattern.class);
+    return new LibraryForm.Bound(
+        regex -> new Object[] {toPattern.invoke(regex)},
+        parts -> constructor.newInstance(parts[0]));
+  }
+
+  private static LibraryForm.Bound deque(Library library) throws ReflectiveOperationException {
+    Constructor<?> constructor = library.constructor(DEQUE, Collection.class);
+    return new LibraryForm.Bound(
+        FormParts::elements, parts -> constructor.newInstance(Arrays.asList(parts)));
   }
 
   private static LibraryForm.Bound lazy(Library library) throws ReflectiveOperationException {

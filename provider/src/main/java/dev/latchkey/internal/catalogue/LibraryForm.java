@@ -9,9 +9,12 @@ import org.jspecify.annotations.Nullable;
  * @param name stands in stored bytes, so neither it nor the meaning of the parts may ever change
  * @param keyStride 1 if making one hashes or compares every part, 2 if every other, or else 0
  * @param immutable whether an instance never changes its parts
+ * @param ownsParts whether its parts are leaves made for it alone. Bytes that say otherwise are
+ *     forged, and could have one large part copied or parsed any number of times.
  * @param binder looks up the library's classes and methods
  */
-public record LibraryForm(String name, int keyStride, boolean immutable, Binder binder) {
+public record LibraryForm(
+    String name, int keyStride, boolean immutable, boolean ownsParts, Binder binder) {
   /** Finds what a form needs in one copy of the library. */
   public interface Binder {
     Bound bind(Library library) throws ReflectiveOperationException;
@@ -38,6 +41,16 @@ public record LibraryForm(String name, int keyStride, boolean immutable, Binder 
     Bound(TypeRule.Derivation<Object[]> parts, Maker maker) {
       this(parts, maker, (original, copies) -> maker.make(copies), original -> {});
     }
+  }
+
+  LibraryForm(String name, int keyStride, boolean immutable, Binder binder) {
+    this(name, keyStride, immutable, /* ownsParts= */ false, binder);
+  }
+
+  /** A form of objects that are made from bytes in their library's own format. */
+  static LibraryForm ofBytes(String name, Binder binder) {
+    return new LibraryForm(
+        name, /* keyStride= */ 0, /* immutable= */ false, /* ownsParts= */ true, binder);
   }
 
   /** A form that hashes nothing, of objects that may change. */

@@ -21,13 +21,13 @@ final class ProtobufRules {
                 + " Int64Value ListValue NullValue StringValue Struct Timestamp UInt32Value"
                 + " UInt64Value Value"));
     table.serializationProxies(PACKAGE + "GeneratedMessageLite$SerializedForm");
-    var message = new LibraryForm("protobuf.message", ProtobufRules::message);
+    var message = LibraryForm.ofBytes("protobuf.message", ProtobufRules::message);
     table
         .subtypesOf(named(PACKAGE, "GeneratedMessage GeneratedMessageLite GeneratedMessageV3"))
         .share(ProtobufRules::heapBytes)
         .storeAs(message)
         .keyAs(message);
-    var bytes = new LibraryForm("protobuf.bytes", ProtobufRules::byteString);
+    var bytes = LibraryForm.ofBytes("protobuf.bytes", ProtobufRules::byteString);
     table
         .subtypesOf(PACKAGE + "ByteString")
         .share(string -> 40L + (Integer) Library.call(string, "size"))

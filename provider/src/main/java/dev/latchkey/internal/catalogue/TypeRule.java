@@ -21,6 +21,7 @@ public final class TypeRule {
   private boolean guardsParts;
   private @Nullable LibraryForm copyForm;
   private @Nullable LibraryForm valueForm;
+  private boolean abbreviates;
   private @Nullable LibraryForm keyForm;
   private @Nullable Derivation<Object> equalKey;
   private @Nullable String unstorable;
@@ -60,6 +61,14 @@ public final class TypeRule {
   /** The form that a value is turned into bytes through, if any. */
   public @Nullable LibraryForm valueForm() {
     return valueForm;
+  }
+
+  /**
+   * Whether the {@link #valueForm} is only a shorter way to store the fields. It gives no parts for
+   * an object that it does not fit.
+   */
+  public boolean abbreviates() {
+    return abbreviates;
   }
 
   /** A form whose parts are just what {@code equals} compares, if any. */
@@ -113,6 +122,12 @@ public final class TypeRule {
   TypeRule storeAs(LibraryForm form) {
     valueForm = form;
     return this;
+  }
+
+  @CanIgnoreReturnValue
+  TypeRule abbreviateAs(LibraryForm form) {
+    abbreviates = true;
+    return storeAs(form);
   }
 
   @CanIgnoreReturnValue

@@ -109,6 +109,11 @@ public final class ClassModel {
     return ClassAccess.applyHook(writeReplace, object);
   }
 
+  /** Whether the class has a {@code writeReplace} method. */
+  public boolean replaces() {
+    return writeReplace != null;
+  }
+
   Object resolved(Object proxy) throws ReflectiveOperationException {
     return Objects.requireNonNull(ClassAccess.applyHook(readResolve, proxy));
   }

@@ -7,6 +7,7 @@ import dev.latchkey.internal.catalogue.ClassPatterns;
 import dev.latchkey.internal.classmodel.ClassAccess;
 import dev.latchkey.internal.classmodel.UnsupportedValueException;
 import java.lang.reflect.Type;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,6 +46,12 @@ final class ClassAllowList {
   private final Map<String, Class<?>> admitted = new ConcurrentHashMap<>();
   private final Map<String, Class<?>> mentioned = new ConcurrentHashMap<>();
   private final Map<Class<?>, ClassSchema> schemas = new ConcurrentHashMap<>();
+
+  /** Replaced whole, since it is read for every object, and faster than a concurrent map. */
+  private volatile IdentityHashMap<Class<?>, ValueClass> valueClasses = new IdentityHashMap<>();
+
+  /** By their fingerprints' lowest bits, to spare making and hashing a name. Races are harmless. */
+  private final @Nullable ClassSchema[] recentSchemas = new ClassSchema[64];
 
   ClassAllowList(DeclaredTypes declared, Map<String, String> options, ClassLoader loader) {
     this.loader = loader;
@@ -132,6 +139,18 @@ final class ClassAllowList {
     return ClassAccess.isJdk(type) ? type.getName() : checkedName(type);
   }
 
+  ValueClass valueClass(Class<?> type) {
+    ValueClass known = valueClasses.get(type);
+    return known != null ? known : addValueClass(type);
+  }
+
+  private synchronized ValueClass addValueClass(Class<?> type) {
+    var grown = new IdentityHashMap<>(valueClasses);
+    ValueClass added = grown.computeIfAbsent(type, t -> new ValueClass(t, this));
+    valueClasses = grown;
+    return added;
+  }
+
   ClassSchema schemaOf(Class<?> type) {
     ClassSchema schema = schemas.get(type);
     if (schema == null) {
@@ -144,6 +163,16 @@ final class ClassAllowList {
 
   /** Reads what {@link ClassSchema#write} wrote. */
   ClassSchema readSchema(ByteInput in) {
+    int slot = (int) in.peekFixedAfterText() & (recentSchemas.length - 1);
+    ClassSchema schema = recentSchemas[slot];
+    if (schema == null || !schema.tryRead(in)) {
+      schema = findSchema(in);
+      recentSchemas[slot] = schema;
+    }
+    return schema;
+  }
+
+  private ClassSchema findSchema(ByteInput in) {
     ClassSchema schema = schemaOf(find(in.text()));
     long fingerprint = in.fixed();
     if (fingerprint == schema.forValues.fingerprint) {

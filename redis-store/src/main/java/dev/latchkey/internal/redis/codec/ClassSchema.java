@@ -36,10 +36,8 @@ final class ClassSchema {
   /** For each stored position, the index among {@link #fields}. */
   final int[] order;
 
-  /**
-   * Whether its {@code hashCode} or {@code equals} must be expected to go through all its parts.
-   */
-  final boolean hashesDeeply;
+  /** Deep if its {@code hashCode} or {@code equals} must be expected to go through its parts. */
+  final Hashing hashing;
 
   /**
    * The schema that values are written with: this one, unless the catalogue changes the class's
@@ -70,16 +68,22 @@ final class ClassSchema {
             .sorted(comparing(i -> fields.get(i).getName()))
             .mapToInt(i -> i)
             .toArray();
-    hashesDeeply =
+    boolean hashesDeeply =
         type.isRecord()
             ? Modifier.isFinal(ClassAccess.objectMethod(type, "hashCode").getModifiers())
             : Collection.class.isAssignableFrom(type)
                 || Map.class.isAssignableFrom(type)
                 || (!ClassAccess.isJdk(type) && Catalogue.allows(type));
+    hashing = hashesDeeply ? Hashing.DEEP : Hashing.SHALLOW;
   }
 
   void write(ByteOutput out) {
     out.raw(written);
+  }
+
+  /** Reads past what {@link #write} wrote, if that comes next. */
+  boolean tryRead(ByteInput in) {
+    return in.trySkip(written);
   }
 
   private static String describe(Class<?> type) {

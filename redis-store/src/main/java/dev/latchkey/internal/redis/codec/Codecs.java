@@ -109,8 +109,9 @@ public final class Codecs<K, V> {
     ValueWriter writer = null;
     try {
       byte[] plain = encodePlainly(value, object);
-      if (plain != null) {
-        return plain;
+      byte[] bytes = plain != null ? plain : DirectWriter.tryEncode(classes, object);
+      if (bytes != null) {
+        return bytes;
       }
       writer = new ValueWriter(classes);
       return writer.encode(object);
@@ -196,9 +197,7 @@ public final class Codecs<K, V> {
       Object object = scalar.read(in);
       return in.remaining() == 0 ? object : null;
     }
-    return tag == TypeTag.PLAIN_BYTES
-        ? in.raw(in.remaining())
-        : new ValueReader(classes, bytes).decode();
+    return tag == TypeTag.PLAIN_BYTES ? in.raw(in.remaining()) : ValueReader.decode(classes, bytes);
   }
 
   private interface Encoding {

@@ -1,5 +1,7 @@
 package dev.latchkey.internal.redis.codec;
 
+import dev.latchkey.internal.classmodel.ClassShape;
+import dev.latchkey.internal.classmodel.CopyPlan;
 import dev.latchkey.internal.classmodel.PendingObject;
 import java.util.AbstractMap.SimpleEntry;
 import java.util.AbstractMap.SimpleImmutableEntry;
@@ -17,7 +19,6 @@ import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
@@ -47,7 +48,15 @@ import org.jspecify.annotations.Nullable;
 final class Containers {
   /** A sorted container has {@code ordered}, which makes a sample with a comparator. */
   record Container(
-      int tag, Object sample, @Nullable Function<@Nullable Comparator<Object>, Object> ordered) {
+      int tag,
+      Object sample,
+      @Nullable Function<@Nullable Comparator<Object>, Object> ordered,
+      ClassShape shape,
+      Hashing hashing) {
+
+    Object[] partsOf(Object object) throws Exception {
+      return shape.proxiedParts ? PendingObject.partsOf(object) : shape.parts(object);
+    }
 
     /** Whether it is a wrapper whose monitor guards what it wraps. */
     boolean isSynchronized() {
@@ -117,12 +126,14 @@ final class Containers {
     return BY_TAG[tag];
   }
 
-  static @Nullable Container of(Object object) {
-    Container container = BY_CLASS.get(object.getClass());
-    if (container == null) {
-      return null;
-    } else if (object instanceof LinkedHashMap<?, ?> map && isAccessOrdered(map)) {
-      return ACCESS_ORDERED;
+  static @Nullable Container ofClass(Class<?> type) {
+    return BY_CLASS.get(type);
+  }
+
+  /** The entry for an instance, given the entry for its class. */
+  static Container variant(Container container, Object object) {
+    if (object instanceof LinkedHashMap<?, ?> map) {
+      return isAccessOrdered(map) ? ACCESS_ORDERED : container;
     }
     return object.getClass() == LIST_WITH_NULLS.sample.getClass() && admitsNull((List<?>) object)
         ? LIST_WITH_NULLS
@@ -151,11 +162,13 @@ final class Containers {
   @SuppressWarnings({"unchecked", "NonApiType", "ReturnValueIgnored"})
   private static boolean isAccessOrdered(LinkedHashMap<?, ?> map) {
     var trial = (Map<Object, Object>) map.clone();
-    trial.clear();
-    trial.put(1, 1);
-    trial.put(2, 2);
-    trial.put(1, 3);
-    return trial.keySet().iterator().next().equals(2);
+    if (trial.size() < 2) {
+      trial.put(new Object(), 1);
+      trial.put(new Object(), 2);
+    }
+    Object eldest = trial.keySet().iterator().next();
+    trial.get(eldest);
+    return trial.keySet().iterator().next() != eldest;
   }
 
   /**
@@ -164,7 +177,12 @@ final class Containers {
    */
   @SuppressWarnings("ReferenceEquality")
   private static boolean admitsNull(List<?> list) {
-    return list.stream().anyMatch(Objects::isNull) || List.copyOf(list) != list;
+    for (int i = 0; i < list.size(); i++) {
+      if (list.get(i) == null) {
+        return true;
+      }
+    }
+    return List.copyOf(list) != list;
   }
 
   private static void add(int firstTag, Object... samples) {
@@ -180,7 +198,13 @@ final class Containers {
 
   private static Container register(
       int tag, Object sample, @Nullable Function<@Nullable Comparator<Object>, Object> ordered) {
-    var container = new Container(tag, sample, ordered);
+    var container =
+        new Container(
+            tag,
+            sample,
+            ordered,
+            CopyPlan.of(sample.getClass()).shape,
+            Hashing.ofContainer(sample));
     BY_TAG[tag] = container;
     return container;
   }

@@ -1,19 +1,12 @@
 package dev.latchkey.internal.redis.codec;
 
-import dev.latchkey.internal.catalogue.LibraryForm;
-import dev.latchkey.internal.classmodel.PendingObject;
 import dev.latchkey.internal.classmodel.UnsupportedValueException;
-import java.net.URL;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out what making a value will cost before any of it is made, and refuses too much. Writing
- * keeps the same account as reading, so a value that was stored can be read.
+ * Works out what making a value will cost before it is paid, and refuses too much. Writing makes
+ * the same checks as reading, so a value that was stored can be read.
  *
  * <p>Memory follows the number of objects and references. Time does not: with shared references,
  * fifty nested sets fit in a few hundred bytes and take 2^50 steps to hash. So each key of a set or
@@ -21,27 +14,21 @@ import org.jspecify.annotations.Nullable;
  * class of the user's counts as one step.
  */
 final class DecodeBudget {
+  static final long STEPS_PER_BYTE = 64;
+
   /** Sorted containers within the comparators of sorted containers. */
   private static final int MAX_COMPARATOR_DEPTH = 8;
 
   private static final int MAX_KEY_DEPTH = 500;
   private static final long FREE_STEPS = 1 << 20;
-  private static final long STEPS_PER_BYTE = 64;
   private static final long BYTES_PER_OBJECT = 256;
   private static final long BYTES_PER_REFERENCE = 32;
   private static final long MAX_HEAP_BYTES = Runtime.getRuntime().maxMemory() / 4;
 
-  /** What hashing one object costs. It is <i>deep</i> if its hash code includes its parts'. */
+  /** What hashing one object costs. */
   static final class HashCost {
-    /** For what is not an object of the value, and so has no parts to set. */
-    static final HashCost NONE = new HashCost(0, /* deep= */ false, /* keyStride= */ 0);
-
     private final int parts;
-    private final boolean deep;
-
-    /** 1 if it hashes every part, as a set does; 2 for every other, as a map does; else 0. */
-    private final int keyStride;
-
+    private final Hashing hashing;
     private @Nullable HashCost @Nullable [] deepParts;
 
     /**
@@ -51,16 +38,14 @@ final class DecodeBudget {
     private long steps;
 
     private int height;
-    private boolean isUrl;
 
-    private HashCost(int parts, boolean deep, int keyStride) {
+    HashCost(int parts, Hashing hashing) {
       this.parts = parts;
-      this.deep = deep;
-      this.keyStride = keyStride;
+      this.hashing = hashing;
     }
 
-    void set(int index, @Nullable HashCost part) {
-      if (deep && part != null && part.deep) {
+    void set(int index, HashCost part) {
+      if (hashing.deep() && part.hashing.deep()) {
         if (deepParts == null) {
           deepParts = new HashCost[parts];
         }
@@ -69,59 +54,27 @@ final class DecodeBudget {
     }
   }
 
-  private final List<HashCost> hashing = new ArrayList<>();
   private long bytes;
   private long steps;
   private int graphs;
 
-  HashCost container(Object sample, int parts) {
-    return add(
-        parts,
-        /* deep= */ true,
-        !PendingObject.hashesKeys(sample) ? 0 : sample instanceof Map ? 2 : 1);
-  }
-
-  HashCost form(LibraryForm form, int parts) {
-    return add(parts, /* deep= */ true, form.keyStride());
-  }
-
-  HashCost replaced() {
-    return add(1, /* deep= */ true, /* keyStride= */ 0);
-  }
-
-  HashCost object(ClassSchema schema, int parts) {
-    return add(parts, schema.hashesDeeply, /* keyStride= */ 0);
-  }
-
-  /** A stream could make any class that it lists, and does not say which members are keys. */
-  HashCost stream(ClassSchema schema, List<@Nullable Class<?>> types, int members) {
-    boolean isUrl = hasSubtype(types, URL.class);
-    boolean keyed = hasSubtype(types, Set.class) || hasSubtype(types, Map.class);
-    boolean deep = schema.hashesDeeply || isUrl || keyed || hasSubtype(types, Collection.class);
-    HashCost cost = add(members, deep, keyed ? 1 : 0);
-    cost.isUrl = isUrl;
-    return cost;
-  }
-
-  private static boolean hasSubtype(List<@Nullable Class<?>> types, Class<?> kind) {
-    return types.stream().anyMatch(type -> type != null && kind.isAssignableFrom(type));
-  }
-
   /** Marks the start of a graph that is made on its own: the value, or a comparator in it. */
-  int begin() {
+  void beginGraph() {
     if (graphs++ > MAX_COMPARATOR_DEPTH) {
       throw new UnsupportedValueException(
           "a sorted collection's comparator leads back to a sorted collection too often");
     }
-    return hashing.size();
   }
 
-  /** Charges for the keys in the graph that began at the mark. */
-  void end(int mark, int bytesSoFar) {
+  void endGraph() {
     graphs--;
-    while (hashing.size() > mark) {
-      HashCost cost = hashing.remove(hashing.size() - 1);
-      steps += stepsOfParts(cost, cost.keyStride, 0);
+  }
+
+  /** Charges for the keys of a graph's sets and maps, given in the order in which they were met. */
+  void chargeKeys(List<HashCost> keyed, int bytesSoFar) {
+    for (int i = keyed.size() - 1; i >= 0; i--) {
+      HashCost cost = keyed.get(i);
+      steps += stepsOfParts(cost, cost.hashing.keyStride(), 0);
       if (steps > FREE_STEPS + STEPS_PER_BYTE * bytesSoFar) {
         throw new UnsupportedValueException(
             "the keys of its sets and maps share so much that hashing them would take too long");
@@ -145,17 +98,8 @@ final class DecodeBudget {
     chargeReferences(parts);
   }
 
-  private HashCost add(int parts, boolean deep, int keyStride) {
-    chargeObject(parts);
-    var cost = new HashCost(parts, deep, keyStride);
-    if (keyStride > 0) {
-      hashing.add(cost);
-    }
-    return cost;
-  }
-
   private static long steps(HashCost cost, int depth) {
-    if (cost.isUrl) {
+    if (cost.hashing.isUrl()) {
       throw new UnsupportedValueException(
           "it has a URL in a set or a map's key, and hashing that looks up its host. Use a URI");
     } else if (depth + cost.height > MAX_KEY_DEPTH) {

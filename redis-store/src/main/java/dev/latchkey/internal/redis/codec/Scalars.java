@@ -33,26 +33,35 @@ import org.jspecify.annotations.Nullable;
 /** The table of {@link Scalar scalars}. Entries may be added, but never changed. */
 @SuppressWarnings("JavaUtilDate")
 final class Scalars {
-  private static final @Nullable Scalar<?>[] BY_TAG = new Scalar<?>[0x40];
+  static final int END_OF_TAGS = 0x40;
+
+  // The commonest, which are worth a test before the table's indirect calls.
+  private static final int STRING = 0x01;
+  private static final int BOOLEAN = 0x02;
+  private static final int INTEGER = 0x06;
+  private static final int LONG = 0x07;
+  private static final int DOUBLE = 0x09;
+
+  private static final @Nullable Scalar<?>[] BY_TAG = new Scalar<?>[END_OF_TAGS];
   private static final Map<Class<?>, Scalar<?>> BY_CLASS = new HashMap<>();
 
   /** Abstract types, which stand for the JDK's implementations of them. */
   private static final List<Scalar<?>> FAMILIES = new ArrayList<>();
 
   static {
-    add(0x01, String.class, ByteOutput::text, ByteInput::text);
-    add(0x02, Boolean.class, (out, flag) -> out.tag(flag ? 1 : 0), ByteInput::flag);
+    add(STRING, String.class, ByteOutput::text, ByteInput::text);
+    add(BOOLEAN, Boolean.class, ByteOutput::flag, ByteInput::flag);
     add(0x03, Byte.class, (out, n) -> out.tag(n), in -> (byte) in.tag());
     add(0x04, Short.class, (out, n) -> out.room(2).putShort(n), in -> in.take(2).getShort());
     add(0x05, Character.class, (out, c) -> out.room(2).putChar(c), in -> in.take(2).getChar());
-    add(0x06, Integer.class, (out, n) -> out.signed(n), ByteInput::integer);
-    add(0x07, Long.class, ByteOutput::signed, ByteInput::signed);
+    add(INTEGER, Integer.class, (out, n) -> out.signed(n), ByteInput::integer);
+    add(LONG, Long.class, ByteOutput::signed, ByteInput::signed);
     add(
         0x08,
         Float.class,
         (out, n) -> out.room(4).putInt(Float.floatToIntBits(n)),
         in -> in.take(4).getFloat());
-    add(0x09, Double.class, Scalars::float64, Scalars::float64);
+    add(DOUBLE, Double.class, Scalars::float64, Scalars::float64);
     add(
         0x0a,
         BigInteger.class,
@@ -129,6 +138,62 @@ final class Scalars {
 
   static @Nullable Scalar<?> tagged(int tag) {
     return tag < BY_TAG.length ? BY_TAG[tag] : null;
+  }
+
+  /** Writes the object if it is one of the commonest scalars. */
+  static boolean tryWriteCommon(ByteOutput out, Object object) {
+    if (object instanceof String text) {
+      writeString(out, text);
+    } else if (object instanceof Integer number) {
+      writeInt(out, number);
+    } else if (object instanceof Long number) {
+      writeLong(out, number);
+    } else if (object instanceof Boolean flag) {
+      writeBoolean(out, flag);
+    } else if (object instanceof Double number) {
+      writeDouble(out, number);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  static void writeString(ByteOutput out, String text) {
+    out.tag(STRING).text(text);
+  }
+
+  static void writeInt(ByteOutput out, int number) {
+    out.tag(INTEGER, ByteOutput.zigzag(number));
+  }
+
+  static void writeLong(ByteOutput out, long number) {
+    out.tag(LONG, ByteOutput.zigzag(number));
+  }
+
+  static void writeBoolean(ByteOutput out, boolean flag) {
+    out.tag(BOOLEAN, flag ? 1 : 0);
+  }
+
+  static void writeDouble(ByteOutput out, double number) {
+    float64(out.tag(DOUBLE), number);
+  }
+
+  /** Reads the body of the scalar with this tag. */
+  static Object read(int tag, ByteInput in) {
+    return switch (tag) {
+      case STRING -> in.text();
+      case INTEGER -> in.integer();
+      case LONG -> in.signed();
+      case BOOLEAN -> in.flag();
+      case DOUBLE -> float64(in);
+      default -> {
+        Scalar<?> scalar = tagged(tag);
+        if (scalar == null) {
+          throw ByteInput.corrupt();
+        }
+        yield scalar.read(in);
+      }
+    };
   }
 
   static <T> void add(

@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 final class StoredForms {
   /** A form that fits the loader's version of its library. */
   record StoredForm(
-      LibraryForm form, LibraryForm.Bound bound, IntFunction<PendingObject> pending) {}
+      LibraryForm form,
+      LibraryForm.Bound bound,
+      IntFunction<PendingObject> pending,
+      Hashing hashing) {}
 
   private final ClassLoader loader;
   private final Map<Class<?>, TypeRule> rules = new ConcurrentHashMap<>();
@@ -79,7 +82,10 @@ final class StoredForms {
       known.putIfAbsent(
           form.name(),
           Optional.ofNullable(form.bind(loader))
-              .map(bound -> new StoredForm(form, bound, PendingObject.inForm(form, bound))));
+              .map(
+                  bound ->
+                      new StoredForm(
+                          form, bound, PendingObject.inForm(form, bound), Hashing.ofForm(form))));
     }
     return known.getOrDefault(form.name(), Optional.empty()).orElse(null);
   }

@@ -2,51 +2,67 @@ package dev.latchkey.internal.redis.codec;
 
 import dev.latchkey.internal.classmodel.PendingObject;
 import dev.latchkey.internal.classmodel.UnsupportedValueException;
-import dev.latchkey.internal.copy.Copier;
 import dev.latchkey.internal.redis.codec.Containers.Container;
 import dev.latchkey.internal.redis.codec.DecodeBudget.HashCost;
 import java.lang.reflect.Array;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads what {@link ValueWriter} wrote, in two steps. The bytes become {@link PendingObject}s while
- * classes, lengths and {@link DecodeBudget} are checked. Only then does the copier make the
- * objects.
+ * Parses what {@link ValueWriter} wrote into leaves and the headers of objects, and checks classes,
+ * lengths and memory as it goes. A subclass puts them together: {@link DirectReader} if it can, and
+ * otherwise {@link TwoStepReader}.
  */
-final class ValueReader {
+abstract class ValueReader {
   // How an entry in a stream's list of classes is given.
   static final int STAND_IN = 0;
   static final int SUPERCLASS = 1;
   static final int NAMED = 2;
 
-  /** A numbered object: finished, or a pending one whose parts are being read. */
-  private static final class Frame {
-    final Object object;
-    final @Nullable HashCost cost;
+  /** An object with parts, from its header on. */
+  static final class Node {
+    final PendingObject pending;
+    final Hashing hashing;
+    final int number;
     final int parts;
     int @Nullable [] order;
+    boolean isJdkContainer;
+    boolean ownsParts;
+
+    /** Whether a reader has begun with its parts, so that meeting it now is meeting it again. */
+    boolean started;
+
+    // For DirectReader.
+    @Nullable Object made;
+    boolean complete;
+
+    // For TwoStepReader.
+    @Nullable HashCost cost;
     int next;
 
-    Frame(Object object, @Nullable HashCost cost, int parts) {
-      this.object = object;
-      this.cost = cost;
+    Node(PendingObject pending, Hashing hashing, int number, int parts) {
+      this.pending = pending;
+      this.hashing = hashing;
+      this.number = number;
       this.parts = parts;
+    }
+
+    void set(int position, @Nullable Object part) {
+      pending.set(order == null ? position : order[position], part);
     }
   }
 
-  private final DecodeBudget budget = new DecodeBudget();
+  final DecodeBudget budget = new DecodeBudget();
+  final ByteInput in;
+
   private final List<String> names = new ArrayList<>();
   private final List<ClassSchema> schemas = new ArrayList<>();
-  private final Deque<Frame> frames = new ArrayDeque<>();
   private final ClassAllowList classes;
-  private final ByteInput in;
-  private final int length;
-  private List<Frame> numbered = List.of();
+
+  /** The nodes and numbered scalars of the current graph. */
+  private List<Object> numbered = List.of();
 
   /** The parts that open objects still expect. Each takes at least a byte. */
   private long expectedParts;
@@ -54,67 +70,71 @@ final class ValueReader {
   ValueReader(ClassAllowList classes, byte[] bytes) {
     this.classes = classes;
     in = new ByteInput(bytes);
-    length = bytes.length;
   }
 
-  @Nullable Object decode() throws Exception {
-    Object root = readGraph();
+  static @Nullable Object decode(ClassAllowList classes, byte[] bytes) throws Exception {
+    try {
+      return new DirectReader(classes, bytes).readValue();
+    } catch (DirectReader.NeedsTwoSteps | StackOverflowError e) {
+      return new TwoStepReader(classes, bytes).readValue();
+    }
+  }
+
+  /** Reads all the parts of a graph's root, which is a leaf or a node. */
+  abstract @Nullable Object readGraph(@Nullable Object root) throws Exception;
+
+  /** Returns the object that the result of {@link #readGraph} stands for. */
+  abstract @Nullable Object finish(@Nullable Object graph) throws Exception;
+
+  final @Nullable Object readValue() throws Exception {
+    return finish(readToEnd());
+  }
+
+  final @Nullable Object readToEnd() throws Exception {
+    Object graph = readGraph();
     if (in.remaining() > 0) {
       throw ByteInput.corrupt();
     }
-    return assembled(root);
+    return graph;
   }
 
-  private static @Nullable Object assembled(@Nullable Object root) throws Exception {
-    return root instanceof PendingObject pending ? Copier.assemble(pending) : root;
+  /** Returns the next part of an open object: a leaf, or a node. */
+  final @Nullable Object readPart(Node parent) throws Exception {
+    expectedParts--;
+    int tag = in.tag();
+    Object part = read(tag);
+    if (parent.ownsParts && (tag == TypeTag.BACK_REFERENCE || part instanceof Node)) {
+      throw ByteInput.corrupt();
+    }
+    return part;
   }
 
   private @Nullable Object readGraph() throws Exception {
-    int mark = budget.begin();
-    int base = frames.size();
-    List<Frame> outer = numbered;
+    budget.beginGraph();
+    List<Object> outer = numbered;
     numbered = new ArrayList<>();
-    Object root = read();
-    while (frames.size() > base) {
-      Frame frame = frames.element();
-      if (frame.next == frame.parts) {
-        frames.pop();
-        continue;
-      }
-      int position = frame.next++;
-      expectedParts--;
-      Object part = read();
-      if (part instanceof Frame child && frame.cost != null) {
-        frame.cost.set(position, child.cost);
-      }
-      ((PendingObject) frame.object)
-          .set(frame.order == null ? position : frame.order[position], unwrap(part));
-    }
+    Object graph = readGraph(read(in.tag()));
     numbered = outer;
-    budget.end(mark, length - in.remaining());
-    return unwrap(root);
+    budget.endGraph();
+    return graph;
   }
 
-  private static @Nullable Object unwrap(@Nullable Object read) {
-    return read instanceof Frame frame ? frame.object : read;
-  }
-
-  /** Returns a leaf, or the frame of a numbered object. */
-  private @Nullable Object read() throws Exception {
-    int tag = in.tag();
-    Scalar<?> scalar = Scalars.tagged(tag);
-    if (scalar != null) {
-      return scalar.read(in);
+  private @Nullable Object read(int tag) throws Exception {
+    if (tag == TypeTag.NULL) {
+      return null;
     }
+    return tag < Scalars.END_OF_TAGS ? Scalars.read(tag, in) : readOther(tag);
+  }
+
+  private Object readOther(int tag) throws Exception {
     return switch (tag) {
-      case TypeTag.NULL -> null;
       case TypeTag.ENUM -> ClassAllowList.enumConstant(classes.find(name()), in.text());
       case TypeTag.CLASS -> classes.findMentioned(name());
       case TypeTag.CONSTANT -> classes.constant(name(), in.text());
       case TypeTag.BACK_REFERENCE -> numbered.get(in.below(numbered.size()));
       case TypeTag.NUMBERED -> readNumberedScalar();
-      case TypeTag.REPLACED -> open(budget.replaced(), PendingObject.replaced(), expect(1));
-      case TypeTag.ARRAY -> openParts(emptyArray(classes.findMentioned(name())));
+      case TypeTag.REPLACED -> open(expect(1), PendingObject.replaced(), Hashing.DEEP);
+      case TypeTag.ARRAY -> openParts(emptyArray(classes.findMentioned(name())), Hashing.DEEP);
       case TypeTag.FIELDS -> openFields(schema());
       case TypeTag.FORM -> openForm(classes.forms.ofValue(name()));
       case TypeTag.STREAM -> openStream(schema());
@@ -122,14 +142,10 @@ final class ValueReader {
     };
   }
 
-  private Frame readNumberedScalar() {
-    Scalar<?> scalar = Scalars.tagged(in.tag());
-    if (scalar == null) {
-      throw ByteInput.corrupt();
-    }
-    var frame = new Frame(scalar.read(in), null, 0);
-    numbered.add(frame);
-    return frame;
+  private Object readNumberedScalar() {
+    Object scalar = Scalars.read(in.tag(), in);
+    numbered.add(scalar);
+    return scalar;
   }
 
   private static Object[] emptyArray(Class<?> component) {
@@ -137,7 +153,7 @@ final class ValueReader {
   }
 
   @SuppressWarnings("unchecked")
-  private Frame openContainer(@Nullable Container container) throws Exception {
+  private Node openContainer(@Nullable Container container) throws Exception {
     if (container == null) {
       throw ByteInput.corrupt();
     }
@@ -145,32 +161,36 @@ final class ValueReader {
     return openParts(
         ordered == null
             ? container.sample()
-            : ordered.apply((Comparator<Object>) assembled(readGraph())));
+            : ordered.apply((Comparator<Object>) finish(readGraph())),
+        container.hashing());
   }
 
-  private Frame openParts(Object sample) {
+  private Node openParts(Object sample, Hashing hashing) {
     int parts = expect(in.count());
-    return open(budget.container(sample, parts), PendingObject.like(sample, parts), parts);
+    Node node = open(parts, PendingObject.like(sample, parts), hashing);
+    node.isJdkContainer = true;
+    return node;
   }
 
-  private Frame openForm(StoredForms.StoredForm form) {
+  private Node openForm(StoredForms.StoredForm form) {
     int parts = expect(in.count());
-    return open(budget.form(form.form(), parts), form.pending().apply(parts), parts);
+    Node node = open(parts, form.pending().apply(parts), form.hashing());
+    node.ownsParts = form.form().ownsParts();
+    return node;
   }
 
-  private Frame openFields(ClassSchema schema) {
+  private Node openFields(ClassSchema schema) {
     if (schema.model.isStreamed()) {
       throw new UnsupportedValueException(
           schema.type.getName() + " has gained a serialized form since it was stored");
     }
     int parts = expect(schema.order.length);
-    Frame frame =
-        open(budget.object(schema, parts), schema.model.pending(new Object[parts]), parts);
-    frame.order = schema.order;
-    return frame;
+    Node node = open(parts, schema.model.pending(new Object[parts]), schema.hashing);
+    node.order = schema.order;
+    return node;
   }
 
-  private Frame openStream(ClassSchema schema) {
+  private Node openStream(ClassSchema schema) {
     List<@Nullable Class<?>> types = new ArrayList<>();
     Class<?> type = null;
     for (int left = budget.chargeReferences(in.count()); left > 0; left--) {
@@ -189,25 +209,25 @@ final class ValueReader {
     byte[] bytes = in.bytes();
     int members = expect(in.count());
     return open(
-        budget.stream(schema, types, members),
-        schema.model.pending(bytes, types, members),
-        members);
+        members, schema.model.pending(bytes, types, members), Hashing.ofStream(schema, types));
   }
 
-  /** The cost comes first among the arguments, so that the budget refuses before the allocation. */
-  private Frame open(HashCost cost, PendingObject pending, int parts) {
-    var frame = new Frame(pending, cost, parts);
-    numbered.add(frame);
-    frames.push(frame);
-    return frame;
+  private Node open(int parts, PendingObject pending, Hashing hashing) {
+    var node = new Node(pending, hashing, numbered.size(), parts);
+    numbered.add(node);
+    return node;
   }
 
-  /** Keeps nested objects from each claiming all the bytes that are left. */
+  /**
+   * Charges for an object before it is allocated, and keeps nested objects from each claiming all
+   * the bytes that are left.
+   */
   private int expect(int parts) {
     expectedParts += parts;
     if (expectedParts > in.remaining()) {
       throw ByteInput.corrupt();
     }
+    budget.chargeObject(parts);
     return parts;
   }
 

@@ -8,8 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.latchkey.redis.codec.Samples;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import org.hibernate.sql.results.jdbc.internal.CachedJdbcValuesMetadata;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -49,6 +51,21 @@ class GoldenBytesTest {
     assertThat(new String(ALLOWING.encodeKey("user:1"), UTF_8)).isEqualTo("Suser:1");
     assertThat(ALLOWING.encodeValue(new byte[] {9})).containsExactly('B', 9);
     assertThat(ALLOWING.encodeValue(-1L)).containsExactly(7, 1);
+  }
+
+  /** The lines are for Hibernate's standard types, of which only one deserializes its values. */
+  @Test
+  void theFirstReleasesColumnTypesDecodeIfTheyAreOnlyData() throws Exception {
+    List<String> refusals = new ArrayList<>();
+    for (String line : pinned("first-release-columns.hex")) {
+      try {
+        assertThat(Fixtures.DEFAULTS.decodeValue(HexFormat.of().parseHex(line)))
+            .isInstanceOf(CachedJdbcValuesMetadata.class);
+      } catch (UndecodableException e) {
+        refusals.add(e.getMessage());
+      }
+    }
+    assertThat(refusals).singleElement().asString().contains("SerializableJavaType is not among");
   }
 
   private static List<String> pinned(String file) throws IOException {
