@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** Passwords, ACL users, databases and TLS. */
 class AccessTest extends Managers {
-  private static final String RIGHTS = "+@read +@write +@scripting +@connection +time -@dangerous";
+  static final String RIGHTS = "+@read +@write +@scripting +@connection +time -@dangerous";
 
   @Test
   void aPasswordIsUsedAndNeverShown() {

@@ -88,6 +88,21 @@ class ReplicasTest extends Managers {
   }
 
   @Test
+  void aLockWhoseLeaseRanOutDuringTheWaitIsNotHandedOut() throws Exception {
+    LockingCache<String, String> cache = cache(patient);
+    replica.freeze();
+    Future<?> first = threads.submit(() -> cache.lock("k", Duration.ofMillis(300), Duration.ZERO));
+    eventually("the lock waits", () -> primary.cli("CLIENT", "LIST").contains("cmd=wait"));
+    Future<?> second = threads.submit(() -> cache.lock("k", LONG, PATIENCE));
+    Thread.sleep(400);
+
+    replica.thaw();
+
+    second.get();
+    assertThatThrownBy(first::get).hasMessageContaining("the lock ended before");
+  }
+
+  @Test
   void aDeadReplicaIsWaitedForUntilItIsDownAndAgainOnceItIsBack() throws Exception {
     LockingCache<String, String> kept = kept(with(hasty, "replica-down-after", "3s"));
     kept.put("k", "v");
@@ -171,8 +186,12 @@ class ReplicasTest extends Managers {
   }
 
   @Test
-  void manyWritesShareAWaitWhichLeavesNoKey() {
-    LockingCache<String, String> kept = kept(patient);
+  void manyWritesShareAWaitWhichLeavesNoKeyAndNeedsNoMoreRights() {
+    String rule = "ACL SETUSER app on >secret ~shop:* &shop:wake " + AccessTest.RIGHTS + " +info";
+    primary.cli((Object[]) rule.split(" ", -1));
+    String login = address.address().replace("//", "//app:secret@");
+    LockingCache<String, String> kept =
+        kept(with(with(patient, "store", login), "namespace", "shop"));
     kept.put("first", "v");
     long before = calls("wait");
 
@@ -181,6 +200,7 @@ class ReplicasTest extends Managers {
     assertThat(calls("wait") - before).isBetween(1L, 100L);
     assertThat(replica.cli("DBSIZE")).isEqualTo(primary.cli("DBSIZE"));
     assertThat(primary.cli("KEYS", "*wake*")).isEmpty();
+    assertThat(primary.cli("ACL", "LOG")).isEmpty();
   }
 
   @Test

@@ -28,7 +28,8 @@ class SentinelTest extends Managers {
                 "sentinel monitor main 127.0.0.1 " + primary.port() + " 1",
                 "sentinel down-after-milliseconds main 2000",
                 "sentinel failover-timeout main 3000",
-                "user app on >s3cret +@all"));
+                "user app on >s3cret allchannels +@connection +subscribe"
+                    + " +sentinel|get-master-addr-by-name +sentinel|replicas +sentinel|sentinels"));
     eventually(
         "the sentinel knows the replica",
         () -> sentinel.cli("SENTINEL", "REPLICAS", "main").contains("master-link-status\nok"));
@@ -71,6 +72,7 @@ class SentinelTest extends Managers {
   void writesFollowAPlannedFailoverWhileTheOldPrimaryStillAcceptsThem() throws Exception {
     LockingCache<String, String> cache = open("main");
     assertThatThrownBy(() -> open("mian")).hasMessageContaining("no primary named 'mian'");
+    eventually("it listens for news", () -> sentinel.cli("CLIENT", "LIST").contains(" sub=2 "));
     // The sentinel can then neither demote the old primary nor disconnect its clients.
     primary.cli("ACL", "SETUSER", "default", "-slaveof", "-replicaof", "-client|kill");
 

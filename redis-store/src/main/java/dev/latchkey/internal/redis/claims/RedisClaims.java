@@ -10,13 +10,11 @@ import dev.latchkey.internal.redis.script.KeyReply.Status;
 import dev.latchkey.internal.redis.script.PendingInvalidations;
 import dev.latchkey.store.CacheErrors;
 import dev.latchkey.store.ChangeSink;
-import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.LockResult;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.StoreClaims;
-import dev.latchkey.store.StoreUnavailableException;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
 import java.util.List;
@@ -24,7 +22,8 @@ import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Locks and holds. A hold is two round trips, with the user's code between them.
+ * Holds, and the way to {@link RedisLocks}. A hold is two round trips, with the user's code between
+ * them.
  *
  * @param <K> the type of keys
  * @param <V> the type of values
@@ -37,6 +36,7 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
   private final RedisWaits<V> waits;
   private final HoldRenewer renewer;
   private final EndedLocks endedLocks;
+  private final RedisLocks<K, V> locks;
 
   /** Sends nothing yet. */
   public RedisClaims(
@@ -46,6 +46,7 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
     this.waits = waits;
     this.renewer = renewer;
     this.endedLocks = endedLocks;
+    this.locks = new RedisLocks<>(scripts, waits, endedLocks);
   }
 
   @Override
@@ -74,7 +75,7 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
           waits.pastHolds(
               encoded,
               token,
-              left(maxWait, start),
+              RedisWaits.left(maxWait, start),
               owner ->
                   scripts.hold(
                       encoded, id, renewer.leaseNanos, intent, token, fetchesValue, sent, owner));
@@ -114,44 +115,17 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
   @Override
   public LockResult<V> lock(K key, long lease, long maxWait, boolean onlyIfPresent)
       throws InterruptedException {
-    EncodedKey encoded = scripts.encoding.encode(key);
-    scripts.keyspace.ensureLocksAreSafe(encoded.partition);
-    long start = System.nanoTime();
-    KeyReply<V> reply = requestLock(encoded, lease, maxWait, onlyIfPresent, /* checked= */ 0);
-    while (reply.status() == Status.DONE && unlockIfUnreadable(key, reply)) {
-      long checked = -requireNonNull(reply.found()).version();
-      reply = requestLock(encoded, lease, left(maxWait, start), onlyIfPresent, checked);
-    }
-    return switch (reply.status()) {
-      case DONE -> confirm(key, reply);
-      case LOCKED -> new LockResult.LockRefusal<>(reply.remainingLease());
-      default -> new LockResult.NothingToLock<>();
-    };
+    return locks.lock(key, lease, maxWait, onlyIfPresent);
   }
 
   @Override
   public boolean renew(K key, long token, long lease) {
-    KeyReply<V> reply = scripts.renew(scripts.encoding.encode(key), token, lease);
-    if (reply.status() != Status.DONE) {
-      return false;
-    }
-    reply.receipt().awaitReplicas();
-    return true;
+    return locks.renew(key, token, lease);
   }
 
   @Override
   public boolean unlock(K key, long token, long lifetime) {
-    EncodedKey encoded = scripts.encoding.encode(key);
-    if (endedLocks.contains(encoded, token)) {
-      return false;
-    }
-    KeyReply<V> reply =
-        waits.pastHolds(encoded, token, owner -> scripts.unlock(encoded, token, lifetime, owner));
-    endedLocks.note(encoded, token, reply);
-    if (lifetime != Expiry.KEEP) {
-      scripts.failover.afterChange(encoded, token, reply);
-    }
-    return reply.status() == Status.DONE;
+    return locks.unlock(key, token, lifetime);
   }
 
   /** Ends the holds. Locks stay, since their handles may be given to another manager. */
@@ -162,45 +136,6 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
     } catch (CacheException e) {
       LOG.log(DEBUG, errors.aboutCache("holds are left to lapse."), e);
     }
-  }
-
-  private KeyReply<V> requestLock(
-      EncodedKey key, long lease, long maxWait, boolean onlyIfPresent, long checked)
-      throws InterruptedException {
-    return waits.pastLocks(
-        key,
-        maxWait,
-        owner ->
-            scripts.lock(key, lease, onlyIfPresent, /* willWait= */ maxWait > 0, checked, owner));
-  }
-
-  /** Hands out a lock that outlasts a failover. In doubt it is given back, since nobody has it. */
-  private LockResult<V> confirm(K key, KeyReply<V> grant) {
-    try {
-      grant.receipt().awaitReplicas();
-    } catch (StoreUnavailableException unknown) {
-      try {
-        unlock(key, grant.version(), Expiry.KEEP);
-      } catch (CacheException | IllegalStateException leftToLapse) {
-        unknown.addSuppressed(leftToLapse);
-      }
-      throw unknown;
-    }
-    return new LockResult.LockGrant<>(grant.version(), grant.found());
-  }
-
-  /** Gives back a lock on an entry that should have counted as absent, and says whether it did. */
-  private boolean unlockIfUnreadable(K key, KeyReply<V> grant) {
-    StoredEntry<V> found = grant.found();
-    boolean readable = false;
-    try {
-      readable = found == null || !scripts.evictable || found.value().isReadable();
-    } finally {
-      if (!readable) {
-        unlock(key, grant.version(), Expiry.KEEP);
-      }
-    }
-    return !readable;
   }
 
   /** A write must be able to replace even a value that takes too much memory to decode. */
@@ -225,10 +160,6 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
     if (!isLoad) {
       scripts.invalidations.add(key);
     }
-  }
-
-  private static long left(long maxWait, long start) {
-    return Math.max(0, maxWait - (System.nanoTime() - start));
   }
 
   /** Returns whether the hold was there and not cancelled. In doubt it was not. */

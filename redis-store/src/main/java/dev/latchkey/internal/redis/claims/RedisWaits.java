@@ -130,6 +130,11 @@ public final class RedisWaits<V> {
     return reply;
   }
 
+  /** Returns what is left of a wait that began at that time. */
+  static long left(long maxWait, long start) {
+    return Math.max(0, maxWait - (System.nanoTime() - start));
+  }
+
   /** Wakes every waiter, to find that the cache is closed. */
   void close() {
     forHolds.wakeAll();
