@@ -3,15 +3,15 @@ package dev.latchkey.benchmarks.redis;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Properties;
-import java.util.concurrent.TimeUnit;
-import javax.cache.expiry.ModifiedExpiryPolicy;
-import org.jspecify.annotations.Nullable;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import javax.cache.Cache;
 import javax.cache.Caching;
 import javax.cache.configuration.Configuration;
 import javax.cache.configuration.MutableConfiguration;
+import javax.cache.expiry.ModifiedExpiryPolicy;
+import org.jspecify.annotations.Nullable;
 import org.redisson.config.Config;
 import org.redisson.jcache.configuration.RedissonConfiguration;
 
@@ -41,7 +41,7 @@ public enum RedisContender {
     return cache;
   }
 
-  private Cache<String, byte[]> openCache(String address, @Nullable Duration lifetime) {
+  Cache<String, byte[]> openCache(String address, @Nullable Duration lifetime) {
     var settings = new MutableConfiguration<String, byte[]>().setTypes(String.class, byte[].class);
     if (lifetime != null) {
       settings.setExpiryPolicyFactory(
