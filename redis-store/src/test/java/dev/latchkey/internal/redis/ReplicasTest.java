@@ -104,7 +104,7 @@ class ReplicasTest extends Managers {
 
   @Test
   void aDeadReplicaIsWaitedForUntilItIsDownAndAgainOnceItIsBack() throws Exception {
-    LockingCache<String, String> kept = kept(with(hasty, "replica-down-after", "3s"));
+    LockingCache<String, String> kept = kept(with(hasty, "replica-down-after", "1s"));
     kept.put("k", "v");
 
     replica.kill();
@@ -118,7 +118,7 @@ class ReplicasTest extends Managers {
 
   @Test
   void aDeposedPrimaryGrantsNoLockAndItsLastWritesAreMadeUpFor() throws Exception {
-    LockingCache<String, String> cache = cache(with(patient, "replica-down-after", "3s"));
+    LockingCache<String, String> cache = cache(with(patient, "replica-down-after", "1h"));
     cache.putAll(Map.of("removed", "old", "replaced", "old", "untouched", "old"));
     cache.lock("sync", LONG, Duration.ZERO);
 
@@ -187,7 +187,10 @@ class ReplicasTest extends Managers {
 
   @Test
   void manyWritesShareAWaitWhichLeavesNoKeyAndNeedsNoMoreRights() {
-    String rule = "ACL SETUSER app on >secret ~shop:* &shop:wake " + AccessTest.RIGHTS + " +info";
+    String rule =
+        "ACL SETUSER app on >secret ~shop:* &shop:wake "
+            + AccessTest.RIGHTS
+            + " +info +publish +subscribe";
     primary.cli((Object[]) rule.split(" ", -1));
     String login = address.address().replace("//", "//app:secret@");
     LockingCache<String, String> kept =

@@ -24,6 +24,9 @@ final class ExpectedReplicas {
   /** Covers the time that it takes to hear from the sentinels or the cluster of a new replica. */
   private static final long BRIEF_MEMORY_NANOS = SECONDS.toNanos(2);
 
+  private static final long MISSING_NANOS = SECONDS.toNanos(3);
+  private static final long ADDRESS_CHECK_NANOS = SECONDS.toNanos(1);
+
   /** Element i is the last time at which more than i replicas were following. */
   private final List<Long> heardAt = new ArrayList<>();
 
@@ -73,9 +76,14 @@ final class ExpectedReplicas {
         : heardSince(addressCheckedAt - downAfterNanos);
   }
 
-  /** Returns whether the number would fall if a new connection led to the same primary. */
+  /**
+   * Returns whether to ask where the address leads, by making a new connection. That is done each
+   * second while a replica is missing, since it may have been promoted.
+   */
   boolean awaitsAddressCheck(OptionalInt promotable, long now) {
-    return promotable.isEmpty() && heardSince(now - downAfterNanos) < count(promotable, now);
+    return promotable.isEmpty()
+        && now - addressCheckedAt > ADDRESS_CHECK_NANOS
+        && heardSince(now - Math.min(downAfterNanos, MISSING_NANOS)) < count(promotable, now);
   }
 
   private int heardSince(long time) {

@@ -37,6 +37,8 @@ class ExpectedReplicasTest {
   @Test
   void behindOneAddressTheNumberFallsOnlyOnAConnectionMadeAfterTheReplicaWasDown() {
     observe(0, 0, "online,lag=0");
+    assertThat(expected.awaitsAddressCheck(NOBODY_SAYS, at(2))).isFalse();
+    assertThat(expected.awaitsAddressCheck(NOBODY_SAYS, at(4))).isTrue();
     observe(29, 29);
     assertThat(expected.awaitsAddressCheck(NOBODY_SAYS, at(29))).isFalse();
     observe(29, 31);
