@@ -34,7 +34,7 @@ record ReplicationInfo(
     List<Replica> online = new ArrayList<>();
     int listed = 0;
     for (; server.containsKey("slave" + listed); listed++) {
-      Map<String, String> replica = fields(server.get("slave" + listed), ",", "=");
+      Map<String, String> replica = fields(server.getOrDefault("slave" + listed, ""), ",", "=");
       if ("online".equals(replica.get("state"))) {
         online.add(new Replica(number(replica, "offset", -1), number(replica, "lag", 0)));
       }

@@ -196,7 +196,11 @@ final class Topology {
       int first = (int) Resp.number(range.get(0));
       Arrays.fill(map, first, (int) Resp.number(range.get(1)) + 1, shard.get(0));
       if (found.put(shard.get(0), OptionalInt.of(shard.size() - 1)) == null) {
-        shard.stream().filter(each -> !sources.contains(each)).forEach(sources::add);
+        for (Endpoint member : shard) {
+          if (!sources.contains(member)) {
+            sources.add(member);
+          }
+        }
       }
     }
     adopt(found, map);

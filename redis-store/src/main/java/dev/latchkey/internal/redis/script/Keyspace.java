@@ -294,7 +294,7 @@ public final class Keyspace {
         if (e.is("NOREPLICAS") || e.is("MISCONF")) {
           LuaScript reader = script.withoutWrites;
           if (reader == null) {
-            throw new StoreUnavailableException(e.getMessage(), e);
+            throw new StoreUnavailableException(String.valueOf(e.getMessage()), e);
           }
           return submit(reader, partition, command.andThen(reader::inPlaceOf), onReplies).await();
         } else if (!e.is("CONVERT")) {
