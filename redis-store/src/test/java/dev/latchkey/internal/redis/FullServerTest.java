@@ -151,14 +151,15 @@ class FullServerTest extends Managers {
 
   @Test
   void smallEntriesAreNotCrowdedOutByWhatIsKeptAboutThem() {
-    redis.cli("CONFIG", "SET", "maxmemory", "4mb", "maxmemory-policy", "volatile-lru");
+    redis.cli("CONFIG", "SET", "maxmemory-policy", "volatile-lru");
     LockingCache<String, String> cache = cache(properties);
 
     for (int i = 0; i < 40_000; i += 500) {
       cache.withTimeToLive(LONG).putAll(entries(i, i + 500));
     }
 
-    assertThat(cache.getAll(entries(36_000, 40_000).keySet())).hasSize(4000);
+    assertThat(cache.getAll(entries(32_000, 40_000).keySet())).hasSize(8000);
+    assertThat(cache.estimatedSize()).isLessThan(40_000);
   }
 
   @Test
