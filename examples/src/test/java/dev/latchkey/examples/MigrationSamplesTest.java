@@ -7,7 +7,7 @@ import dev.latchkey.LatchkeyConfiguration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.cache.Cache;
 import javax.cache.CacheManager;
 import org.junit.jupiter.api.AfterEach;
@@ -38,15 +38,15 @@ class MigrationSamplesTest {
 
   @Test
   void aLiveObjectKeepsItsStateOnlyByReference() {
-    Cache<String, Semaphore> copied = manager.createCache("copied", new LatchkeyConfiguration<>());
-    Cache<String, Semaphore> shared = manager.getCache("limits");
-    for (Cache<String, Semaphore> cache : List.of(copied, shared)) {
-      cache.put("api", new Semaphore(1));
-      assertThat(cache.get("api").tryAcquire()).isTrue();
+    Cache<String, AtomicLong> copied = manager.createCache("copied", new LatchkeyConfiguration<>());
+    Cache<String, AtomicLong> shared = manager.getCache("limits");
+    for (Cache<String, AtomicLong> cache : List.of(copied, shared)) {
+      cache.put("api", new AtomicLong());
+      assertThat(cache.get("api").incrementAndGet()).isOne();
     }
 
-    assertThat(copied.get("api").availablePermits()).isOne();
-    assertThat(shared.get("api").availablePermits()).isZero();
+    assertThat(copied.get("api")).hasValue(0);
+    assertThat(shared.get("api")).hasValue(1);
   }
 
   @Test

@@ -49,6 +49,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import javax.cache.Cache;
 import kotlin.Lazy;
 import kotlin.LazyKt;
@@ -289,7 +291,12 @@ class LibraryTypesTest {
 
   @Test
   void aLiveObjectIsSharedOrRefused() {
-    for (Object live : List.of(CircuitBreaker.ofDefaults("shop"), RateLimiter.create(1))) {
+    for (Object live :
+        List.of(
+            CircuitBreaker.ofDefaults("shop"),
+            RateLimiter.create(1),
+            new Semaphore(1),
+            new CountDownLatch(1))) {
       assertThat(roundTrip(stores.open(StoreKind.HEAP), new Object[] {live})[0]).isSameAs(live);
       assertThatThrownBy(() -> stores.open(StoreKind.REDIS).put("k", live))
           .hasMessageContaining("live object");

@@ -16,6 +16,10 @@ final class LiveObjectRules {
     live(table, named("com.google.common.", "cache.Cache util.concurrent.RateLimiter"));
     live(table, named("com.github.benmanes.caffeine.cache.", "AsyncCache Cache"));
     live(table, "io.github.bucket4j.Bucket", "io.micrometer.core.instrument.Meter");
+    // Not locks, which guard the object that holds them, so that its copy needs one of its own.
+    live(
+        table,
+        named("java.util.concurrent.", "CountDownLatch CyclicBarrier Exchanger Phaser Semaphore"));
     // A logger's serialized form is its name, which another JVM can look up.
     table
         .subtypesOf(
