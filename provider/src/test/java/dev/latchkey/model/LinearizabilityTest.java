@@ -110,6 +110,7 @@ public class LinearizabilityTest {
             configuration,
             new UnsweptBackend(),
             new ManagerThreads(null),
+            /* sharedTypes= */ List.of(),
             () -> {})
         .start(plain -> plain);
   }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CacheOperation {
   final CachedMethod<?> method;
-  final KeySnapshots snapshots;
+
   final @Nullable AsyncResult async;
   final BeanManager beans;
   final Source values;
@@ -42,7 +42,7 @@ final class CacheOperation {
           requireAnswer(resolver.resolveCache(invocation), "resolveCache");
       ResolvedCache resolved = last;
       if (resolved == null || resolved.cache != cache) {
-        resolved = new ResolvedCache(cache, method.getMethod(), invocation.getTarget().getClass());
+        resolved = new ResolvedCache(cache, method, invocation.getTarget().getClass());
         last = resolved;
       }
       return resolved;
@@ -58,7 +58,7 @@ final class CacheOperation {
     this.method = method;
     this.keyGenerator = keyGenerator;
     this.beans = beans;
-    snapshots = new KeySnapshots(method.getCacheName());
+
     async = AsyncResult.of(method.getMethod().getReturnType());
     values = new Source(requireAnswer(factory.getCacheResolver(method), "getCacheResolver"));
     exceptions =

@@ -1,6 +1,7 @@
 package dev.latchkey.cdi;
 
 import dev.latchkey.internal.classmodel.ClassAccess;
+import dev.latchkey.internal.classmodel.CopyPlans;
 import dev.latchkey.internal.copy.Copier;
 import java.util.List;
 import javax.cache.CacheException;
@@ -19,8 +20,8 @@ final class KeySnapshots {
 
   private final Copier copier;
 
-  KeySnapshots(String cacheName) {
-    copier = new Copier(cacheName);
+  KeySnapshots(String cacheName, List<String> sharedTypes) {
+    copier = new Copier(cacheName, CopyPlans.sharing(sharedTypes));
   }
 
   /** Keys of other classes are immutable, by the contract of {@link GeneratedCacheKey}. */

@@ -2,7 +2,7 @@ package dev.latchkey.cdi;
 
 import dev.latchkey.internal.cache.CacheTransaction;
 import dev.latchkey.internal.cache.MethodCache;
-import java.lang.reflect.Method;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import javax.cache.Cache;
@@ -15,15 +15,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class ResolvedCache {
   final Cache<Object, Object> cache;
+  final KeySnapshots snapshots;
 
   private final @Nullable MethodCache methods;
 
-  ResolvedCache(Cache<Object, Object> cache, Method method, Class<?> beanClass) {
+  ResolvedCache(Cache<Object, Object> cache, CachedMethod<?> method, Class<?> beanClass) {
     this.cache = cache;
     methods = MethodCache.of(cache);
     if (methods != null) {
-      methods.declare(method, beanClass);
+      methods.declare(method.getMethod(), beanClass);
     }
+    List<String> sharedTypes = methods == null ? List.of() : methods.sharedTypes();
+    snapshots = new KeySnapshots(method.getCacheName(), sharedTypes);
   }
 
   @Nullable Object get(Object key, @Nullable CacheTransaction transaction) {

@@ -89,7 +89,7 @@ final class ResultCall {
     GeneratedCacheKey asked = operation.key(invocation);
     AsyncResult async = operation.async;
     if (async != null) {
-      Object key = operation.snapshots.of(asked);
+      Object key = operation.values.resolve(invocation).snapshots.of(asked);
       return async.around(call, /* atOnce= */ transaction != null, method -> runAsync(method, key));
     }
     var values = new Use(operation.values);
@@ -101,7 +101,7 @@ final class ResultCall {
     if (exceptions != null) {
       rethrow(exceptions.get(asked));
     }
-    return begin(operation.snapshots.of(asked), values, exceptions).around(call);
+    return begin(values.cache.snapshots.of(asked), values, exceptions).around(call);
   }
 
   private CompletableFuture<@Nullable Object> runAsync(

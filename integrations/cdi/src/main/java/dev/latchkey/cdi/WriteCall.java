@@ -40,7 +40,7 @@ final class WriteCall {
       write = cache -> cache.clear(before, transaction);
       return;
     }
-    Object key = operation.snapshots.of(operation.key(invocation));
+    Object key = resolved.snapshots.of(operation.key(invocation));
     if (annotation instanceof CacheRemove remove) {
       before = !remove.afterInvocation();
       filter = ExceptionFilter.forWriting(remove.evictFor(), remove.noEvictFor());

@@ -30,6 +30,7 @@ public final class CacheRuntime<K, V> {
   final String name;
   final LatchkeyConfiguration<K, V> settings;
   final ManagerThreads threads;
+  final List<String> sharedTypes;
   final CacheErrors errors;
   final ArgumentChecks<K, V> arguments;
   final ExpiryRules expiryRules;
@@ -83,12 +84,14 @@ public final class CacheRuntime<K, V> {
       LatchkeyConfiguration<K, V> settings,
       Backend backend,
       ManagerThreads threads,
+      List<String> sharedTypes,
       Runnable onClose) {
     long busyTimeout = NANOSECONDS.convert(settings.getBusyTimeout());
     this.manager = manager;
     this.name = name;
     this.settings = settings;
     this.threads = threads;
+    this.sharedTypes = sharedTypes;
     this.onClose = onClose;
     errors = new CacheErrors(name);
     arguments = new ArgumentChecks<>(name, settings);

@@ -100,6 +100,13 @@ public final class MethodCache {
     }
   }
 
+  /**
+   * Returns the manager's {@code shared-types}, for a framework that takes snapshots of its keys.
+   */
+  public List<String> sharedTypes() {
+    return cache.sharedTypes;
+  }
+
   /** Reads a key, through the cache's loader if it has read-through. */
   public @Nullable Object get(Object key, @Nullable CacheTransaction transaction) {
     Object value = peek(key, transaction);

@@ -11,6 +11,7 @@ import dev.latchkey.internal.heap.HeapStoreProvider;
 import dev.latchkey.internal.management.MBeanRegistration;
 import dev.latchkey.store.Backend;
 import dev.latchkey.store.BackendContext;
+import dev.latchkey.store.CopySettings;
 import dev.latchkey.store.StoreProvider;
 import java.net.URI;
 import java.util.List;
@@ -27,6 +28,8 @@ final class ManagerStores implements AutoCloseable {
       "this store is not in the heap, so store-by-value must be true.";
   private static final String OR_LOCAL = " Or keep the cache in this JVM, with store = heap.";
 
+  final List<String> sharedTypes;
+
   private final StoreProvider provider;
   private final BackendContext context;
   private final Backend backend;
@@ -39,6 +42,7 @@ final class ManagerStores implements AutoCloseable {
   ManagerStores(URI managerUri, Settings settings, Executor threads) {
     provider = settings.store();
     context = settings.backendContext(threads);
+    sharedTypes = context.get(CopySettings.SHARED_TYPES);
     settings.checkCacheSettings(cache -> refusal(cache).map(reason -> reason + OR_LOCAL));
     LOG.log(INFO, "Latchkey is opening a cache manager on " + describe(settings));
     backend = provider.open(context);

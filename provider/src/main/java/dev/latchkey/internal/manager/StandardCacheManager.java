@@ -107,7 +107,14 @@ public class StandardCacheManager implements ObservableCacheManager {
     }
     Backend backend = stores.backendFor(name, resolved);
     LatchkeyCache<K, V> cache =
-        new CacheRuntime<>(this, name, resolved, backend, threads, () -> forgetClosed(name))
+        new CacheRuntime<>(
+                this,
+                name,
+                resolved,
+                backend,
+                threads,
+                stores.sharedTypes,
+                () -> forgetClosed(name))
             .start(plain -> decorate(plain, backend.isShared()));
     caches.put(name, cache);
     observers.forEach(observer -> observer.accept(cache));
