@@ -79,6 +79,33 @@ public final class ValueShapes {
               ArrayBundle::copy,
               new TypeReference<ArrayBundle>() {}),
           ValueShape.of(
+              "profile",
+              "A record with a set of roles and a read-only list",
+              ProfileRecord::create,
+              ProfileRecord::copy,
+              new TypeReference<ProfileRecord>() {}),
+          ValueShape.of(
+                  "rows",
+                  "200 rows of a query, as arrays",
+                  QueryRows::create,
+                  QueryRows::copy,
+                  new TypeReference<QueryRows>() {})
+              .withEntries(128),
+          ValueShape.of(
+                  "series",
+                  "A sorted map of 500 records with arrays",
+                  PriceSeries::create,
+                  PriceSeries::copy,
+                  new TypeReference<PriceSeries>() {})
+              .withEntries(128),
+          ValueShape.of(
+                  "graph",
+                  "300 stations that refer to one another",
+                  TransitMap::create,
+                  TransitMap::copy,
+                  new TypeReference<TransitMap>() {})
+              .withEntries(128),
+          ValueShape.of(
                   "tree",
                   "A tree of 10,000 objects",
                   CategoryTree::create,
