@@ -24,13 +24,14 @@ final class FormParts {
   }
 
   static Object[] pairsOf(Object entries) {
-    List<Object> parts = new ArrayList<>();
-    for (Object element : (Collection<?>) entries) {
-      Map.Entry<?, ?> entry = (Map.Entry<?, ?>) element;
-      parts.add(entry.getKey());
-      parts.add(entry.getValue());
+    Object[] all = ((Collection<?>) entries).toArray();
+    Object[] parts = new Object[2 * all.length];
+    for (int i = 0; i < all.length; i++) {
+      Map.Entry<?, ?> entry = (Map.Entry<?, ?>) all[i];
+      parts[2 * i] = entry.getKey();
+      parts[2 * i + 1] = entry.getValue();
     }
-    return parts.toArray();
+    return parts;
   }
 
   /** Settings such as a comparator come last, so that keys stay at the even positions. */

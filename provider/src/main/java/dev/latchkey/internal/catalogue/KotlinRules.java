@@ -3,6 +3,7 @@ package dev.latchkey.internal.catalogue;
 import static dev.latchkey.internal.catalogue.RuleTable.named;
 
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collection;
@@ -59,8 +60,17 @@ final class KotlinRules {
         library -> {
           Method create = library.method(COLLECTIONS + functions, "create" + kind + "Builder");
           Method build = library.method(COLLECTIONS + functions, "build", type);
+          String builders = COLLECTIONS + "builders.";
+          Field backing =
+              type == Set.class ? library.field(builders + "SetBuilder", "backing") : null;
+          Field readOnly =
+              library.field(
+                  builders + (type == List.class ? "List" : "Map") + "Builder", "isReadOnly");
           return new LibraryForm.Bound(
-              KotlinRules::contents,
+              builder ->
+                  contents(
+                      builder,
+                      readOnly.getBoolean(backing == null ? builder : backing.get(builder))),
               parts -> {
                 Object builder = create.invoke(null);
                 if (builder instanceof Map) {
@@ -76,9 +86,8 @@ final class KotlinRules {
             new LibraryForm("kotlin." + kind, keyStride, /* immutable= */ true, binder));
   }
 
-  private static Object[] contents(Object builder) throws ReflectiveOperationException {
-    Object owner = builder instanceof Set ? Library.read(builder, "backing") : builder;
-    if (!(Boolean) Library.read(owner, "isReadOnly")) {
+  private static Object[] contents(Object builder, boolean built) {
+    if (!built) {
       throw new RuleRefusal("it is still being built. Cache what the builder function returns");
     }
     return builder instanceof Map ? FormParts.pairs(builder) : FormParts.elements(builder);

@@ -80,6 +80,12 @@ public abstract class ClassShape {
     return weigher == null ? fixedBytes : weigher.applyAsLong(source);
   }
 
+  /** Returns {@link #weigh} as a function, which the JIT can inline where that is a constant. */
+  public final ToLongFunction<Object> weigher() {
+    long bytes = fixedBytes;
+    return weigher == null ? source -> bytes : weigher;
+  }
+
   /** Whether building runs serialization hooks, which may allocate more than the parts weigh. */
   public boolean runsHooks() {
     return resolves;

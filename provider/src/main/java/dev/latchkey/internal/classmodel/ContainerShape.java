@@ -107,7 +107,8 @@ public final class ContainerShape extends ClassShape {
     requireNoneLost(map.size(), parts.length / 2);
   }
 
-  private static void requireNoneLost(int size, int expected) {
+  /** Refuses a set or map whose copy has fewer entries than it was given. */
+  public static void requireNoneLost(int size, int expected) {
     if (size != expected) {
       throw new UnsupportedValueException(
           "the copies of two of its keys or elements are equal, so one would be lost"

@@ -79,6 +79,11 @@ public final class CopyPlan {
     return writeReplace != null;
   }
 
+  /** Whether an object never changes its parts, and so is its own copy if all of them are. */
+  public boolean isSharedIfItsPartsAre() {
+    return shape.immutable && writeReplace == null;
+  }
+
   /** What {@code writeReplace} makes of the object, or else the object. */
   public @Nullable Object replacement(Object object) throws ReflectiveOperationException {
     return ClassAccess.applyHook(writeReplace, object);

@@ -8,6 +8,7 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -49,14 +50,19 @@ final class FieldHandles {
   }
 
   /**
-   * Returns a step that puts a field of the source into an {@code Object[]}, which is the shell.
+   * Returns a step that fills an {@code Object[]}, which is the shell, with what each of these
+   * {@link #read reads}.
    */
-  static MethodHandle moveToArray(Field field, int index) throws IllegalAccessException {
-    MethodHandle element =
-        MethodHandles.insertArguments(MethodHandles.arrayElementSetter(Object[].class), 1, index);
-    MethodHandle getter =
-        LOOKUP.unreflectGetter(field).asType(methodType(Object.class, Object.class));
-    return MethodHandles.collectArguments(element, 1, read(getter, null)).asType(MOVE);
+  static MethodHandle moveToArray(List<MethodHandle> reads) {
+    List<MethodHandle> moves = new ArrayList<>();
+    for (MethodHandle read : reads) {
+      MethodHandle element =
+          MethodHandles.insertArguments(
+              MethodHandles.arrayElementSetter(Object[].class), 1, moves.size());
+      MethodHandle boxed = read.asType(read.type().changeReturnType(Object.class));
+      moves.add(MethodHandles.collectArguments(element, 1, boxed).asType(MOVE));
+    }
+    return inOrder(moves);
   }
 
   /**
@@ -85,9 +91,11 @@ final class FieldHandles {
   }
 
   /**
-   * Returns {@code (Object source, Object context) Object}: reads each argument, and constructs.
+   * Returns {@code (Object source, Object context) Object}: reads each argument, and then
+   * constructs or, if {@code (Object context) boolean} says that it is not needed, returns null.
    */
-  static MethodHandle constructing(Constructor<?> constructor, List<MethodHandle> reads)
+  static MethodHandle constructing(
+      Constructor<?> constructor, List<MethodHandle> reads, MethodHandle needed)
       throws IllegalAccessException {
     MethodHandle copy = LOOKUP.unreflectConstructor(constructor);
     copy =
@@ -96,6 +104,12 @@ final class FieldHandles {
             reads.size(),
             Object.class,
             Object.class);
+    List<Class<?>> beforeContext = copy.type().parameterList().subList(0, reads.size() + 1);
+    copy =
+        MethodHandles.guardWithTest(
+            MethodHandles.dropArguments(needed, 0, beforeContext),
+            copy,
+            MethodHandles.empty(copy.type()));
     // The outermost fold runs first, so the last argument is folded in first.
     for (int i = reads.size() - 1; i >= 0; i--) {
       copy = MethodHandles.foldArguments(copy, i, reads.get(i));

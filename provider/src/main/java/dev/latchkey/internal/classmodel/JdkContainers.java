@@ -61,7 +61,7 @@ final class JdkContainers {
 
   // A factory that takes any Object may be handed a view of its container.
   static {
-    mutable(ArrayList.class, (list, n) -> new ArrayList<>(n), ARRAY);
+    mutable(ArrayList.class, (Object list, int n) -> new ArrayList<>(n), ARRAY);
     mutable(Vector.class, (list, n) -> new Vector<>(n), GROWN_ARRAY);
     mutable(Stack.class, (list, n) -> new Stack<>(), GROWN_ARRAY);
     mutable(CopyOnWriteArrayList.class, (list, n) -> new CopyOnWriteArrayList<>(), ARRAY);

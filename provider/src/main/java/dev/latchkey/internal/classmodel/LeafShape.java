@@ -9,7 +9,7 @@ public final class LeafShape extends ClassShape {
   /** For an object that evicting the value would not free, such as an enum, class or comparator. */
   public static final LeafShape WEIGHTLESS = shared(source -> 0);
 
-  private final UnaryOperator<Object> copier;
+  public final UnaryOperator<Object> copier;
 
   private LeafShape(UnaryOperator<Object> copier, ToLongFunction<Object> weigher, Trait... traits) {
     super(/* fixedBytes= */ 0, weigher, List.of(traits));

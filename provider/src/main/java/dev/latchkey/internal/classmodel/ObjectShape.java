@@ -149,11 +149,11 @@ public final class ObjectShape extends ClassShape {
   public Object[] parts(Object source) throws IllegalAccessException {
     MethodHandle step = getter;
     if (step == null) {
-      List<MethodHandle> moves = new ArrayList<>();
-      for (int i = 0; i < references.length; i++) {
-        moves.add(FieldHandles.moveToArray(references[i], i));
+      List<MethodHandle> reads = new ArrayList<>();
+      for (Field field : references) {
+        reads.add(FieldHandles.read(field, /* accessor= */ null, /* filter= */ null));
       }
-      step = FieldHandles.inOrder(moves);
+      step = FieldHandles.moveToArray(reads);
       getter = step;
     }
     Object[] parts = new Object[references.length];

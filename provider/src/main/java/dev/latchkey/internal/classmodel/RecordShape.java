@@ -28,6 +28,9 @@ public final class RecordShape extends ClassShape {
   private final Component[] references;
   private final @Nullable MethodHandle readResolve;
 
+  /** Composed on first use. Threads may race for it, and handles are immutable. */
+  private @Nullable MethodHandle getter;
+
   /** Whether the declared types alone prove every instance deeply immutable. */
   public final boolean alwaysImmutable;
 
@@ -91,16 +94,19 @@ public final class RecordShape extends ClassShape {
     return references.length;
   }
 
-  public Object part(Object source, int index) throws ReflectiveOperationException {
-    return references[index].read(source);
-  }
-
   @Override
   public Object[] parts(Object source) throws ReflectiveOperationException {
-    Object[] parts = new Object[references.length];
-    for (int i = 0; i < parts.length; i++) {
-      parts[i] = part(source, i);
+    MethodHandle step = getter;
+    if (step == null) {
+      List<MethodHandle> reads = new ArrayList<>();
+      for (Component each : references) {
+        reads.add(FieldHandles.read(each.field, each.accessor, /* filter= */ null));
+      }
+      step = FieldHandles.moveToArray(reads);
+      getter = step;
     }
+    Object[] parts = new Object[references.length];
+    FieldHandles.run(step, parts, source, null);
     return parts;
   }
 
@@ -113,15 +119,21 @@ public final class RecordShape extends ClassShape {
     return ClassAccess.applyHook(readResolve, constructor.newInstance(arguments));
   }
 
-  /** Composes what {@link ObjectShape#copier} does, through the constructor. */
-  public MethodHandle copier(@Nullable MethodHandle[] filters) throws IllegalAccessException {
+  /**
+   * Composes what {@link ObjectShape#copier} does, through the constructor.
+   *
+   * @param needed {@code (Object context) boolean}, asked after the filters. If not, the copy is
+   *     null.
+   */
+  public MethodHandle copier(@Nullable MethodHandle[] filters, MethodHandle needed)
+      throws IllegalAccessException {
     List<MethodHandle> reads = new ArrayList<>();
     int part = 0;
     for (Component each : components) {
       reads.add(
           FieldHandles.read(each.field, each.accessor, each.isPart() ? filters[part++] : null));
     }
-    return FieldHandles.constructing(constructor, reads);
+    return FieldHandles.constructing(constructor, reads, needed);
   }
 
   @Override

@@ -1,15 +1,11 @@
 package dev.latchkey.internal.copy;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.latchkey.internal.classmodel.CopyPlans;
 import dev.latchkey.internal.classmodel.HeapLayout;
 import dev.latchkey.internal.classmodel.PendingObject;
 import dev.latchkey.internal.classmodel.UnsupportedValueException;
 import dev.latchkey.internal.size.Sizer;
 import java.lang.invoke.VarHandle;
-import java.lang.ref.WeakReference;
-import java.util.Map;
-import java.util.WeakHashMap;
 import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +23,7 @@ public final class Copier {
   private final CopyPlans plans;
   private final Sizer sizer = new Sizer();
 
-  /** The entries keep their templates alive, and with those the classes that they name. */
-  @GuardedBy("templates")
-  private final Map<@Nullable ClassLoader, WeakReference<CopyTemplate>> templates =
-      new WeakHashMap<>();
+  private final CopyTemplates templates;
 
   public Copier(String cacheName) {
     this(cacheName, CopyPlans.STANDARD);
@@ -39,6 +32,7 @@ public final class Copier {
   public Copier(String cacheName, CopyPlans plans) {
     this.plans = plans;
     this.cacheName = cacheName;
+    templates = new CopyTemplates(plans);
   }
 
   /**
@@ -46,11 +40,36 @@ public final class Copier {
    * reads.
    */
   public Copy copyIn(Object value) {
+    if (value instanceof String || value instanceof Long || !templates.admitPut()) {
+      return stored(value, copyAndWeigh(value), /* template= */ null);
+    }
+    try {
+      Copy copy = copyInByTemplate(value);
+      templates.putFitted();
+      return copy;
+    } catch (Exception | StackOverflowError | LinkageError didNotFit) {
+      // The value is new in structure, is changing, or cannot be copied. The general copy decides.
+      templates.putDidNotFit();
+    } catch (Throwable e) {
+      throw failure(value.getClass().getTypeName(), e);
+    }
     Copy copy = copyAndWeigh(value);
+    return stored(value, copy, copy.value() == value ? null : templates.learn(copy.value()));
+  }
+
+  /** Copies a value in through the latest template, with nothing to fall back on. */
+  Copy copyInByTemplate(Object value) throws Throwable {
+    CopyTemplate template = templates.latest();
+    PutPass pass = templates.beginPut(template);
+    Copy copy = new Copy(template.copyIn(value, pass), HeapLayout.saturate(pass.weight()));
+    return stored(value, copy, pass.coversCopy() ? template : null);
+  }
+
+  private static Copy stored(Object value, Copy copy, @Nullable CopyTemplate template) {
     return copy.value() == value
         ? copy
         : new Copy(
-            new StoredValue(copy.value()),
+            new StoredValue(copy.value(), template),
             HeapLayout.saturate((long) copy.weight() + StoredValue.BYTES));
   }
 
@@ -105,37 +124,24 @@ public final class Copier {
     return GraphCopier.assembling().copy(root);
   }
 
-  /** Whatever goes wrong with a template, the general copy does better or explains. */
   private Object copyOut(StoredValue stored) {
     try {
       CopyTemplate template = stored.template;
       if (template == null) {
-        template = TemplateLearner.learn(stored.value, plans, this::templateFor);
+        template = templates.learn(stored.value);
         stored.template = template;
       }
       if (template != CopyTemplate.NONE) {
-        return template.copy(stored.value);
+        return template.copyOut(stored.value);
       }
-    } catch (UnsupportedValueException e) {
+    } catch (NotCoveredException e) {
       stored.template = CopyTemplate.NONE;
-    } catch (OutOfMemoryError e) {
-      throw e;
-    } catch (Throwable perhapsOnce) {
-      // Such as a stack that is nearly used up, which the general copy does not need.
+    } catch (StackOverflowError e) {
+      // The caller has used up most of the stack, and the general copy needs little.
+    } catch (Throwable e) {
+      throw failure(stored.value.getClass().getTypeName(), e);
     }
     return copy(stored.value);
-  }
-
-  private CopyTemplate templateFor(@Nullable ClassLoader loader) {
-    synchronized (templates) {
-      WeakReference<CopyTemplate> known = templates.get(loader);
-      CopyTemplate template = known == null ? null : known.get();
-      if (template == null) {
-        template = new CopyTemplate(loader);
-        templates.put(loader, new WeakReference<>(template));
-      }
-      return template;
-    }
   }
 
   private Object copy(GraphCopier graph, Object root) {
@@ -146,11 +152,15 @@ public final class Copier {
       }
       return copy;
     } catch (Exception | StackOverflowError | LinkageError e) {
-      UnsupportedValueException unsupported = UnsupportedValueException.of(e);
-      throw new CacheException(
-          "Cache '%s' cannot copy %s: %s. To keep it uncopied, set store-by-value = false for this cache."
-              .formatted(cacheName, graph.path(root), unsupported.getMessage()),
-          unsupported.getCause());
+      throw failure(graph.path(root), e);
     }
+  }
+
+  private CacheException failure(String path, Throwable failure) {
+    UnsupportedValueException unsupported = UnsupportedValueException.of(failure);
+    return new CacheException(
+        "Cache '%s' cannot copy %s: %s. To keep it uncopied, set store-by-value = false for this cache."
+            .formatted(cacheName, path, unsupported.getMessage()),
+        unsupported.getCause());
   }
 }

@@ -2,151 +2,94 @@ package dev.latchkey.internal.copy;
 
 import dev.latchkey.internal.classmodel.ClassShape;
 import dev.latchkey.internal.classmodel.ContainerShape;
-import dev.latchkey.internal.classmodel.UnsupportedValueException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One copy by a {@link CopyTemplate}. For a tree it stays empty. */
-final class CopyPass {
-  private static final int MOST_SCANNED = 8;
-  private static final int MAX_NEEDLESS_COPIES = 4096;
+/**
+ * One copy by a {@link CopyTemplate}. Gets and puts differ in how they find an object that was met
+ * before, and agree in putting off the sets and maps of a cycle until their keys are complete.
+ */
+abstract class CopyPass {
+  /** A hashed container that has waited since that time to be filled. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Unfilled(
+      ContainerShape shape, Object source, Object shell, Object[] parts, int time) {}
 
-  /**
-   * A hashed container whose keys lead back into a cycle, so their hash codes are not final yet.
-   */
-  private record Unfilled(ContainerShape shape, Object source, Object shell, List<Object> parts) {}
+  /** Whether the immutable object that is being copied has a part that is not its own copy. */
+  boolean anyPartChanged;
 
-  /** Rises with each part that is not its own copy. */
-  int copies;
+  private int clock;
+  private @Nullable ArrayList<Unfilled> unfilled;
 
-  /** Rises with each part that was copied before, and is no ancestor. */
-  int aliasesMet;
+  /** Makes a new copy known to whatever may meet its source again. */
+  abstract void announce(Object copy, Object source, int traits);
 
-  private int needlessCopies;
+  /** Returns whether the parts that were just copied may lead to something that is not finished. */
+  abstract boolean keysMayBeIncomplete(int traits);
 
-  /** Sources and their copies in turn: the enclosing objects that a part may refer back to. */
-  private Object[] ancestors = ClassShape.NO_PARTS;
+  /** Completes the parts that were copied since the mark, as a constructor is about to see them. */
+  abstract void completeSince(int mark);
 
-  private int ancestorsEnd;
-
-  /** The same for other objects that may be met again. Past a few, they are in the map. */
-  private Object[] earlier = ClassShape.NO_PARTS;
-
-  private int earlierEnd;
-  private @Nullable IdentityHashMap<Object, Object> earlierBySource;
-  private @Nullable List<Unfilled> unfilled;
-
-  void enter(Object source, Object copy) {
-    ancestors = withPair(ancestors, ancestorsEnd, source, copy);
-    ancestorsEnd += 2;
+  /** Takes note of an immutable object that was taken apart only to be shared, and returns it. */
+  Object unchanged(Object source) {
+    return source;
   }
 
-  void leave() {
-    ancestorsEnd -= 2;
-    if (ancestorsEnd == 0) {
-      fillSince(0);
-    }
+  /** Takes note of a copy that a constructor or factory has made of these parts. */
+  void built(ClassShape shape, Object copy, Object[] parts) throws Exception {}
+
+  /** Returns a time that is no later than anything that happens from now on. */
+  final int mark() {
+    return clock;
   }
 
-  void remember(Object source, Object copy) {
-    if (earlierEnd < 2 * MOST_SCANNED) {
-      earlier = withPair(earlier, earlierEnd, source, copy);
-      earlierEnd += 2;
-    } else {
-      earlierBySource = earlierBySource == null ? new IdentityHashMap<>() : earlierBySource;
-      earlierBySource.put(source, copy);
-    }
+  /** Returns the time of something that is happening now. */
+  final int tick() {
+    return clock++;
   }
 
-  @Nullable Object ancestorCopy(Object source) {
-    return counted(source, find(ancestors, ancestorsEnd, source));
-  }
-
-  @Nullable Object earlierCopy(Object source) {
-    Object copy = find(earlier, earlierEnd, source);
-    copy = copy != null || earlierBySource == null ? copy : earlierBySource.get(source);
-    aliasesMet += copy == null ? 0 : 1;
-    return counted(source, copy);
-  }
-
-  /**
-   * Notes that an immutable object was taken apart, only to be shared. Such objects are not
-   * tracked, so each is met once for every path to it, and paths can be exponentially many.
-   *
-   * @throws UnsupportedValueException if there have been too many
-   */
-  void countNeedlessCopy() {
-    if (++needlessCopies > MAX_NEEDLESS_COPIES) {
-      throw new UnsupportedValueException("its immutable parts have to be tracked");
-    }
-  }
-
-  /** Returns whether a cycle may be open, so that a container can be left to {@link #fillLater}. */
-  boolean isInCycle() {
-    return ancestorsEnd > 0;
-  }
-
-  void fillLater(ContainerShape shape, Object source, Object shell, Object[] parts) {
+  final void fillLater(ContainerShape shape, Object source, Object shell, Object[] parts) {
     unfilled = unfilled == null ? new ArrayList<>() : unfilled;
-    unfilled.add(new Unfilled(shape, source, shell, Arrays.asList(parts)));
+    unfilled.add(new Unfilled(shape, source, shell, parts, tick()));
   }
 
-  int unfilledCount() {
-    return unfilled == null ? 0 : unfilled.size();
+  final boolean anyUnfilled() {
+    return unfilled != null && !unfilled.isEmpty();
   }
 
-  /**
-   * Completes the part whose copy began when the counts were these.
-   *
-   * @throws UnsupportedValueException if it may hold a container that was put off before that
-   */
-  void completeSince(int unfilledBefore, int aliasesBefore) {
-    if (unfilledBefore > 0 && aliasesMet != aliasesBefore) {
-      throw new UnsupportedValueException("a part that must be complete may hold an unfilled set");
-    }
-    fillSince(unfilledBefore);
+  final boolean anyUnfilledBefore(int mark) {
+    return unfilled != null && !unfilled.isEmpty() && unfilled.get(0).time < mark;
   }
 
-  /**
-   * Fills the containers that were put off after that many, innermost first.
-   *
-   * @throws UnsupportedValueException if filling one changed the hash codes in another
-   */
-  private void fillSince(int count) {
-    if (unfilled == null || unfilled.size() == count) {
-      return;
-    }
-    List<Unfilled> due = unfilled.subList(count, unfilled.size());
-    due.forEach(each -> each.shape.fill(each.source, each.shell, each.parts.toArray()));
-    for (Unfilled each : due.subList(0, due.size() - 1)) {
-      if (!CycleMember.findsItsKeys(each.shell)) {
-        throw new UnsupportedValueException("its sets and maps have to be filled in another order");
+  /** Fills the containers that were put off since the mark, innermost first. */
+  final void fillSince(int mark) {
+    if (unfilled != null && mark < clock) {
+      int first = unfilled.size();
+      while (first > 0 && unfilled.get(first - 1).time >= mark) {
+        first--;
       }
+      fill(unfilled.subList(first, unfilled.size()));
+    }
+  }
+
+  private static void fill(List<Unfilled> due) {
+    boolean sound = true;
+    try {
+      for (int i = 0; i < due.size(); i++) {
+        Unfilled each = due.get(i);
+        each.shape.fill(each.source, each.shell, each.parts);
+      }
+      // Filling one may have changed the hash codes in those before it.
+      for (int i = 0; sound && i < due.size() - 1; i++) {
+        sound = CycleMember.findsItsKeys(due.get(i).shell);
+      }
+    } catch (RuntimeException keyWithAnUnfilledSet) {
+      sound = false;
+    }
+    if (!sound) {
+      throw new NotCoveredException("its sets and maps have to be filled in another order");
     }
     due.clear();
-  }
-
-  private @Nullable Object counted(Object source, @Nullable Object copy) {
-    copies += copy == null || copy == source ? 0 : 1;
-    return copy;
-  }
-
-  private static @Nullable Object find(Object[] pairs, int end, Object source) {
-    for (int i = end - 2; i >= 0; i -= 2) {
-      if (pairs[i] == source) {
-        return pairs[i + 1];
-      }
-    }
-    return null;
-  }
-
-  private static Object[] withPair(Object[] pairs, int end, Object source, Object copy) {
-    Object[] roomy = end < pairs.length ? pairs : Arrays.copyOf(pairs, Math.max(4, 4 * end));
-    roomy[end] = source;
-    roomy[end + 1] = copy;
-    return roomy;
   }
 }

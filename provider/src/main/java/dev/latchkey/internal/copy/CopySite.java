@@ -1,69 +1,51 @@
 package dev.latchkey.internal.copy;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.internal.classmodel.ClassShape;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A place in a {@link CopyTemplate} where parts stand, and what is to be done with them there. */
+/** A place in a {@link CopyTemplate} where parts stand, and what has stood there. */
 final class CopySite {
-  private static final CopyStep[] NO_STEPS = {};
-
   /**
-   * What has stood here, replaced whole when it widens.
+   * What has stood at a site. Anything else that stands there is its own copy.
    *
+   * @param steps one for each class that has needed copying
    * @param ancestors whether a part has been an object that encloses it
    * @param aliases whether a part has been some other object that the copy met before
    */
-  @SuppressWarnings("ArrayRecordComponent")
-  private record Seen(CopyStep[] steps, boolean ancestors, boolean aliases) {}
+  record Seen(List<CopyStep> steps, boolean ancestors, boolean aliases) {
+    static final Seen NOTHING = new Seen(List.of(), /* ancestors= */ false, /* aliases= */ false);
 
-  private static final Seen ONLY_SHARED =
-      new Seen(NO_STEPS, /* ancestors= */ false, /* aliases= */ false);
+    boolean hasRepeats() {
+      return ancestors || aliases;
+    }
 
-  private volatile Seen seen = ONLY_SHARED;
-
-  /** Returns whether everything that has stood here is its own copy. */
-  @SuppressWarnings("ReferenceEquality")
-  boolean isShared() {
-    return seen == ONLY_SHARED;
+    /** Returns whether every part has been its own copy. */
+    boolean isShared() {
+      return steps.isEmpty() && !hasRepeats();
+    }
   }
 
-  /** Returns whether a part here has been an object that the copy met before. */
-  boolean expectsRepeats() {
-    Seen here = seen;
-    return here.ancestors || here.aliases;
-  }
+  /** A class whose every instance is its own copy: a leaf, or a record of leaves. */
+  record SharedClass(Class<?> type, ClassShape shape) {}
 
-  @Nullable Object copy(@Nullable Object part, CopyPass pass) throws Throwable {
-    if (part == null) {
-      return null;
-    }
-    Seen here = seen;
-    Object known = here.ancestors ? pass.ancestorCopy(part) : null;
-    if (known == null && here.aliases) {
-      known = pass.earlierCopy(part);
-    }
-    if (known != null) {
-      return known;
-    }
-    for (CopyStep step : here.steps) {
-      if (step.type == part.getClass()) {
-        return step.isConstant(part) ? part : step.copy(part, pass);
-      }
-    }
-    return part;
-  }
+  private static final int MAX_SHARED_CLASSES = 3;
 
-  /** Copies a part that must be complete now, because a constructor or a hash code will see it. */
-  @Nullable Object copyWhole(@Nullable Object part, CopyPass pass) throws Throwable {
-    int before = pass.unfilledCount();
-    int aliasesBefore = pass.aliasesMet;
-    Object copy = copy(part, pass);
-    pass.completeSince(before, aliasesBefore);
-    return copy;
+  final Learned<Seen> seen;
+
+  /** The first few such classes to stand here, which a put then weighs without looking them up. */
+  final Learned<List<SharedClass>> sharedClasses;
+
+  CopySite(CopyTemplate template) {
+    seen = new Learned<>(template, Seen.NOTHING);
+    sharedClasses = new Learned<>(template, List.of());
   }
 
   @Nullable CopyStep stepFor(Class<?> type) {
-    for (CopyStep step : seen.steps) {
+    for (CopyStep step : seen.get().steps) {
       if (step.type == type) {
         return step;
       }
@@ -72,25 +54,41 @@ final class CopySite {
   }
 
   /** Adds the step, and returns the one that its class has here, which another thread may add. */
-  synchronized CopyStep add(CopyStep step) {
-    CopyStep known = stepFor(step.type);
-    if (known != null) {
-      return known;
+  CopyStep add(CopyStep step) {
+    seen.widen(
+        before ->
+            stepFor(step.type) == null
+                ? new Seen(plus(before.steps, step), before.ancestors, before.aliases)
+                : before);
+    return requireNonNull(stepFor(step.type));
+  }
+
+  /** Returns whether {@link #addShared} would take the class. */
+  boolean lacksShared(Class<?> type) {
+    List<SharedClass> known = sharedClasses.get();
+    for (int i = 0; i < known.size(); i++) {
+      if (known.get(i).type == type) {
+        return false;
+      }
     }
-    Seen before = seen;
-    CopyStep[] steps = Arrays.copyOf(before.steps, before.steps.length + 1);
-    steps[steps.length - 1] = step;
-    seen = new Seen(steps, before.ancestors, before.aliases);
-    return step;
+    return known.size() < MAX_SHARED_CLASSES;
+  }
+
+  void addShared(Class<?> type, ClassShape shape) {
+    sharedClasses.widen(
+        before -> lacksShared(type) ? plus(before, new SharedClass(type, shape)) : before);
   }
 
   /** Notes that a part here was met before, as an enclosing object or elsewhere. */
   void expectRepeat(boolean ancestor) {
-    if (!(ancestor ? seen.ancestors : seen.aliases)) {
-      synchronized (this) {
-        Seen before = seen;
-        seen = new Seen(before.steps, before.ancestors || ancestor, before.aliases || !ancestor);
-      }
+    if (!(ancestor ? seen.get().ancestors : seen.get().aliases)) {
+      seen.widen(
+          before ->
+              new Seen(before.steps, before.ancestors || ancestor, before.aliases || !ancestor));
     }
+  }
+
+  private static <T> List<T> plus(List<T> list, T last) {
+    return Stream.concat(list.stream(), Stream.of(last)).toList();
   }
 }

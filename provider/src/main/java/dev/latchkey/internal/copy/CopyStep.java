@@ -1,12 +1,13 @@
 package dev.latchkey.internal.copy;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.latchkey.internal.classmodel.ClassShape;
 import dev.latchkey.internal.classmodel.ContainerShape;
 import dev.latchkey.internal.classmodel.CopyPlan;
 import dev.latchkey.internal.classmodel.ObjectShape;
 import dev.latchkey.internal.classmodel.RecordShape;
-import dev.latchkey.internal.classmodel.UnsupportedValueException;
 import dev.latchkey.internal.classmodel.WrapperShape;
+import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,104 +23,90 @@ abstract class CopyStep {
   /** A hashed container's keys lead back to it or to an ancestor. */
   static final int KEYS_IN_CYCLE = 4;
 
+  /** A wrapper wraps something that is its own copy. */
+  static final int WRAPS_SHARED = 8;
+
+  /** The traits for which a pass must be told of each new copy. */
+  static final int ANNOUNCED = REFERRED_BACK | ALIASED;
+
   final Class<?> type;
+  final CopyPlan plan;
   final ClassShape shape;
 
   /** A site for each field; or one for all elements; or one for keys and one for values. */
   final CopySite[] sites;
 
-  private final CopyPlan plan;
-  private final boolean hasConstants;
-
   /** What has been true of any object so far. */
-  private volatile int traits;
+  final Learned<Integer> traits;
 
-  CopyStep(Class<?> type, CopyPlan plan, int siteCount) {
+  /** For the sites that do not have this step composed into them. */
+  final CopyProgram forGets;
+
+  final CopyProgram forPuts;
+
+  CopyStep(CopyTemplate template, Class<?> type, CopyPlan plan, int siteCount) {
     this.type = type;
     this.plan = plan;
-    this.shape = plan.shape;
-    this.hasConstants = plan.hasConstants();
-    this.sites = new CopySite[siteCount];
-    Arrays.setAll(sites, unused -> new CopySite());
+    shape = plan.shape;
+    sites = new CopySite[siteCount];
+    Arrays.setAll(sites, unused -> new CopySite(template));
+    traits = new Learned<>(template, 0);
+    forGets = new CopyProgram(template, program -> new GetComposer(program).step(this));
+    forPuts = new CopyProgram(template, program -> new PutComposer(program).step(this));
   }
 
   /** Returns the fastest step that can copy the class, whose objects have that many parts. */
-  static CopyStep of(Class<?> type, CopyPlan plan, int partCount) {
+  static CopyStep of(CopyTemplate template, Class<?> type, CopyPlan plan, int partCount) {
     ClassShape shape = plan.shape;
+    int perEntry = Map.class.isAssignableFrom(type) ? 2 : 1;
     if (shape instanceof ContainerShape) {
-      return new ContainerStep(type, plan);
+      return new ContainerStep(template, type, plan, perEntry);
     } else if (shape instanceof WrapperShape) {
-      return new WrapperStep(type, plan);
-    } else if (shape instanceof ObjectShape || shape instanceof RecordShape) {
-      return shape.runsHooks()
-          ? new PartsStep(type, plan, partCount)
-          : new FieldsStep(type, plan, partCount);
+      return new WrapperStep(template, type, plan);
+    } else if (FieldsStep.canCopy(type, shape)) {
+      return new FieldsStep(template, type, plan, partCount);
     }
-    return new PartsStep(type, plan, Map.class.isAssignableFrom(type) ? 2 : 1);
+    return new PartsStep(template, type, plan, hasFields(shape) ? partCount : perEntry);
   }
 
-  abstract @Nullable Object copy(Object source, CopyPass pass) throws Throwable;
+  static boolean hasFields(ClassShape shape) {
+    return shape instanceof ObjectShape || shape instanceof RecordShape;
+  }
+
+  /** Composes the copy of one object, from what the composer does at each of its sites. */
+  abstract MethodHandle compose(Composer composer) throws ReflectiveOperationException;
 
   /** Returns whether a copy exists before its parts do, so that they can refer back to it. */
   abstract boolean hasShell();
 
   /** Takes note of an object whose parts have been learned. */
-  void learned(Object[] parts) throws ReflectiveOperationException {}
+  void learned(Object[] parts) {}
 
-  void addTrait(int trait) throws ReflectiveOperationException {
-    if ((traits & trait) == 0) {
-      synchronized (this) {
-        int before = traits;
-        traits = before | trait;
-      }
+  final void addTrait(int trait) {
+    if ((traits.get() & trait) == 0) {
+      traits.widen(before -> before | trait);
     }
-  }
-
-  final int traits() {
-    return traits;
   }
 
   final CopySite siteOf(int part) {
     return sites[sites.length > 2 ? part : part & (sites.length - 1)];
   }
 
-  final boolean isConstant(Object object) {
-    return hasConstants && plan.isConstant(object);
+  /** Composes the test of whether a part is one that this step copies. */
+  final MethodHandle composeTest() {
+    return plan.hasConstants() ? Handles.test(this::copies) : Handles.isOf(type);
   }
 
-  /** Makes a new copy known to whatever may meet its source again. */
-  static void announce(int traits, Object source, Object copy, CopyPass pass) {
-    if ((traits & ALIASED) != 0) {
-      pass.remember(source, copy);
-    }
-    if ((traits & REFERRED_BACK) != 0) {
-      pass.enter(source, copy);
-    }
+  final boolean copies(@Nullable Object part) {
+    return part != null && part.getClass() == type && !plan.isConstant(part);
   }
 
-  /** Ends what {@link #announce} began. */
-  static void finish(int traits, CopyPass pass) {
-    pass.copies++;
-    if ((traits & REFERRED_BACK) != 0) {
-      pass.leave();
+  /** Makes a new copy known to whatever may meet its source again, and returns it. */
+  @CanIgnoreReturnValue
+  static <T> T announce(T copy, Object source, int traits, CopyPass pass) {
+    if ((traits & ANNOUNCED) != 0) {
+      pass.announce(copy, source, traits);
     }
-  }
-
-  /**
-   * Returns the result for an object that was made from finished parts: its copy or, if it is
-   * immutable and they were all shared, itself.
-   */
-  final @Nullable Object built(
-      Object source, @Nullable Object copy, int copiesBefore, CopyPass pass) {
-    if (shape.immutable && pass.copies == copiesBefore) {
-      pass.countNeedlessCopy();
-      return source;
-    } else if (copy == null) {
-      throw new UnsupportedValueException("its readResolve method returned null");
-    }
-    announce(traits & ALIASED, source, copy, pass);
-    // A readResolve method may return the source itself, whatever was copied on the way.
-    pass.copies = copy == source ? copiesBefore : pass.copies + 1;
     return copy;
   }
 }

@@ -17,12 +17,19 @@ import org.jspecify.annotations.Nullable;
  * ever needed copying there, and shares anything else. Its size follows the classes, not the
  * values, so all values of a cache have one template and an entry pays one reference for it.
  *
+ * <p>The automaton is not interpreted. Its steps are composed into method handles: by {@link
+ * GetComposer} for values that it is known to cover, and by {@link PutComposer} for those that it
+ * probably does. The template's monitor guards widening and composing, and a copy takes no lock.
+ *
  * <p>{@link TemplateLearner} widens the template to cover a value. Widening only makes a copy look
  * at more, so it is harmless to the values that were covered before, even in the middle of a read.
  * What happens to each object is decided by its {@code ClassShape}, as in {@link GraphCopier},
  * which copies whatever a template cannot cover.
  */
 final class CopyTemplate {
+  /** A template copies on the thread's stack, so it leaves deeper values alone. */
+  static final int MAX_DEPTH = 200;
+
   /** Stands for a value that no template covers. */
   static final CopyTemplate NONE = new CopyTemplate(null);
 
@@ -32,17 +39,35 @@ final class CopyTemplate {
    */
   final @Nullable ClassLoader loader;
 
-  final CopySite root = new CopySite();
+  final CopySite root = new CopySite(this);
 
   /** The steps that all sites share. */
   final Map<Class<?>, CopyStep> stepsByClass = new ConcurrentHashMap<>();
+
+  private final CopyProgram forGets =
+      new CopyProgram(this, program -> new GetComposer(program).root(root));
+  private final CopyProgram forPuts =
+      new CopyProgram(this, program -> new PutComposer(program).site(root));
 
   CopyTemplate(@Nullable ClassLoader loader) {
     this.loader = loader;
   }
 
-  /** Copies a value that this covers. */
-  Object copy(Object stored) throws Throwable {
-    return requireNonNull(root.copyWhole(stored, new CopyPass()));
+  /**
+   * Copies a value that this covers.
+   *
+   * @throws NotCoveredException if the value turns out to need {@link GraphCopier} after all
+   */
+  Object copyOut(Object stored) throws Throwable {
+    return requireNonNull(forGets.run(stored, GetComposer.NO_PASS));
+  }
+
+  /**
+   * Copies a caller's value, and leaves its weight in the pass.
+   *
+   * @throws NotCoveredException if its structure is new, or it needs {@link GraphCopier}
+   */
+  Object copyIn(Object value, PutPass pass) throws Throwable {
+    return requireNonNull(forPuts.run(value, pass));
   }
 }

@@ -89,7 +89,14 @@ final class CycleMember {
 
   static boolean findsItsKeys(@Nullable Object container) {
     Object keys = container instanceof Map<?, ?> map ? map.keySet() : container;
-    return !(keys instanceof Set<?> set) || set.stream().allMatch(set::contains);
+    if (keys instanceof Set<?> set) {
+      for (Object key : set) {
+        if (!set.contains(key)) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   /** The copies of its parts, with null for those that do not exist yet. */

@@ -3,6 +3,7 @@ package dev.latchkey.internal.copy;
 import static java.lang.invoke.MethodType.methodType;
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.internal.classmodel.ClassAccess;
 import dev.latchkey.internal.classmodel.ClassShape;
 import dev.latchkey.internal.classmodel.CopyPlan;
 import dev.latchkey.internal.classmodel.ObjectShape;
@@ -13,49 +14,28 @@ import java.lang.invoke.MethodType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies a plain object or record with one composed handle, which moves the shared fields as they
- * are and passes only the others through their sites.
+ * Copies a plain object or record field by field. It moves the shared fields as they are, and
+ * passes only the others through their sites.
  */
-final class FieldsStep extends CopyStep {
-  private static final MethodHandle COPY = siteMethod("copy");
-  private static final MethodHandle COPY_WHOLE = siteMethod("copyWhole");
-  private static final MethodHandle ANNOUNCE;
+final class FieldsStep extends PartsStep {
+  /** A handle has room for 255 words of arguments. */
+  private static final int MAX_COMPONENTS = 100;
 
-  static {
-    try {
-      ANNOUNCE =
-          MethodHandles.lookup()
-              .findStatic(
-                  CopyStep.class,
-                  "announce",
-                  methodType(void.class, int.class, Object.class, Object.class, CopyPass.class));
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("CopyStep.announce", e);
-    }
+  private static final MethodHandle ANNOUNCE =
+      Handles.method(
+          CopyPass.class,
+          "announce",
+          methodType(void.class, Object.class, Object.class, int.class));
+
+  FieldsStep(CopyTemplate template, Class<?> type, CopyPlan plan, int fieldCount) {
+    super(template, type, plan, fieldCount);
   }
 
-  /** A handle, with the traits and the number of sites that it was composed for. */
-  private record Program(MethodHandle handle, int traits, int copiedSites) {}
-
-  private volatile @Nullable Program program;
-
-  FieldsStep(Class<?> type, CopyPlan plan, int fieldCount) {
-    super(type, plan, fieldCount);
-  }
-
-  @Override
-  @Nullable Object copy(Object source, CopyPass pass) throws Throwable {
-    Program current = program;
-    if (current == null && shape.immutable) {
-      return source; // No covered value has needed this step, so the object is its own copy.
-    }
-    int before = pass.copies;
-    Object copy = (Object) requireNonNull(current).handle.invokeExact(source, (Object) pass);
-    if (!hasShell()) {
-      return built(source, copy, before, pass);
-    }
-    finish(current.traits, pass);
-    return copy;
+  static boolean canCopy(Class<?> type, ClassShape shape) {
+    return !shape.runsHooks()
+        && (shape instanceof ObjectShape
+            || (shape instanceof RecordShape
+                && ClassAccess.allFields(type).size() <= MAX_COMPONENTS));
   }
 
   /** An immutable object has none, since only its parts tell whether it is its own copy. */
@@ -65,59 +45,53 @@ final class FieldsStep extends CopyStep {
   }
 
   @Override
-  void learned(Object[] parts) throws ReflectiveOperationException {
-    if (isOutOfDate()) {
-      compose();
-    }
-  }
-
-  @Override
-  void addTrait(int trait) throws ReflectiveOperationException {
-    super.addTrait(trait);
-    learned(ClassShape.NO_PARTS);
-  }
-
-  private boolean isOutOfDate() {
-    // Sites only widen, so equal counts mean the same sites, but only if the program is read first.
-    Program current = program;
-    int copiedSites = 0;
-    for (CopySite site : sites) {
-      copiedSites += site.isShared() ? 0 : 1;
-    }
-    return current == null || current.traits != traits() || current.copiedSites != copiedSites;
-  }
-
-  private synchronized void compose() throws ReflectiveOperationException {
-    int traits = traits();
-    int copiedSites = 0;
+  MethodHandle compose(Composer composer) throws ReflectiveOperationException {
+    int traits = composer.traits(this);
     @Nullable MethodHandle[] filters = new MethodHandle[sites.length];
     for (int i = 0; i < sites.length; i++) {
-      if (!sites[i].isShared()) {
-        filters[i] = (hasShell() ? COPY : COPY_WHOLE).bindTo(sites[i]);
-        copiedSites++;
-      }
+      MethodHandle site = composer.site(sites[i]);
+      filters[i] = site == null || hasShell() ? site : whole(site);
     }
-    MethodHandle handle =
-        shape instanceof ObjectShape object
-            ? object.copier(filters, hasShell() && traits != 0 ? announcing(traits) : null)
-            : ((RecordShape) shape).copier(filters);
-    program = new Program(handle, traits, copiedSites);
+    if (hasShell()) {
+      MethodHandle first = (traits & ANNOUNCED) == 0 ? null : announcing(traits);
+      return Handles.typed(((ObjectShape) shape).copier(filters, first));
+    }
+    MethodHandle build =
+        Handles.typed(
+            shape instanceof RecordShape record
+                ? record.copier(filters, Handles.test(FieldsStep::anyPartChanged))
+                : ((ObjectShape) shape).copier(filters, /* first= */ null));
+    return Handles.of(
+        (source, pass) -> {
+          pass.anyPartChanged = false;
+          Object copy = (Object) build.invokeExact(source, pass);
+          return pass.anyPartChanged
+              ? announce(copy, source, traits, pass)
+              : pass.unchanged(source);
+        });
+  }
+
+  /** Composes the copy of an immutable object's part, which a constructor may see. */
+  private static MethodHandle whole(MethodHandle site) {
+    return Handles.of(
+        (part, pass) -> {
+          boolean changed = pass.anyPartChanged; // The part's own parts overwrite it.
+          int mark = pass.mark();
+          Object copy = (Object) site.invokeExact(part, pass);
+          pass.completeSince(mark);
+          pass.anyPartChanged = changed || copy != part;
+          return copy;
+        });
+  }
+
+  private static boolean anyPartChanged(@Nullable Object pass) {
+    return ((CopyPass) requireNonNull(pass)).anyPartChanged;
   }
 
   /** Returns {@code (Object shell, Object source, Object pass) void}. */
   private static MethodHandle announcing(int traits) {
-    MethodType step = methodType(void.class, Object.class, Object.class, Object.class);
+    MethodType move = methodType(void.class, Object.class, Object.class, Object.class);
     return MethodHandles.permuteArguments(
-        MethodHandles.insertArguments(ANNOUNCE, 0, traits).asType(step), step, 1, 0, 2);
-  }
-
-  private static MethodHandle siteMethod(String name) {
-    try {
-      return MethodHandles.lookup()
-          .findVirtual(CopySite.class, name, methodType(Object.class, Object.class, CopyPass.class))
-          .asType(methodType(Object.class, CopySite.class, Object.class, Object.class));
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("CopySite." + name, e);
-    }
+        MethodHandles.insertArguments(ANNOUNCE, 3, traits).asType(move), move, 2, 0, 1);
   }
 }

@@ -32,7 +32,7 @@ final class GraphCopier {
   private static final int MAX_SCANNED_NODES = 16;
 
   /** An immutable object of this size is tracked, so that it is weighed only once. */
-  private static final int MIN_TRACKED_BYTES = 256;
+  static final int MIN_TRACKED_BYTES = 256;
 
   private static final int MAX_PATH_STEPS = 24;
 
@@ -155,19 +155,21 @@ final class GraphCopier {
    * are the commonest parts, and this spares them a node.
    */
   private boolean tryShareRecord(Object source, CopyPlan plan) throws Exception {
-    if (!(plan.shape instanceof RecordShape shape) || !shape.immutable || plan.hasWriteReplace()) {
+    if (!(plan.shape instanceof RecordShape shape) || !plan.isSharedIfItsPartsAre()) {
       return false;
+    } else if (shape.alwaysImmutable && !weighing) {
+      return true;
     }
-    for (int i = 0; !shape.alwaysImmutable && i < shape.partCount(); i++) {
-      Object part = shape.part(source, i);
+    Object[] parts = shape.parts(source);
+    for (int i = 0; !shape.alwaysImmutable && i < parts.length; i++) {
+      Object part = parts[i];
       if (part != null && !(part instanceof String) && !plans.of(part.getClass()).shape.shared) {
         return false;
       }
     }
     if (weighing) {
       weight += shape.weigh(source);
-      for (int i = 0; i < shape.partCount(); i++) {
-        Object part = shape.part(source, i);
+      for (Object part : parts) {
         if (part instanceof String text) {
           share(text, HeapLayout.string(text));
         } else if (part != null) {

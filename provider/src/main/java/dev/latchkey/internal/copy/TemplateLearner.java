@@ -1,11 +1,8 @@
 package dev.latchkey.internal.copy;
 
-import dev.latchkey.internal.classmodel.ClassShape;
 import dev.latchkey.internal.classmodel.CopyPlan;
 import dev.latchkey.internal.classmodel.CopyPlans;
-import dev.latchkey.internal.classmodel.ObjectShape;
 import dev.latchkey.internal.classmodel.PerClassCache;
-import dev.latchkey.internal.classmodel.RecordShape;
 import dev.latchkey.internal.classmodel.StreamedShape;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -19,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * streams, {@code writeReplace}, and cycles through objects that exist only once their parts do.
  */
 final class TemplateLearner {
-  private static final int MAX_DEPTH = 200;
 
   /** Containers that are nested deeper than this share their steps, so the template stays small. */
   private static final int MAX_OWN_NESTING = 2;
@@ -64,28 +60,38 @@ final class TemplateLearner {
     this.template = template;
   }
 
-  /** Returns the template that now covers the value, or {@link CopyTemplate#NONE}. */
+  /**
+   * Returns the template that now covers the value, or {@link CopyTemplate#NONE}. That is the first
+   * one, unless the value has classes that its loader does not keep alive.
+   */
   static CopyTemplate learn(
-      Object stored, CopyPlans plans, Function<@Nullable ClassLoader, CopyTemplate> templates) {
-    CopyTemplate template = templates.apply(stored.getClass().getClassLoader());
+      Object stored,
+      CopyPlans plans,
+      CopyTemplate first,
+      Function<@Nullable ClassLoader, CopyTemplate> others) {
+    CopyTemplate template = first;
     while (true) {
       try {
         new TemplateLearner(plans, template).learn(stored, template.root, /* nesting= */ 0);
         return template;
       } catch (Stop stop) {
-        if (stop.needed == null) {
+        if (stop.needed == null
+            || (template != first && !PerClassCache.descends(stop.needed, template.loader))) {
           return CopyTemplate.NONE;
         }
-        template = templates.apply(stop.needed);
-      } catch (Exception | LinkageError unusual) {
-        return CopyTemplate.NONE;
+        template = others.apply(stop.needed);
+      } catch (Exception | LinkageError cannotBeTakenApart) {
+        return CopyTemplate.NONE; // The general copy fails in the same place, and explains.
       }
     }
   }
 
   /** Returns the depth of the outermost unfinished object that the part leads to. */
   private int learn(@Nullable Object part, CopySite site, int nesting) throws Exception {
-    if (part == null || isShared(part, enclosing.size())) {
+    if (part == null || part instanceof String) {
+      return CLOSED;
+    } else if (isShared(part, enclosing.size())) {
+      learnShared(part.getClass(), site);
       return CLOSED;
     }
     Visit known = visits.get(part);
@@ -95,7 +101,7 @@ final class TemplateLearner {
     CopyPlan plan = plans.of(part.getClass());
     if (plan.hasWriteReplace()
         || plan.shape instanceof StreamedShape
-        || enclosing.size() == MAX_DEPTH) {
+        || enclosing.size() == CopyTemplate.MAX_DEPTH) {
       throw new Stop(null);
     }
     Object[] parts = plan.shape.parts(part);
@@ -105,7 +111,8 @@ final class TemplateLearner {
     enclosing.add(visit);
     int outermost = CLOSED;
     for (int i = 0; i < parts.length; i++) {
-      int reached = learn(parts[i], step.siteOf(i), hasFields(plan.shape) ? 0 : nesting + 1);
+      int reached =
+          learn(parts[i], step.siteOf(i), CopyStep.hasFields(plan.shape) ? 0 : nesting + 1);
       if (reached <= visit.depth && !step.hasShell()) {
         throw new Stop(null);
       } else if (reached <= visit.depth && plan.shape.hashed && step.siteOf(i) == step.sites[0]) {
@@ -120,7 +127,16 @@ final class TemplateLearner {
     return outermost < visit.depth ? outermost : CLOSED;
   }
 
-  private int learnRepeat(Visit known, CopySite site) throws ReflectiveOperationException {
+  private void learnShared(Class<?> type, CopySite site) {
+    if (site.lacksShared(type) && PerClassCache.descends(template.loader, type.getClassLoader())) {
+      CopyPlan plan = plans.of(type);
+      if (PutComposer.canShare(type, plan)) {
+        site.addShared(type, plan.shape);
+      }
+    }
+  }
+
+  private int learnRepeat(Visit known, CopySite site) {
     site.expectRepeat(/* ancestor= */ !known.finished);
     if (known.finished || known.step.hasShell()) {
       known.step.addTrait(known.finished ? CopyStep.ALIASED : CopyStep.REFERRED_BACK);
@@ -140,13 +156,13 @@ final class TemplateLearner {
     }
     ClassLoader loader = type.getClassLoader();
     if (!PerClassCache.descends(template.loader, loader)) {
-      throw new Stop(PerClassCache.descends(loader, template.loader) ? loader : null);
+      throw new Stop(loader);
     }
     return site.add(
-        hasFields(plan.shape) || nesting > MAX_OWN_NESTING
+        CopyStep.hasFields(plan.shape) || nesting > MAX_OWN_NESTING
             ? template.stepsByClass.computeIfAbsent(
-                type, same -> CopyStep.of(type, plan, partCount))
-            : CopyStep.of(type, plan, partCount));
+                type, same -> CopyStep.of(template, type, plan, partCount))
+            : CopyStep.of(template, type, plan, partCount));
   }
 
   /** The rule by which {@link GraphCopier} finds an object to be its own copy. */
@@ -157,9 +173,9 @@ final class TemplateLearner {
     CopyPlan plan = plans.of(object.getClass());
     if (plan.shape.shared || plan.isConstant(object)) {
       return true;
-    } else if (!plan.shape.immutable || plan.hasWriteReplace()) {
+    } else if (!plan.isSharedIfItsPartsAre()) {
       return false;
-    } else if (depth > MAX_DEPTH) {
+    } else if (depth > CopyTemplate.MAX_DEPTH) {
       throw new Stop(null);
     }
     Boolean known = shared.get(object);
@@ -171,9 +187,5 @@ final class TemplateLearner {
       shared.put(object, known);
     }
     return known;
-  }
-
-  private static boolean hasFields(ClassShape shape) {
-    return shape instanceof ObjectShape || shape instanceof RecordShape;
   }
 }

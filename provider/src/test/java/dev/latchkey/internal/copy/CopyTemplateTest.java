@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 import dev.latchkey.internal.copy.Copies.Box;
 import java.io.InputStream;
 import java.lang.ref.WeakReference;
+import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,6 +26,11 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -37,6 +43,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @SuppressWarnings({"JavaUtilDate", "JdkObsolete"}) // People cache these too.
 class CopyTemplateTest {
   record Pair(Object left, Object right) {}
+
+  record Leaves(String text, Long number) {}
 
   /** Its constructor would lose elements if it were handed a set that is not yet filled. */
   record Defensive(Set<Object> members) {
@@ -68,12 +76,88 @@ class CopyTemplateTest {
       }
       for (Object each :
           List.of(stored.get(stored.size() - 1), stored.get(random.nextInt(stored.size())))) {
-        Object value = each instanceof StoredValue mutable ? mutable.value : each;
+        Object value = contents(each);
         assertSameForm(value, copier.copy(value), copier.copyOut(each));
       }
       byTemplate += isCovered(stored.get(stored.size() - 1)) ? 1 : 0;
     }
     assertThat(byTemplate).isGreaterThan(1500);
+  }
+
+  /** Each value is put twice: before the template has learned it, and after. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 10, 1500})
+  void aPutThroughATemplateAgreesOrGivesUp(int valuesPerCopier) throws Throwable {
+    Random random = new Random(-valuesPerCopier);
+    Copier copier = null;
+    int fitted = 0;
+    int sameWeight = 0;
+    int learnedAtThePut = 0;
+    for (int i = 0; i < 1500; i++) {
+      copier = i % valuesPerCopier == 0 ? new Copier("graphs") : copier;
+      Object graph = new Graph(random).any();
+      Copier.Copy general;
+      try {
+        general = new Copier("general").copyIn(graph);
+      } catch (CacheException cycleThroughADefensiveCopy) {
+        continue;
+      }
+      for (int round = 0; round < 2; round++) {
+        Copier.Copy fast;
+        try {
+          fast = copier.copyInByTemplate(graph);
+        } catch (NotCoveredException e) {
+          copier.copyOut(new Copier("unlearned").copyIn(graph).value());
+          continue;
+        }
+        fitted += round;
+        learnedAtThePut +=
+            fast.value() instanceof StoredValue it && it.template != null ? round : 0;
+        Object value = contents(fast.value());
+        assertSameForm(graph, contents(general.value()), value);
+        assertSameForm(value, copier.copy(value), copier.copyOut(fast.value()));
+        // Only the general copy weighs a record of leaves again each time that it meets it.
+        assertThat(fast.weight()).isLessThanOrEqualTo(general.weight());
+        sameWeight += fast.weight() == general.weight() ? round : 0;
+      }
+    }
+    assertThat(fitted).isGreaterThan(900);
+    assertThat(sameWeight).isGreaterThan(fitted * 98 / 100);
+    assertThat(learnedAtThePut).isGreaterThan(150);
+  }
+
+  @Test
+  void threadsThatWidenOneTemplateAllGetSoundCopies() throws Exception {
+    List<Copier> copiers = Stream.generate(() -> new Copier("graphs")).limit(10).toList();
+    List<Callable<Void>> threads = new ArrayList<>();
+    for (int seed : new int[] {1, 1, 2}) {
+      threads.add(
+          () -> {
+            Random random = new Random(seed);
+            for (int i = 0; i < 600; i++) {
+              Copier copier = copiers.get(i / 60);
+              Object graph = new Graph(random).any();
+              Object stored;
+              try {
+                stored = copier.copyIn(graph).value();
+              } catch (CacheException cycleThroughADefensiveCopy) {
+                continue;
+              }
+              Object value = contents(stored);
+              assertSameForm(graph, copier.copy(graph), value);
+              assertSameForm(value, copier.copy(value), copier.copyOut(stored));
+            }
+            return null;
+          });
+    }
+    ExecutorService pool = Executors.newFixedThreadPool(threads.size());
+    try {
+      for (Future<Void> result : pool.invokeAll(threads)) {
+        result.get();
+      }
+    } finally {
+      pool.shutdownNow();
+    }
   }
 
   @Test
@@ -100,12 +184,13 @@ class CopyTemplateTest {
   }
 
   @Test
-  void theTemplateOfEntriesThatStayKeepsNoLoaderOfThoseThatHaveGone() throws Exception {
+  void theTemplateOfEntriesThatStayKeepsNoLoaderOfThoseThatHaveGone() throws Throwable {
     Copier copier = new Copier("shared");
     Object staying = copier.copyIn(new ArrayList<>(List.of(new Box("a")))).value();
     copier.copyOut(staying);
 
-    WeakReference<ClassLoader> loader = copyFromOwnLoader(copier);
+    List<Object> later = new ArrayList<>();
+    WeakReference<ClassLoader> loader = copyFromOwnLoader(copier, later);
 
     eventually(
         "the loader is collected",
@@ -114,9 +199,12 @@ class CopyTemplateTest {
           return loader.refersTo(null);
         });
     assertThat(copier.copyOut(staying)).isEqualTo(List.of(new Box("a")));
+    assertThat(copier.copyOut(later.get(0))).isEqualTo(List.of(new Box("a")));
   }
 
-  private static WeakReference<ClassLoader> copyFromOwnLoader(Copier copier) throws Exception {
+  /** Adds to {@code later} an entry that is put through that loader's template, but is not its. */
+  private static WeakReference<ClassLoader> copyFromOwnLoader(Copier copier, List<Object> later)
+      throws Throwable {
     byte[] bytes;
     try (InputStream in = Box.class.getResourceAsStream("Copies$Box.class")) {
       bytes = in.readAllBytes();
@@ -129,14 +217,20 @@ class CopyTemplateTest {
     Object stored = copier.copyIn(new ArrayList<>(List.of(new Box("a"), box))).value();
     assertThat((List<?>) copier.copyOut(stored)).hasSize(2);
     assertThat(isCovered(stored)).isTrue();
+    assertThat(isCovered(copier.copyInByTemplate(new ArrayList<>(List.of(box))).value())).isTrue();
+    later.add(copier.copyInByTemplate(new ArrayList<>(List.of(new Box("a")))).value());
     return new WeakReference<>(loader);
+  }
+
+  private static Object contents(Object stored) {
+    return stored instanceof StoredValue mutable ? mutable.value : stored;
   }
 
   private static boolean isCovered(Object stored) {
     if (!(stored instanceof StoredValue value) || value.template == CopyTemplate.NONE) {
       return false;
     }
-    assertThatNoException().isThrownBy(() -> value.template.copy(value.value));
+    assertThatNoException().isThrownBy(() -> value.template.copyOut(value.value));
     return true;
   }
 
@@ -216,7 +310,7 @@ class CopyTemplateTest {
     }
 
     private Object node() {
-      return switch (random.nextInt(25)) {
+      return switch (random.nextInt(30)) {
         case 0, 1 -> "text" + nodes.size();
         case 2, 3 -> new Pair(any(), any());
         case 4 -> List.of(any(), any());
@@ -238,6 +332,11 @@ class CopyTemplateTest {
         case 19 -> Collections.unmodifiableSet(new HashSet<>(List.of(anyBox(), anyBox())));
         case 20 -> Collections.synchronizedMap(new HashMap<>(Map.of(anyBox(), any())));
         case 21 -> Collections.unmodifiableList(filled(new LinkedList<>()));
+        case 22 ->
+            wired(new TreeMap<>(Map.<String, Object>of("z", 1)), (map, any) -> map.put("k", any));
+        case 23 -> new Leaves("leaf".repeat(random.nextInt(100)), (long) nodes.size());
+        case 24 -> BigDecimal.valueOf(nodes.size());
+        case 25 -> filled(new CopyOnWriteArrayList<>());
         default -> box();
       };
     }

@@ -1,12 +1,14 @@
 package dev.latchkey.internal.copy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.latchkey.internal.copy.Copies.Box;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import javax.cache.CacheException;
 import org.junit.jupiter.api.Test;
 
 /** What a template has learned from one part or value must not spoil the copy of another. */
@@ -30,6 +33,8 @@ class CopyTemplateWideningTest {
     Box box = new Box("a");
     List<Object> wrappers =
         List.of(
+            Collections.unmodifiableList(new ArrayList<>(List.of(box))),
+            Arrays.asList(box),
             Collections.unmodifiableList(new LinkedList<>(List.of(box))),
             Collections.unmodifiableSet(new HashSet<>(Set.of(box))),
             Collections.synchronizedSet(new LinkedHashSet<>(Set.of(box))),
@@ -38,7 +43,7 @@ class CopyTemplateWideningTest {
     for (Object wrapper : wrappers) {
       StoredValue stored = (StoredValue) read(new Box("outer", wrapper));
 
-      Box copy = (Box) stored.template.copy(stored.value);
+      Box copy = (Box) stored.template.copyOut(stored.value);
       assertThat(copy.content).isEqualTo(wrapper).hasSameClassAs(wrapper);
     }
   }
@@ -64,7 +69,7 @@ class CopyTemplateWideningTest {
     Object streamed = Collections.checkedList(new ArrayList<>(), String.class);
     read(new Box("later", new Object[] {new Pair(streamed, "b")}));
 
-    Box copy = (Box) earlier.template.copy(earlier.value);
+    Box copy = (Box) earlier.template.copyOut(earlier.value);
     assertThat((Object[]) copy.content).containsExactly(immutable);
   }
 
@@ -99,6 +104,45 @@ class CopyTemplateWideningTest {
 
     private Object readResolve() {
       return ALL.get(0);
+    }
+  }
+
+  /** Its constructor fails while it is told to. */
+  record Fragile(Object content) {
+    static final ThreadLocal<Boolean> BROKEN = ThreadLocal.withInitial(() -> false);
+
+    Fragile {
+      if (BROKEN.get()) {
+        BROKEN.remove();
+        throw new IllegalStateException();
+      }
+    }
+  }
+
+  @Test
+  void aFailureInATemplateIsReportedAndNotCopiedOver() {
+    Object stored = read(new Fragile(new int[1]));
+
+    Fragile.BROKEN.set(true);
+
+    assertThatThrownBy(() -> copier.copyOut(stored))
+        .isInstanceOf(CacheException.class)
+        .hasMessageContainingAll("'values'", "Fragile")
+        .hasCauseInstanceOf(IllegalStateException.class);
+    assertThat(copier.copyOut(stored)).isInstanceOf(Fragile.class);
+  }
+
+  @Test
+  void anImmutableRecordIsNotConstructedAgainOnceItsClassNeedsCopying() {
+    Fragile immutable = new Fragile("text");
+    Object earlier = read(new Box("immutable", immutable));
+    read(new Box("mutable", new Fragile(new int[1])));
+
+    Fragile.BROKEN.set(true);
+    try {
+      assertThat(((Box) copier.copyOut(earlier)).content).isSameAs(immutable);
+    } finally {
+      Fragile.BROKEN.remove();
     }
   }
 
