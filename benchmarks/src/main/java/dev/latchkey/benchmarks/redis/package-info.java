@@ -1,4 +1,7 @@
-/** The comparison with Lettuce and Redisson, on a Redis server of its own. Depends on {@code report}. */
+/**
+ * The comparison with Lettuce and Redisson, on a Redis server of its own. Depends on {@code
+ * report}.
+ */
 @NullMarked
 package dev.latchkey.benchmarks.redis;
 

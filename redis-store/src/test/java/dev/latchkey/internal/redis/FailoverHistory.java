@@ -18,7 +18,7 @@ import java.util.function.Function;
 final class FailoverHistory {
   private static final String ABSENT = "null";
 
-  record Key(String cache, String name) {}
+  record CacheKey(String cache, String name) {}
 
   /**
    * A line of the history. A call whose outcome is unknown may or may not have taken effect.
@@ -26,13 +26,13 @@ final class FailoverHistory {
    * @param value what it wrote or read
    * @param before for an increment, what the lock came with
    */
-  record Call(String kind, Key key, String outcome, String value, String before, long token) {
+  record Call(String kind, CacheKey key, String outcome, String value, String before, long token) {
     static Call parse(String line) {
       String[] words = line.split(" ", -1);
       boolean locked = words.length > 5;
       return new Call(
           words[0],
-          new Key(words[1], words[2]),
+          new CacheKey(words[1], words[2]),
           words[3],
           words[4],
           locked ? words[5] : ABSENT,
@@ -55,7 +55,7 @@ final class FailoverHistory {
   }
 
   /** Returns a line for each kind of violation, with their number and the first of them. */
-  static List<String> violations(List<Call> calls, Function<Key, String> finalValues) {
+  static List<String> violations(List<Call> calls, Function<CacheKey, String> finalValues) {
     FailoverHistory history = new FailoverHistory();
     calls.stream()
         .collect(groupingBy(Call::key))

@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.latchkey.internal.redis.FailoverHistory.CacheKey;
 import dev.latchkey.internal.redis.FailoverHistory.Call;
-import dev.latchkey.internal.redis.FailoverHistory.Key;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.redis.testing.RedisServer;
 import java.io.IOException;
@@ -148,7 +148,7 @@ class FailoverHistoryTest extends Managers {
           "JVM " + history.getFileName() + " gets on",
           () -> {
             Thread.sleep(100);
-            Stream<Key> written =
+            Stream<CacheKey> written =
                 FailoverHistory.read(history).stream()
                     .skip(from)
                     .filter(call -> call.acknowledged() && !call.kind().equals("read"))
