@@ -208,37 +208,30 @@ final class RandomGraphs {
 
   private JsonNode tree(int levels) {
     var nodes = random.nextInt(9) == 0 ? new JsonNodeFactory(true) : JsonNodeFactory.instance;
-    switch (random.nextInt(levels > 0 ? 16 : 9)) {
-      case 0:
-        return nodes.nullNode();
-      case 1:
-        return nodes.numberNode(random.nextInt());
-      case 2:
-        return nodes.numberNode((long) random.nextInt(9));
-      case 3:
-        return nodes.numberNode(random.nextFloat());
-      case 4:
-        return nodes.numberNode(random.nextDouble());
-      case 5:
-        return nodes.numberNode(BigDecimal.valueOf(1990, 2));
-      case 6:
-        return nodes.booleanNode(random.nextBoolean());
-      case 7:
-        return nodes.textNode(pick(TEXTS));
-      case 8:
-        return trees.isEmpty() || random.nextInt(8) > 0 ? nodes.missingNode() : pick(trees);
-      case 9, 10, 11:
+    return switch (random.nextInt(levels > 0 ? 16 : 9)) {
+      case 0 -> nodes.nullNode();
+      case 1 -> nodes.numberNode(random.nextInt());
+      case 2 -> nodes.numberNode((long) random.nextInt(9));
+      case 3 -> nodes.numberNode(random.nextFloat());
+      case 4 -> nodes.numberNode(random.nextDouble());
+      case 5 -> nodes.numberNode(BigDecimal.valueOf(1990, 2));
+      case 6 -> nodes.booleanNode(random.nextBoolean());
+      case 7 -> nodes.textNode(pick(TEXTS));
+      case 8 -> trees.isEmpty() || random.nextInt(8) > 0 ? nodes.missingNode() : pick(trees);
+      case 9, 10, 11 -> {
         ArrayNode array = nodes.arrayNode();
         trees.add(array);
         random.ints(random.nextInt(4)).forEach(i -> array.add(tree(levels - 1)));
-        return array;
-      default:
+        yield array;
+      }
+      default -> {
         ObjectNode object =
             random.nextInt(9) == 0 ? new ObjectNode(nodes, new TreeMap<>()) : nodes.objectNode();
         trees.add(object);
         random.ints(random.nextInt(4)).forEach(i -> object.set(pick(TEXTS), tree(levels - 1)));
-        return object;
-    }
+        yield object;
+      }
+    };
   }
 
   private <T> T shared(T object) {
