@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * Commands for the primary of one slot, which are sent together.
  *
  * @param subject how an error message begins
- * @param commands makes them for each attempt, given the clock of the connection that it takes
+ * @param commands makes them for each attempt, given the clock of the connection that it takes. The
+ *     list's elements are not read until they are about to be written.
  * @param script the source of the script, if the one command is its {@code EVALSHA}
  * @param repeatable whether running the commands twice does no harm
  * @param serverTime finds the server's time in the replies, in microseconds, or returns 0

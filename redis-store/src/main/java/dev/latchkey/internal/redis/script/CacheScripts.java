@@ -7,7 +7,6 @@ import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LockedWrites;
 import dev.latchkey.internal.redis.client.PendingReply;
 import dev.latchkey.internal.redis.client.Resp;
-import dev.latchkey.internal.redis.client.ServerClock;
 import dev.latchkey.internal.redis.script.KeyReply.Status;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Expiry;
@@ -17,7 +16,6 @@ import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 
 /**
  * The scripts of an open cache, a method for each. Spans of time are nanoseconds, and an {@code
@@ -29,8 +27,6 @@ import java.util.function.BiFunction;
  */
 @SuppressWarnings("EnumOrdinal") // LuaScript gives Lua the same numbers.
 public final class CacheScripts<K, V> {
-  private static final List<Status> STATUSES = List.of(Status.values());
-
   /**
    * The reply of {@code scan.lua}. A place is where a key is in the partition's index.
    *
@@ -90,9 +86,8 @@ public final class CacheScripts<K, V> {
   public final boolean evictable;
 
   private final ScriptRunner<K, V> runner;
-  private final RoomyWrites roomyWrites;
+  private final WriteSender<K, V> sender;
   private final long breaksLocks;
-  private final long maximumSize;
 
   /** Sends nothing yet. */
   public CacheScripts(
@@ -109,9 +104,8 @@ public final class CacheScripts<K, V> {
     this.keyClasses = new KeyClassRegistry(keyspace, runner, evictable);
     this.invalidations = new PendingInvalidations(keyspace, keyClasses, evictable);
     this.failover = new FailoverGuard(keyspace, invalidations, evictable);
-    this.roomyWrites = new RoomyWrites(keyspace, room, evictable);
+    this.sender = new WriteSender<>(keyspace, encoding, keyClasses, runner, room, settings);
     this.breaksLocks = flag(settings.getLockedWrites() == LockedWrites.BREAK_LOCK);
-    this.maximumSize = settings.getMaximumSize().orElse(StoredFormat.NEVER);
   }
 
   /**
@@ -162,8 +156,8 @@ public final class CacheScripts<K, V> {
       boolean narrowed,
       long owner,
       ChangeSink<K, V> sink) {
-    return change(
-        scriptFor(key, write),
+    return sender.change(
+        write.value() == null ? LuaScript.DELETE : LuaScript.PUT,
         key,
         write,
         write.expiry().onUpdate(),
@@ -183,7 +177,7 @@ public final class CacheScripts<K, V> {
   /** Fixes an entry's lifetime. */
   public KeyReply<V> touch(EncodedKey key, long lifetime, long owner) {
     long[] numbers = {micros(lifetime), breaksLocks, owner, key.topic(), flag(evictable)};
-    return changed(key, send(LuaScript.TOUCH, key, numbers).await());
+    return sender.changed(key, send(LuaScript.TOUCH, key, numbers).await());
   }
 
   /** Takes a hold, under an id that the caller has chosen. */
@@ -231,7 +225,7 @@ public final class CacheScripts<K, V> {
       boolean narrowed,
       ChangeSink<K, V> sink) {
     Expiry expiry = write.expiry();
-    return change(
+    return sender.change(
             write.value() == null ? LuaScript.COMMIT_DELETE : LuaScript.COMMIT_PUT,
             key,
             write,
@@ -269,7 +263,7 @@ public final class CacheScripts<K, V> {
 
   /** Ends a lock, and fixes the entry's lifetime unless that is {@link Expiry#KEEP}. */
   public KeyReply<V> unlock(EncodedKey key, long token, long lifetime, long owner) {
-    return changed(
+    return sender.changed(
         key, send(LuaScript.UNLOCK, key, token, micros(lifetime), owner, key.topic()).await());
   }
 
@@ -287,7 +281,7 @@ public final class CacheScripts<K, V> {
                     new Indexed<>(
                         item.number(),
                         encoding.storedKey(item.bytes()),
-                        entry(item),
+                        encoding.entry(item),
                         item.number() != 0))
             .toList());
   }
@@ -320,7 +314,7 @@ public final class CacheScripts<K, V> {
 
   /** Ends a batch of what is due, and returns the time until more is, or {@link Expiry#NEVER}. */
   public PendingReply<Long> sweep(PartitionKeys partition) {
-    return send(LuaScript.SWEEP, partition, Keyspace.NO_KEY, limit(partition))
+    return send(LuaScript.SWEEP, partition, Keyspace.NO_KEY, sender.limit(partition))
         .map(ReplyReader::nanos);
   }
 
@@ -328,76 +322,6 @@ public final class CacheScripts<K, V> {
       EncodedKey key, long onAccess, long onlyVersion, long knownVersion, boolean withValue) {
     return send(LuaScript.READ, key, micros(onAccess), onlyVersion, knownVersion, flag(withValue))
         .map(reply -> Optional.ofNullable(reply.found()));
-  }
-
-  private LuaScript scriptFor(EncodedKey key, Write<V> write) {
-    if (write.value() == null) {
-      return LuaScript.DELETE;
-    }
-    boolean plain =
-        write.intent() == Intent.WRITE
-            && write.condition() == Write.Condition.ANY
-            && !write.returnsPrevious()
-            && (!evictable || key.fingerprints.isEmpty());
-    return plain ? LuaScript.PLAIN_PUT : LuaScript.PUT;
-  }
-
-  /** Returns a partition's share of {@code maximum-size}. */
-  private long limit(PartitionKeys partition) {
-    int count = keyspace.partitions.size();
-    return maximumSize >= StoredFormat.NEVER
-        ? StoredFormat.NEVER
-        : maximumSize / count + flag(partition.number < maximumSize % count);
-  }
-
-  /** Sends what {@code readWrite} in Lua takes, the script's own numbers, and the key's classes. */
-  private PendingReply<KeyReply<V>> change(
-      LuaScript script,
-      EncodedKey key,
-      Write<V> write,
-      long onUpdate,
-      boolean narrowed,
-      ChangeSink<K, V> sink,
-      long... numbers) {
-    Expiry expiry = write.expiry();
-    byte[] tail = LuaScript.packWithTail(keyClasses.argumentFor(key), numbers);
-    BiFunction<ServerClock, Boolean, byte[]> packed =
-        (clock, noRoom) -> {
-          WatchTimes.Start start = keyspace.watchTimes.startOf(write.watch(), key.partition, clock);
-          return LuaScript.packWithTail(
-              tail,
-              micros(expiry.onCreate()),
-              micros(onUpdate),
-              flag(expiry.fixed()),
-              micros(expiry.ceiling()),
-              flag(evictable),
-              limit(key.partition),
-              flag(noRoom),
-              start.earliest(),
-              narrowed ? 0 : start.latest(),
-              start.sent());
-        };
-    byte[] value = encoding.bytes(write.value());
-    RoomyWrites.Attempt<KeyReply<V>> attempt =
-        noRoom ->
-            runner
-                .send(
-                    noRoom ? script.onFullServer() : script,
-                    key.partition,
-                    key.bytes,
-                    value,
-                    sink,
-                    clock -> packed.apply(clock, noRoom))
-                .map(reply -> changed(key, keyReply(reply)));
-    return value == null ? attempt.send(/* noRoom= */ false) : roomyWrites.put(key, value, attempt);
-  }
-
-  /** A put that is outdated is {@code CANCELLED}, and deletes its key. */
-  private KeyReply<V> changed(EncodedKey key, KeyReply<V> reply) {
-    if (reply.status() == Status.DONE || reply.status() == Status.CANCELLED) {
-      keyspace.recentChanges.changed(key);
-    }
-    return reply;
   }
 
   private PendingReply<KeyReply<V>> send(LuaScript script, EncodedKey key, long... numbers) {
@@ -416,21 +340,6 @@ public final class CacheScripts<K, V> {
   }
 
   private KeyReply<V> keyReply(ReplyReader reply) {
-    Status status = STATUSES.get((int) reply.number());
-    long detail = reply.number();
-    long deadline = reply.nanos();
-    StoredEntry<V> found = entry(reply);
-    return new KeyReply<>(
-        status,
-        detail,
-        deadline,
-        found.version() == 0 ? null : found,
-        reply.number() != 0,
-        reply.number() != 0,
-        reply.receipt());
-  }
-
-  private StoredEntry<V> entry(ReplyReader reply) {
-    return encoding.entry(reply.number(), reply.nanos(), reply.bytes());
+    return KeyReply.read(reply, encoding);
   }
 }

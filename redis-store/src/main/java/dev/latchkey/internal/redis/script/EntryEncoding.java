@@ -115,6 +115,11 @@ public final class EntryEncoding<K, V> {
     return new StoredEntry<>(new Value(bytes), version, deadline);
   }
 
+  /** Reads an entry's version, deadline and value from a reply. */
+  StoredEntry<V> entry(ReplyReader reply) {
+    return entry(reply.number(), reply.nanos(), reply.bytes());
+  }
+
   private static CacheException kept(UndecodableException cause, String remedy) {
     return new CacheException(
         cause.getMessage()

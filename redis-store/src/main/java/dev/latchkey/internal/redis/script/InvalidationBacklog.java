@@ -105,6 +105,11 @@ public final class InvalidationBacklog implements AutoCloseable {
     }
   }
 
+  /** Returns whether anything may be owed to a partition. */
+  boolean owes(PartitionKeys partition) {
+    return !owing.isEmpty() && owing.containsKey(nameOf(partition));
+  }
+
   private void applyUntil(long deadline, PartitionBacklog backlog, byte[] key) {
     while (backlog.owes(key)) {
       if (System.nanoTime() - deadline > 0) {

@@ -2,6 +2,7 @@ package dev.latchkey.internal.redis.script;
 
 import dev.latchkey.internal.redis.client.Receipt;
 import dev.latchkey.store.StoredEntry;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,24 @@ public record KeyReply<V>(
     UNCHECKED,
     /** Nothing was done, since the classes in the key have to be registered first. */
     UNREGISTERED
+  }
+
+  private static final List<Status> STATUSES = List.of(Status.values());
+
+  /** Reads what {@code answer} in Lua returns. */
+  static <V> KeyReply<V> read(ReplyReader reply, EntryEncoding<?, V> encoding) {
+    Status status = STATUSES.get((int) reply.number());
+    long detail = reply.number();
+    long deadline = reply.nanos();
+    StoredEntry<V> found = encoding.entry(reply);
+    return new KeyReply<>(
+        status,
+        detail,
+        deadline,
+        found.version() == 0 ? null : found,
+        reply.number() != 0,
+        reply.number() != 0,
+        reply.receipt());
   }
 
   /** Returns the version of a write, or the token of a lock that was granted. */

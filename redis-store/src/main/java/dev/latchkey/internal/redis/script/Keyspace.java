@@ -274,13 +274,23 @@ public final class Keyspace {
       PartitionKeys partition,
       Function<ServerClock, byte[][]> command,
       Consumer<List<?>> onReplies) {
+    return submitList(
+        script, partition, clock -> List.<byte[][]>of(command.apply(clock)), onReplies);
+  }
+
+  /** Does the same for a list of that one command, which is not read until it is written. */
+  PendingReply<ReplyReader> submitList(
+      LuaScript script,
+      PartitionKeys partition,
+      Function<ServerClock, List<byte[][]>> command,
+      Consumer<List<?>> onReplies) {
     var request =
         new RedisRequest(
             subject,
             partition.slot,
             clock -> {
               watchTimes.sending(partition, clock);
-              return List.<byte[][]>of(command.apply(clock));
+              return command.apply(clock);
             },
             script.source,
             script.repeatable,
@@ -296,7 +306,12 @@ public final class Keyspace {
           if (reader == null) {
             throw new StoreUnavailableException(String.valueOf(e.getMessage()), e);
           }
-          return submit(reader, partition, command.andThen(reader::inPlaceOf), onReplies).await();
+          return submit(
+                  reader,
+                  partition,
+                  command.andThen(one -> reader.inPlaceOf(one.get(0))),
+                  onReplies)
+              .await();
         } else if (!e.is("CONVERT")) {
           throw e;
         }

@@ -73,7 +73,7 @@ final class LuaScript {
 
   static final LuaScript READ = new LuaScript("read", KEYS, Effect.READS);
   static final LuaScript PUT = new LuaScript("write", WRITES, Effect.GROWS);
-  static final LuaScript PLAIN_PUT = new LuaScript("write", withOverwrite(), Effect.GROWS);
+  static final LuaScript PUT_ALL = new LuaScript("put-all", withOverwrite(), Effect.GROWS);
   static final LuaScript DELETE = new LuaScript("write", WRITES, Effect.ONCE);
   static final LuaScript TOUCH = new LuaScript("touch", KEYS, Effect.ONCE);
   static final LuaScript LOCK = new LuaScript("lock", KEYS, Effect.ONCE);
@@ -188,7 +188,7 @@ final class LuaScript {
     return ALL.subList(0, ALL.indexOf(library) + 1);
   }
 
-  /** Returns the libraries of a put, with its short cut as early as that can run. */
+  /** Returns the libraries of a put, with the overwriting as early as that can run. */
   private static List<String> withOverwrite() {
     List<String> libraries = new ArrayList<>(WRITES);
     libraries.add(libraries.indexOf("header") + 1, "overwrite");

@@ -5,10 +5,12 @@ import dev.latchkey.internal.redis.client.Resp;
 import dev.latchkey.internal.redis.client.ServerClock;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.StoreObserver;
+import java.util.AbstractList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,19 +78,62 @@ final class ScriptRunner<K, V> {
           }
           return script.command(partition, listening, packed.apply(clock), key, value);
         };
-    return keyspace
-        .submit(script, partition, command, replies -> collect(replies, own))
-        .map(
-            reply -> {
-              reply.list().forEach(this::count);
-              if (!script.repeatable) {
-                keyspace.writeListener.accept(partition);
-              }
-              if (own != null) {
-                own.report();
-              }
-              return reply;
-            });
+    return noting(
+        script,
+        partition,
+        own,
+        keyspace.submit(script, partition, command, replies -> collect(replies, own)));
+  }
+
+  /** Returns whether {@link #sendLate} can be used: no change has to reach a caller's listeners. */
+  boolean canSendLate(PartitionKeys partition) {
+    keyspace.ensureOpen();
+    return listeners.expect(partition, observer) == null && !keyspace.backlog.owes(partition);
+  }
+
+  /** Sends a script whose command is asked for only when the connection is ready to write it. */
+  PendingReply<ReplyReader> sendLate(
+      LuaScript script, PartitionKeys partition, Supplier<byte[][]> command) {
+    List<byte[][]> late =
+        new AbstractList<>() {
+          @Override
+          public byte[][] get(int index) {
+            return command.get();
+          }
+
+          @Override
+          public int size() {
+            return 1;
+          }
+        };
+    Function<ServerClock, List<byte[][]>> attempt =
+        clock -> {
+          keyspace.backlog.applyBefore(partition, Keyspace.NO_KEY);
+          return late;
+        };
+    return noting(
+        script,
+        partition,
+        /* own= */ null,
+        keyspace.submitList(script, partition, attempt, replies -> {}));
+  }
+
+  private PendingReply<ReplyReader> noting(
+      LuaScript script,
+      PartitionKeys partition,
+      @Nullable OwnChanges own,
+      PendingReply<ReplyReader> pending) {
+    return pending.map(
+        reply -> {
+          reply.list().forEach(this::count);
+          if (!script.repeatable) {
+            keyspace.writeListener.accept(partition);
+          }
+          if (own != null) {
+            own.report();
+          }
+          return reply;
+        });
   }
 
   private static void collect(List<?> replies, @Nullable OwnChanges own) {

@@ -30,6 +30,11 @@ final class WatchTimes {
   record Start(long earliest, long latest, long sent) {
     static final Start NO_WATCH = new Start(StoredFormat.NEVER, 0, 0);
     static final Start UNKNOWN = new Start(0, 0, 0);
+
+    /** Returns this start for a write that takes a doubt for outdated, instead of asking again. */
+    Start narrowed() {
+      return new Start(earliest, /* latest= */ 0, sent);
+    }
   }
 
   /**

@@ -89,9 +89,9 @@ end
 local opened -- Until then, the claim that came with the state is current.
 
 -- Loads a key and applies what time, and any clear or removeAll under way, have done to it.
-local function open(key)
-  local packed = claimOfArgument
-  if opened or key ~= ARGV[3] then
+local function open(key, unclaimed)
+  local packed = not unclaimed and claimOfArgument
+  if not unclaimed and (opened or key ~= ARGV[3]) then
     packed = call('HGET', STATE, 'c:' .. key)
   end
   opened = true

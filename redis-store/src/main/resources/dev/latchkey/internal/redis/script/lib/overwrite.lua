@@ -1,26 +1,49 @@
--- A put with no condition, token, watch or key class tries this first. If it replaces a
--- live entry that nobody has claimed, and no change is being recorded, only the entry and the
--- counter change. Setting up the libraries that follow, and asking them, would double the time.
-if established and not (claimOfArgument or state[5] or reindex) and ARGV[1] == '0'
-    and max(counter, floor, pivot) < now then
-  local _, onUpdate, fixed, ceiling, evictable = struct.unpack('>ddddd', ARGV[2])
-  local entry = readEntry(ARGV[3])
-  local found, deadline = entry.version, entry.deadline
-  if entry.kept == (evictable == 0) and found >= cleared and deadline > now then
-    rewrite(entry, now, onUpdate, fixed, ceiling)
+-- The first half of put-all.lua, which says what the arguments and the reply are. A put that
+-- replaces a live entry, while no change is being recorded, changes only that entry and the counter.
+-- If all do, the script ends here, before the libraries that follow are set up.
+local reply, claims, remaining = {notes}, {claimOfArgument}, false
+if #ARGV > 4 then
+  for i = 3, #ARGV, 2 do
+    claims[(i - 1) / 2] = 'c:' .. ARGV[i]
+  end
+  claims = call('HMGET', STATE, unpack(claims))
+end
+
+local _, onUpdate, fixed, ceiling, evictable = struct.unpack('>ddddd', ARGV[2])
+local quiet = established and not state[5] and not reindex and max(counter, floor, pivot) < now
+for i = 3, #ARGV, 2 do
+  local at = (i - 1) / 2 * 3
+  reply[at - 1], reply[at], reply[at + 1] = 0, 0, 0
+  -- An entry of a later release must fail its own put only.
+  local known, entry = pcall(readEntry, ARGV[i])
+  if known and not claims[(i - 1) / 2] then
+    local found, deadline = entry.version, entry.deadline
+    local replaces = quiet and entry.kept == (evictable == 0) and found >= cleared and deadline > now
+    if replaces then
+      rewrite(entry, max(counter + 1, now), onUpdate, fixed, ceiling)
+    end
     -- A deadline that comes closer has to be scheduled.
-    if entry.deadline >= deadline then
-      call('HSET', STATE, 'version', digits(now))
+    if replaces and entry.deadline >= deadline then
       if entry.deadline == deadline then
-        call('SET', entry.name, header(entry) .. ARGV[4], 'KEEPTTL')
+        call('SET', entry.name, header(entry) .. ARGV[i + 1], 'KEEPTTL')
       elseif entry.kept or entry.deadline == NEVER then
-        call('SET', entry.name, header(entry) .. ARGV[4])
+        call('SET', entry.name, header(entry) .. ARGV[i + 1])
       else
-        call('SET', entry.name, header(entry) .. ARGV[4], 'PXAT',
+        call('SET', entry.name, header(entry) .. ARGV[i + 1], 'PXAT',
             digits(entry.deadline / 1000 + BACKSTOP_DELAY))
       end
-      return {notes, DONE, now, entry.deadline, found, deadline, false, 0, 0}
+      counter = entry.version
+      reply[at - 1], reply[at], reply[at + 1] = counter, entry.deadline, found
+    else
+      remaining = remaining or {}
+      remaining[#remaining + 1] = i
     end
   end
+end
+if quiet and counter >= now then
+  call('HSET', STATE, 'version', digits(counter))
+end
+if not remaining then
+  return reply
 end
 
