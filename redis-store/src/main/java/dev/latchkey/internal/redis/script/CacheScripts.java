@@ -225,7 +225,8 @@ public final class CacheScripts<K, V> {
       boolean narrowed,
       ChangeSink<K, V> sink) {
     Expiry expiry = write.expiry();
-    return sender.change(
+    return sender
+        .change(
             write.value() == null ? LuaScript.COMMIT_DELETE : LuaScript.COMMIT_PUT,
             key,
             write,
