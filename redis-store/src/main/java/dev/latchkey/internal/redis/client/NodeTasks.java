@@ -110,6 +110,7 @@ public final class NodeTasks implements AutoCloseable {
   }
 
   /** Queues jobs as they fall due, and returns the first lane that needs a thread. */
+  @SuppressWarnings("JdkObsolete") // An ArrayDeque that fails to grow loses what it has.
   private synchronized @Nullable String awaitNewLane() throws InterruptedException {
     while (!closed) {
       alarm = waiting.isEmpty() ? IDLE : waiting.first().due;
