@@ -16,46 +16,56 @@ import org.openjdk.jmh.infra.ThreadParams;
  * The one JMH benchmark. Each pair of workload and contender gets a JVM of its own, so the calls
  * through {@link CacheCall} and {@code Cache} have one target and are inlined.
  */
-@State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls setUp.
 public class CacheBenchmark {
   /** Kept, since the level would go with the logger. JMH prints a fork's log among the figures. */
   private static final Logger LATCHKEY_LOG = Logger.getLogger("dev.latchkey");
 
-  @Param("get")
-  public String workload;
+  /** The cache and the call that all threads share. */
+  @State(Scope.Benchmark)
+  public static class Shared {
+    @Param("get")
+    public String workload;
 
-  @Param public Contender contender;
+    @Param public Contender contender;
 
-  private CacheFixture fixture;
-  private CacheCall operation;
+    private CacheFixture fixture;
+    private CacheCall operation;
+
+    @Setup
+    public void setUp() {
+      LATCHKEY_LOG.setLevel(Level.SEVERE);
+      fixture = new CacheFixture(contender);
+      operation = Workload.named(workload).setUp().apply(fixture);
+      System.gc(); // Moves the entries to the old generation, as in a long-running cache.
+    }
+  }
 
   /** A thread's position in the requests. Threads start far apart. */
   @State(Scope.Thread)
   public static class Cursor {
-    int step;
+    private CacheCall operation;
+    private @Nullable CacheFixture toClose;
+    private int step;
 
     @Setup
-    public void setUp(ThreadParams thread) {
+    public void setUp(Shared shared, ThreadParams thread) {
+      operation = shared.operation;
+      toClose = thread.getThreadIndex() == 0 ? shared.fixture : null;
       step = ZipfRequests.PERIOD / thread.getThreadCount() * thread.getThreadIndex();
     }
-  }
 
-  @Setup
-  public void setUp() {
-    LATCHKEY_LOG.setLevel(Level.SEVERE);
-    fixture = new CacheFixture(contender);
-    operation = Workload.named(workload).setUp().apply(fixture);
-    System.gc(); // Moves the entries to the old generation, as in a long-running cache.
+    /** Not in the shared state, whose tear-down makes the other threads sleep for a second. */
+    @TearDown
+    public void tearDown() {
+      if (toClose != null) {
+        toClose.close();
+      }
+    }
   }
 
   @Benchmark
   public @Nullable Object run(Cursor cursor) {
-    return operation.run(cursor.step++);
-  }
-
-  @TearDown
-  public void tearDown() {
-    fixture.close();
+    return cursor.operation.run(cursor.step++);
   }
 }
