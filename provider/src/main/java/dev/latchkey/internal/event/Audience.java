@@ -1,19 +1,22 @@
 package dev.latchkey.internal.event;
 
 import dev.latchkey.locking.Change;
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** Who hears one type of change, worked out when the listeners change and not for each event. */
 record Audience<K, V>(
     List<RegisteredListener<K, V>> synchronous, List<ListenerQueue<K, V>> queues) {
 
-  /** Returns the audience of each type, by its ordinal. */
-  static <K, V> List<Audience<K, V>> byType(List<RegisteredListener<K, V>> listeners) {
-    return Arrays.stream(Change.Type.values())
-        .map(type -> of(listeners.stream().filter(listener -> listener.wants(type)).toList()))
-        .toList();
+  /** Returns the audience of every type. */
+  static <K, V> Map<Change.Type, Audience<K, V>> byType(List<RegisteredListener<K, V>> listeners) {
+    Map<Change.Type, Audience<K, V>> audiences = new EnumMap<>(Change.Type.class);
+    for (Change.Type type : Change.Type.values()) {
+      audiences.put(type, of(listeners.stream().filter(each -> each.wants(type)).toList()));
+    }
+    return audiences;
   }
 
   private static <K, V> Audience<K, V> of(List<RegisteredListener<K, V>> listeners) {

@@ -1,6 +1,7 @@
 package dev.latchkey.internal.event;
 
 import static java.lang.System.Logger.Level.WARNING;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -13,6 +14,7 @@ import dev.latchkey.store.StoredChange;
 import dev.latchkey.store.WaitBudget;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -67,7 +69,7 @@ public final class EventDispatcher<K, V> {
   private final ManagerThreads threads;
   private final Function<StoredChange<K, V>, ChangeEvent<K, V>> toEvent;
   private final KeyOrderedDispatcher<K, V> synchronous;
-  private volatile List<Audience<K, V>> audiences = Audience.byType(listeners);
+  private volatile Map<Change.Type, Audience<K, V>> audiences = Audience.byType(listeners);
   private volatile boolean hasListeners;
   private volatile boolean needsThread;
 
@@ -186,7 +188,7 @@ public final class EventDispatcher<K, V> {
 
   /** Queues a change for whoever wants it, without blocking or starting a thread. */
   void publish(StoredChange<K, V> change, @Nullable DeliveryScope<K, V> scope) {
-    Audience<K, V> audience = audiences.get(change.type().ordinal());
+    Audience<K, V> audience = requireNonNull(audiences.get(change.type()));
     for (int i = 0; i < audience.queues().size(); i++) {
       if (audience.queues().get(i).add(change)) {
         noteQueued();
