@@ -1,7 +1,9 @@
 package dev.latchkey.internal.heap.budget;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
@@ -57,11 +59,21 @@ final class AccountRanking {
     Rank top = --turnsUntilSurvey < 0 ? null : top(passedOver);
     if (top == null) {
       turnsUntilSurvey = accounts.size() / ACCOUNTS_SURVEYED_PER_TURN;
-      ranks = new PriorityQueue<>(accounts.stream().map(a -> new Rank(a, a.reserved())).toList());
+      ranks = survey();
       top = top(passedOver);
     }
     largestReservation = top == null ? 0 : top.reserved;
     return top == null ? null : top.account;
+  }
+
+  /** Has no lambda, since it may first run in a full heap, where linking one fails obscurely. */
+  @GuardedBy("this")
+  private Queue<Rank> survey() {
+    List<Rank> all = new ArrayList<>(accounts.size());
+    for (BudgetAccount account : accounts) {
+      all.add(new Rank(account, account.reserved()));
+    }
+    return new PriorityQueue<>(all);
   }
 
   @GuardedBy("this")

@@ -80,16 +80,20 @@ public final class Budget implements AutoCloseable {
   /** Logs, the first time, that a cache lost data to this budget. */
   public void warnOnce(String cacheName) {
     if (nameInWarning != null && !warned.get() && !warned.getAndSet(true)) {
-      LOG.log(
-          WARNING,
-          "Cache '"
-              + cacheName
-              + "' is evicting to stay within "
-              + nameInWarning
-              + " ("
-              + limit
-              + " bytes). Give it a maximum-size or maximum-memory, raise latchkey.memory-budget,"
-              + " or set evictable = false. This is logged once.");
+      try {
+        LOG.log(
+            WARNING,
+            "Cache '"
+                + cacheName
+                + "' is evicting to stay within "
+                + nameInWarning
+                + " ("
+                + limit
+                + " bytes). Give it a maximum-size or maximum-memory, raise latchkey.memory-budget,"
+                + " or set evictable = false. This is logged once.");
+      } catch (RuntimeException | Error heapIsFull) {
+        // The caller is making room, and must go on.
+      }
     }
   }
 
