@@ -43,7 +43,8 @@ final class ClockOffset {
     long time = Ticker.epochNanos(wall.instant());
     long leap = time - monotonic.getAsLong() - lastLead;
     if (leap >= LEAST_LEAP_NANOS) {
-      nanos = nanos + leap;
+      long offset = nanos;
+      nanos = offset + leap;
     }
     lastLead = time - before;
   }

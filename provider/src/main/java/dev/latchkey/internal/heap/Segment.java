@@ -4,7 +4,7 @@ import dev.latchkey.store.Expiry;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,15 +40,19 @@ final class Segment<K, V> {
     mutations = new NodeMutations<>(store, occupancy, timers);
 
     List<Aged<K, V>> kept = new ArrayList<>();
-    Predicate<Node<K, V>> inherits =
-        node -> {
-          int part = store.table.partOf(node.hash);
-          return part >= firstPart && part < endPart && inherit(node, kept);
-        };
-    shard =
-        new TableShard<>(
-            store.table, firstPart, endPart, inherited.stream().filter(inherits).toList());
-    store.table.overflowing().forEach(inherits::test);
+    List<Node<K, V>> inSlots = new ArrayList<>();
+    IntPredicate covers = part -> part >= firstPart && part < endPart;
+    for (Node<K, V> node : inherited) {
+      if (covers.test(store.table.partOf(node.hash)) && inherit(node, kept)) {
+        inSlots.add(node);
+      }
+    }
+    for (Node<K, V> node : store.table.overflowing()) {
+      if (covers.test(store.table.partOf(node.hash))) {
+        inherit(node, kept);
+      }
+    }
+    shard = new TableShard<>(store.table, firstPart, endPart, inSlots);
     kept.sort(Comparator.comparingLong(Aged::version));
     kept.forEach(aged -> mutations.adopt(aged.node));
   }

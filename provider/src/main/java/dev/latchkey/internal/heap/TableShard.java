@@ -34,11 +34,6 @@ final class TableShard<K, V> {
     this.slots = slotsFor(nodes);
   }
 
-  boolean covers(Node<K, V> node) {
-    int part = table.partOf(node.hash);
-    return part >= firstPart && part < endPart;
-  }
-
   /** Returns the nodes in the slots, those that are in their home slot first. */
   List<Node<K, V>> nodes() {
     List<Node<K, V>> atHome = new ArrayList<>(live);

@@ -93,6 +93,7 @@ final class Exhaustion {
   }
 
   /** Makes a call at each depth on the way back up, and returns how many have worked. */
+  @SuppressWarnings("InfiniteRecursion")
   private int descend() {
     int worked = 0;
     try {

@@ -16,6 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import javax.cache.CacheManager;
 import javax.cache.configuration.MutableCacheEntryListenerConfiguration;
@@ -66,7 +67,7 @@ class VirtualThreadsTest {
     var cache =
         LockingCache.of(manager.createCache(name, settings.setBusyTimeout(Duration.ofMinutes(1))));
     if (observed) {
-      CacheEntryCreatedListener<Integer, Integer> listener = events -> Thread.yield();
+      CacheEntryCreatedListener<Integer, Integer> listener = events -> LockSupport.parkNanos(1);
       cache.registerCacheEntryListener(
           new MutableCacheEntryListenerConfiguration<>(() -> listener, null, false, true));
       cache.changes(FeedStart.now()).close(); // The cache records its changes from now on.

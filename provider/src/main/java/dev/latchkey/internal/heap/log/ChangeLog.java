@@ -168,10 +168,11 @@ public final class ChangeLog<K, V> implements AutoCloseable {
 
   @GuardedBy("this")
   private void giveUpOldest() {
-    int index = index(first, ring);
+    long number = first;
+    int index = index(number, ring);
     Slot<K, V> oldest = ring.getPlain(index);
     allowance.add(oldest == null ? 0 : -oldest.bytes());
-    first = first + 1;
+    first = number + 1;
     ring.setRelease(index, null);
   }
 
