@@ -8,16 +8,19 @@ import java.util.function.LongSupplier;
 
 /**
  * What turns the monotonic clock into the time since the epoch. That clock stands still while the
- * machine is suspended, so the offset grows by any leap that the wall clock makes ahead of it. A
- * wall clock that is set forward looks the same, and too short a lifetime is the lesser evil.
+ * machine is suspended, so the offset grows by any <b>leap</b> that the wall clock makes ahead of
+ * it. A wall clock that is set forward looks the same, and too short a lifetime is the lesser evil.
  */
 final class ClockOffset {
   /** Less than this between two comparisons is drift, or a coarse wall clock. */
   private static final long LEAST_LEAP_NANOS = MILLISECONDS.toNanos(250);
 
+  /** The offset before any leap. */
+  final long origin;
+
   private final LongSupplier monotonic;
   private final InstantSource wall;
-  private volatile long nanos;
+  private volatile long leaps;
 
   /** The most by which the wall clock can have led at the last comparison. */
   @GuardedBy("this")
@@ -28,11 +31,12 @@ final class ClockOffset {
     this.wall = wall;
     long before = monotonic.getAsLong();
     lastLead = Ticker.epochNanos(wall.instant()) - before;
-    nanos = lastLead;
+    origin = lastLead;
   }
 
-  long nanos() {
-    return nanos;
+  /** Returns the sum of the leaps so far. */
+  long leaps() {
+    return leaps;
   }
 
   /**
@@ -43,8 +47,8 @@ final class ClockOffset {
     long time = Ticker.epochNanos(wall.instant());
     long leap = time - monotonic.getAsLong() - lastLead;
     if (leap >= LEAST_LEAP_NANOS) {
-      long offset = nanos;
-      nanos = offset + leap;
+      long earlier = leaps;
+      leaps = earlier + leap;
     }
     lastLead = time - before;
   }

@@ -59,6 +59,10 @@ final class Evictor<K, V> implements AutoCloseable {
     }
   }
 
+  long maximumSize() {
+    return maximumSize.limit();
+  }
+
   /** Evicts until the limits are kept, or only pinned entries are left. Hold no lock. */
   void enforce() {
     maximumSize.enforce();
@@ -100,13 +104,16 @@ final class Evictor<K, V> implements AutoCloseable {
         passed += segments.at(part).shard.endPart - part;
       }
       return false;
+    } catch (OutOfMemoryError e) {
+      return false; // A segment that needs mending must not keep other caches from making room.
     } finally {
       store.changes.deliverQueued();
     }
   }
 
   private boolean freeSome(Segment<K, V> segment, BudgetAccount account) {
-    if (segment.occupancy.giveBackSpare(account)) {
+    // Another thread may have made room while this one waited for the segment.
+    if (!account.isOverdrawn() || segment.occupancy.giveBackSpare(account)) {
       return true;
     }
     boolean any = evictOne(segment);

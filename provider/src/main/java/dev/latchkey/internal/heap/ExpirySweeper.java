@@ -117,7 +117,7 @@ final class ExpirySweeper<K, V> implements AutoCloseable {
     try {
       long now = segment.mutations.catchUp(node, store.observer);
       Lease<K> lease = node.lease();
-      long time = timer == lease ? lease.endsAt : timer == node ? node.deadline() : Expiry.NEVER;
+      long time = timer == lease ? lease.endsAt() : timer == node ? node.deadline() : Expiry.NEVER;
       if (time > now && time != Expiry.NEVER) {
         segment.timers.schedule(timer, time);
       }

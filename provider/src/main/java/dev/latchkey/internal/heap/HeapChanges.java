@@ -100,9 +100,12 @@ final class HeapChanges<K, V> implements StoreChanges<K, V>, AutoCloseable {
 
   @GuardedBy("this")
   private void updateAudience() {
+    boolean had = hasAudience;
     hasAudience = reporting || log != null;
-    if (hasAudience) {
+    if (hasAudience && !had) {
       store.copier.startWeighing();
+      // A write in place that saw no audience must be over before the audience reads anything.
+      store.nodes().forEachRemaining(Node::awaitBriefLatch);
     }
   }
 }

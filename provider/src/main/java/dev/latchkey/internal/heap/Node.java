@@ -1,6 +1,7 @@
 package dev.latchkey.internal.heap;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.latchkey.internal.classmodel.HeapLayout;
 import dev.latchkey.internal.heap.eviction.Resident;
@@ -8,6 +9,7 @@ import dev.latchkey.store.Expiry;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
+import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,8 @@ sealed class Node<K, V> extends Resident permits TimedNode {
   private static final long LATCHED_BRIEFLY = Long.MIN_VALUE;
 
   private static final int SPINS_BEFORE_PARKING = 256;
+  private static final int PARKS_BEFORE_TIMING = 10_000;
+  private static final long LONGEST_WAIT_NANOS = SECONDS.toNanos(30);
   private static final long PARK_NANOS = MICROSECONDS.toNanos(20);
   private static final VarHandle WORD;
 
@@ -108,16 +112,33 @@ sealed class Node<K, V> extends Resident permits TimedNode {
    * in use. One that is latched already was left so by an error.
    */
   final boolean latch() {
-    for (long attempts = 0; ; attempts++) {
+    while (true) {
       long seen = word;
-      if (seen > 0 && WORD.compareAndSet(this, seen, -seen)) {
-        return true;
-      } else if (seen <= 0 && seen != LATCHED_BRIEFLY) {
+      if (seen == LATCHED_BRIEFLY) {
+        awaitBriefLatch();
+      } else if (seen <= 0) {
         return false;
-      } else if (attempts < SPINS_BEFORE_PARKING) {
+      } else if (WORD.compareAndSet(this, seen, -seen)) {
+        return true;
+      }
+    }
+  }
+
+  /** Waits until a write in place that has begun has ended. */
+  final void awaitBriefLatch() {
+    long start = 0;
+    for (long attempts = 0; word == LATCHED_BRIEFLY; attempts++) {
+      if (attempts < SPINS_BEFORE_PARKING) {
         Thread.onSpinWait();
-      } else {
-        LockSupport.parkNanos(PARK_NANOS); // The holder may be waiting for this very core.
+        continue;
+      }
+      LockSupport.parkNanos(PARK_NANOS); // The holder may be waiting for this very core.
+      if (attempts == PARKS_BEFORE_TIMING) {
+        start = System.nanoTime();
+      } else if (attempts > PARKS_BEFORE_TIMING && System.nanoTime() - start > LONGEST_WAIT_NANOS) {
+        throw new CacheException(
+            "An entry is stuck in a write whose thread the JVM stopped, as it can when the heap is"
+                + " exhausted. Create the cache anew.");
       }
     }
   }

@@ -58,7 +58,7 @@ final class NodeMutations<K, V> {
       claims.spared = false;
       if (claims.lease != null) {
         locksHeld++;
-        timers.adopt(claims.lease, claims.lease.endsAt);
+        timers.adopt(claims.lease, claims.lease.endsAt());
       }
     }
   }
@@ -105,7 +105,7 @@ final class NodeMutations<K, V> {
     node.ensureClaims().hold = hold.outer;
     Lease<K> lease = node.lease();
     if (lease != null && lease.later() == null) {
-      timers.schedule(lease, lease.endsAt); // It fell due while its holder's writer was running.
+      timers.schedule(lease, lease.endsAt()); // It fell due while its holder's writer was running.
     }
     return true;
   }
@@ -260,7 +260,7 @@ final class NodeMutations<K, V> {
 
   /** Locks a node that is not locked, and returns the token. */
   long startLease(Node<K, V> node, long span) {
-    Lease<K> lease = new Lease<>(node, versions.fresh());
+    Lease<K> lease = new Lease<>(node, versions.fresh(), ticker);
     extendLease(lease, span);
     node.mark(Node.TOKEN_ISSUED, /* set= */ true);
     node.ensureClaims().lease = lease;
@@ -269,8 +269,8 @@ final class NodeMutations<K, V> {
   }
 
   void extendLease(Lease<K> lease, long span) {
-    lease.endsAt = Expiry.deadline(ticker.now(), span);
-    timers.schedule(lease, lease.endsAt);
+    lease.endAfter(span);
+    timers.schedule(lease, lease.endsAt());
   }
 
   /** Ends the node's lock, if it has one. */
@@ -295,7 +295,7 @@ final class NodeMutations<K, V> {
     }
     Lease<K> lease = node.lease();
     if (lease != null
-        && lease.endsAt <= now
+        && lease.endsAt() <= now
         && (hold == null || hold.kind != Hold.Kind.UNDER_LOCK)) {
       endLease(node);
       observer.lockLapsed();

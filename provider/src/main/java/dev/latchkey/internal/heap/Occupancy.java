@@ -21,6 +21,9 @@ final class Occupancy<K, V> {
   /** A segment is thin if it has this fraction fewer entries than its share. */
   private static final int THIN_FRACTION = 8;
 
+  /** So is one with too few to choose a victim from, in a store that once had many more. */
+  private static final int FEW_ENTRIES = 8;
+
   private final BudgetAccount allEntries;
   private final int parts;
   private final Allowance entries;
@@ -64,7 +67,8 @@ final class Occupancy<K, V> {
   /** Returns whether the store's other segments should make room for this one. */
   boolean isThin() {
     long all = allEntries.reserved();
-    return density() < all - all / THIN_FRACTION;
+    return parts < NodeTable.PARTS
+        && (size() < FEW_ENTRIES || density() < all - all / THIN_FRACTION);
   }
 
   void add(Node<K, V> node) {

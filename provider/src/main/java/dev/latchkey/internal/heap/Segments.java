@@ -111,8 +111,10 @@ final class Segments<K, V> {
     }
   }
 
-  private static boolean isTooLarge(Segment<?, ?> segment) {
-    return segment.occupancy.size() > ENTRIES_BEFORE_SPLIT && segment.parts > 1;
+  private boolean isTooLarge(Segment<?, ?> segment) {
+    return segment.occupancy.size() > ENTRIES_BEFORE_SPLIT
+        && segment.parts > 1
+        && store.evictor.maximumSize() > ENTRIES_BEFORE_SPLIT;
   }
 
   /** Until its successors are published the old segment stays busy, so this can fail and rerun. */

@@ -9,13 +9,26 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The time in nanoseconds since the epoch. The system's time is the monotonic clock, set against
- * the wall clock, so that setting the wall clock back prolongs no lease or lifetime.
+ * the wall clock once, so that adjusting the wall clock prolongs no lease or lifetime.
+ *
+ * <p>Lifetimes also run while the machine is suspended. Leases do not: their holders are suspended
+ * too, and a wall clock that is set forward must not give a lock a second holder.
  */
 record Ticker(@Nullable InstantSource custom) {
   private static final ClockOffset OFFSET = new ClockOffset(System::nanoTime, Instant::now);
 
   long now() {
-    return custom == null ? System.nanoTime() + OFFSET.nanos() : epochNanos(custom.instant());
+    return leaseTime() + leaps();
+  }
+
+  /** Returns the time without the suspensions so far. */
+  long leaseTime() {
+    return custom == null ? System.nanoTime() + OFFSET.origin : epochNanos(custom.instant());
+  }
+
+  /** Returns by how much {@link #now} is ahead of {@link #leaseTime}. */
+  long leaps() {
+    return custom == null ? OFFSET.leaps() : 0;
   }
 
   /** Adds the time for which the machine was suspended, if it was. */

@@ -65,6 +65,6 @@ class ClockOffsetTest {
   }
 
   private Instant now() {
-    return Instant.EPOCH.plusNanos(monotonic.get() + offset.nanos());
+    return Instant.EPOCH.plusNanos(monotonic.get() + offset.origin + offset.leaps());
   }
 }

@@ -76,6 +76,30 @@ class SegmentsTest {
   }
 
   @Test
+  void aCacheThatOnceHadManySmallValuesKeepsNewLargeOnes() {
+    var cache = cache(c -> c.setMaximumMemory(16 << 20));
+    fill(cache, 0, 120_000);
+    cache.clear();
+
+    int kept = 0;
+    for (int key = 0; key < 400; key++) {
+      cache.put(key, new byte[300_000]);
+      kept += cache.containsKey(key) ? 1 : 0;
+    }
+
+    assertThat(kept).isGreaterThan(360);
+  }
+
+  @Test
+  void aSmallCacheIsExactlyFullAfterThreadsHaveFilledIt() {
+    var cache = cache(c -> c.setMaximumSize(2048));
+
+    inParallel(4, thread -> fill(cache, thread * SIZE, (thread + 1) * SIZE));
+
+    assertThat(cache.estimatedSize()).isEqualTo(2048);
+  }
+
+  @Test
   void keysThatAllFallInOneSegmentCanUseTheWholeLimit() {
     var cache =
         LockingCache.of(

@@ -28,6 +28,11 @@ public final class BudgetAccount implements AutoCloseable {
     return reserved.get();
   }
 
+  /** Returns whether its budget, or one around that, is over its limit. */
+  public boolean isOverdrawn() {
+    return budget.tightest().room() < 0;
+  }
+
   /** Gives everything back, and with it whatever is reserved later. */
   @Override
   public void close() {

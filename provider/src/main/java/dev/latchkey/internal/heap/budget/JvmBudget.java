@@ -1,5 +1,6 @@
 package dev.latchkey.internal.heap.budget;
 
+import static dev.latchkey.internal.heap.budget.CollectionReports.NEARLY_FULL;
 import static java.lang.System.Logger.Level.WARNING;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -18,10 +19,12 @@ import java.util.Set;
 final class JvmBudget {
   static final JvmBudget INSTANCE = new JvmBudget(Runtime.getRuntime().maxMemory() / 100 * 40);
 
-  private static final double NEARLY_FULL = 0.85;
-  private static final double ROOMY = 0.7;
+  private static final double FULL = 0.95;
   private static final double CUT = 0.75;
-  private static final double GROWTH = 1.25;
+
+  /** The limit grows by this many times the share of the heap that lies below nearly full. */
+  private static final double GROWTH = 1.5;
+
   private static final long LEAST_GROWTH_BYTES = 16 * 1024;
 
   private final Budget budget;
@@ -76,12 +79,13 @@ final class JvmBudget {
   /** Returns whether it cut the limit. */
   private synchronized boolean adapt(double share) {
     long reserved = budget.reserved.get();
-    boolean cut = share >= NEARLY_FULL && wasNearlyFull && reserved > 0;
+    boolean cut = reserved > 0 && share >= (wasNearlyFull ? NEARLY_FULL : FULL);
     wasNearlyFull = share >= NEARLY_FULL;
     if (cut) {
       ceiling = (long) (CUT * Math.min(reserved, ceiling));
-    } else if (share < ROOMY) {
-      ceiling = (long) (GROWTH * ceiling + LEAST_GROWTH_BYTES); // The cast saturates.
+    } else if (share < NEARLY_FULL) {
+      double factor = 1 + GROWTH * (NEARLY_FULL - share);
+      ceiling = (long) (factor * ceiling + LEAST_GROWTH_BYTES); // The cast saturates.
     }
     fitLimit();
     return cut;

@@ -150,13 +150,12 @@ class BudgetTest {
     var user = new User(budget, "cache", 1000);
     user.take(800_000);
 
-    jvm.collected(0.95);
+    jvm.collected(0.9);
     jvm.collected(0.5);
-    jvm.collected(0.95);
+    jvm.collected(0.9);
     assertThat(user.allowance.used()).isEqualTo(800_000);
 
-    jvm.collected(0.95);
-    jvm.collected(0.8);
+    jvm.collected(0.9);
     user.take(200_000);
     assertThat(user.allowance.used()).isBetween(590_000L, 610_000L);
     assertThat(warnings.messages()).anyMatch(message -> message.contains("heap stays nearly full"));
@@ -164,6 +163,22 @@ class BudgetTest {
     IntStream.range(0, 5).forEach(i -> jvm.collected(0.5));
     user.take(500_000);
     assertThat(user.allowance.used()).isBetween(990_000L, 1_000_000L);
+  }
+
+  @Test
+  void garbageIsNoFullnessAndOneCollectionIsReportedOnce() {
+    List<Double> shares = new ArrayList<>();
+    var reports = new CollectionReports(shares::add);
+
+    for (double filling : new double[] {0.5, 0.86, 0.92, 0.99}) {
+      reports.observe(filling, 0, /* g1= */ false);
+    }
+    reports.observe(0.91, 0.9, /* g1= */ false);
+    reports.observe(0.97, 0.9, /* g1= */ false);
+    reports.observe(0.91, 0.9, /* g1= */ true);
+    reports.observe(0.93, 0.9, /* g1= */ true);
+
+    assertThat(shares).containsExactly(0.5, 0.9, 0.93);
   }
 
   @Test
