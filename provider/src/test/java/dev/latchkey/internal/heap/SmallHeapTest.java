@@ -21,7 +21,7 @@ class SmallHeapTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"G1", "Serial", "Parallel"})
+  @ValueSource(strings = {"G1", "Serial", "Parallel", "Z"})
   void aCacheWhoseEstimatesAreFarTooLowDoesNotEither(String collector) throws Exception {
     var options = List.of("-Xmx128m", "-XX:+ExitOnOutOfMemoryError", "-XX:+Use" + collector + "GC");
 

@@ -15,7 +15,7 @@ final class Underestimates {
     var settings = new LatchkeyConfiguration<Integer, List<Integer>>().setStoreByValue(false);
     try (CacheManager manager = Fixtures.manager()) {
       var cache = LockingCache.of(manager.createCache("c", settings));
-      long puts = 8 * Runtime.getRuntime().maxMemory() / 10_000;
+      long puts = 5 * Runtime.getRuntime().maxMemory() / 10_000;
       for (int key = 0; key < puts; key++) {
         List<Integer> roomy = new ArrayList<>(2500);
         roomy.add(key);

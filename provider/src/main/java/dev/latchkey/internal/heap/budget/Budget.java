@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It counts what {@link Allowance}s have reserved, which changes far less often than what they
  * use. In a cache that is full and stays so, it hardly changes at all.
  */
-public final class Budget implements AutoCloseable {
+public sealed class Budget implements AutoCloseable permits JvmBudget {
   private static final System.Logger LOG = System.getLogger(Budget.class.getName());
 
   final AtomicLong reserved = new AtomicLong();
@@ -70,10 +70,11 @@ public final class Budget implements AutoCloseable {
    * so the caller must hold no lock.
    */
   public void enforce() {
-    for (Budget budget = this; budget != null; budget = budget.parent) {
-      if (budget.room() < 0) {
-        budget.makeRoom();
-      }
+    if (room() < 0) {
+      makeRoom();
+    }
+    if (parent != null) {
+      parent.enforce();
     }
   }
 

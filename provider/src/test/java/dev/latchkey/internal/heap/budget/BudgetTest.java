@@ -3,10 +3,15 @@ package dev.latchkey.internal.heap.budget;
 import static dev.latchkey.support.Fixtures.inParallel;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.latchkey.internal.heap.budget.HeapFullness.Collector;
+import dev.latchkey.internal.heap.budget.HeapFullness.Reading;
 import dev.latchkey.support.Warnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.DoubleConsumer;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -144,41 +149,40 @@ class BudgetTest {
 
   @Test
   void theLimitIsCutWhileTheHeapStaysNearlyFullAndThenGrowsBack() {
-    var jvm = new JvmBudget(1_000_000);
-    Budget budget = jvm.openManager(1_000_000);
-    jvm.closeManager(budget); // So that only this test reports collections.
-    var user = new User(budget, "cache", 1000);
+    var heap = new AtomicReference<>(new Reading(Collector.STOPPING, 0.5, 0, 0));
+    var jvm = new JvmBudget(1_000_000, heap::get);
+    DoubleConsumer collect =
+        share -> {
+          heap.set(new Reading(Collector.STOPPING, share, share, heap.get().collection() + 1));
+          jvm.collected();
+        };
+    var user = new User(jvm, "cache", 1000);
     user.take(800_000);
 
-    jvm.collected(0.9);
-    jvm.collected(0.5);
-    jvm.collected(0.9);
+    DoubleStream.of(0.9, 0.5, 0.9).forEach(collect);
     assertThat(user.allowance.used()).isEqualTo(800_000);
 
-    jvm.collected(0.9);
+    collect.accept(0.9);
     user.take(200_000);
-    assertThat(user.allowance.used()).isBetween(590_000L, 610_000L);
+    assertThat(user.allowance.used()).isBetween(590_000L, 600_000L);
     assertThat(warnings.messages()).anyMatch(message -> message.contains("heap stays nearly full"));
 
-    IntStream.range(0, 5).forEach(i -> jvm.collected(0.5));
+    DoubleStream.of(0.8, 0.5, 0.5).forEach(collect);
     user.take(500_000);
     assertThat(user.allowance.used()).isBetween(990_000L, 1_000_000L);
   }
 
   @Test
-  void garbageIsNoFullnessAndOneCollectionIsReportedOnce() {
-    List<Double> shares = new ArrayList<>();
-    var reports = new CollectionReports(shares::add);
+  void garbageIsNoFullnessAndOneCollectionIsNewsOnce() {
+    var fullness = new HeapFullness();
 
-    for (double filling : new double[] {0.5, 0.86, 0.92, 0.99}) {
-      reports.observe(filling, 0, /* g1= */ false);
-    }
-    reports.observe(0.91, 0.9, /* g1= */ false);
-    reports.observe(0.97, 0.9, /* g1= */ false);
-    reports.observe(0.91, 0.9, /* g1= */ true);
-    reports.observe(0.93, 0.9, /* g1= */ true);
-
-    assertThat(shares).containsExactly(0.5, 0.9, 0.93);
+    assertThat(fullness.judge(new Reading(Collector.STOPPING, 0.99, 0, 0), 100)).isEmpty();
+    assertThat(fullness.judge(new Reading(Collector.STOPPING, 0.91, 0.9, 1), 100)).hasValue(0.9);
+    assertThat(fullness.judge(new Reading(Collector.STOPPING, 0.97, 0.9, 1), 100)).isEmpty();
+    assertThat(fullness.judge(new Reading(Collector.G1, 0.91, 0.9, 1), 100)).isEmpty();
+    assertThat(fullness.judge(new Reading(Collector.G1, 0.93, 0.9, 1), 100)).hasValue(0.93);
+    assertThat(fullness.judge(new Reading(Collector.CONCURRENT, 0.99, 0.5, 2), 128)).hasValue(0.5);
+    assertThat(fullness.judge(new Reading(Collector.CONCURRENT, 0.9, 0.5, 2), 256)).hasValue(0.9);
   }
 
   @Test
