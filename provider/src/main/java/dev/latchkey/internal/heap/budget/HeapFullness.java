@@ -57,7 +57,11 @@ final class HeapFullness {
         collection += pool.getName().contains("Young") ? 0 : left;
         most = Math.max(most, usage.getMax());
       }
-      most = most > 0 ? most : Runtime.getRuntime().maxMemory();
+      Runtime runtime = Runtime.getRuntime();
+      if (collector == Collector.CONCURRENT) {
+        used = (double) (runtime.totalMemory() - runtime.freeMemory()); // ZGC's pools lag behind.
+      }
+      most = most > 0 ? most : runtime.maxMemory();
       return new Reading(collector, used / most, collected / most, collection);
     }
   }

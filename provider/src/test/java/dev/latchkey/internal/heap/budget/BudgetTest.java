@@ -164,7 +164,7 @@ class BudgetTest {
 
     collect.accept(0.9);
     user.take(200_000);
-    assertThat(user.allowance.used()).isBetween(590_000L, 600_000L);
+    assertThat(user.allowance.used()).isBetween(590_000L, 610_000L);
     assertThat(warnings.messages()).anyMatch(message -> message.contains("heap stays nearly full"));
 
     DoubleStream.of(0.8, 0.5, 0.5).forEach(collect);
