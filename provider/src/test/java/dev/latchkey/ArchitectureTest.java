@@ -34,7 +34,7 @@ class ArchitectureTest {
           entry("config", "root store"),
           entry("manager", "root config cache heap store management concurrent"),
           entry("cache", "root locking config store event feed management concurrent"),
-          entry("hibernate", "root cache manager store org.hibernate.."),
+          entry("hibernate", "root cache manager store concurrent org.hibernate.."),
           entry("event", "locking store concurrent"),
           entry("feed", "locking store event"),
           entry("management", "root store"),

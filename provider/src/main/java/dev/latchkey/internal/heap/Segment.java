@@ -18,6 +18,9 @@ final class Segment<K, V> {
   /** Whether a critical section has begun and not ended. */
   boolean busy;
 
+  /** A score of how often threads have lately met here. */
+  int contention;
+
   final int parts;
   final TableShard<K, V> shard;
   final Occupancy<K, V> occupancy;

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * timers and the counts. Any one of those, if shared by a whole cache, would be a cache line that
  * every core must own in turn, and the cache would be no faster on 64 cores than on two. So each
  * segment has its own of them all, and makes room by evicting its own entries. Keys are spread by
- * hash, so every segment sees the same workload in small. A store starts with one segment, which is
- * cheap and keeps a limit exactly, and a segment splits when it has grown large enough for its
- * halves to evict as well as it does. This is extendible hashing (Fagin et al., 1979).
+ * hash, so every segment sees the same workload in small. A store starts with one segment, and a
+ * segment splits when it has grown large enough for its halves to evict as well as it does, or
+ * sooner if threads keep meeting in it. This is extendible hashing (Fagin et al., 1979).
  *
  * <p><b>Why monitors.</b> Any call can overflow the stack and any allocation can fail, even in a
  * {@code finally} block, which the JVM also skips if it lacks the memory to deoptimize. A monitor
@@ -30,6 +30,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Segments<K, V> {
   private static final int ENTRIES_BEFORE_SPLIT = 2048;
+  private static final int ENTRIES_BEFORE_SPLIT_IF_CONTENDED = 128;
+
+  /** The score rises while more than one entrance in this many finds the segment busy. */
+  private static final int CONTENTION_STEP = 16;
+
+  private static final int CONTENTION_BEFORE_SPLIT = 256 * CONTENTION_STEP;
   private static final String INTERRUPTED = "a call ended with an error halfway through a change";
   private static final VarHandle SEGMENT = MethodHandles.arrayElementVarHandle(Segment[].class);
 
@@ -59,6 +65,7 @@ final class Segments<K, V> {
   <R extends @Nullable Object> R locked(int part, Function<Segment<K, V>, R> section) {
     while (true) {
       Segment<K, V> segment = at(part);
+      boolean contended = segment.busy; // A hint, so it may be out of date.
       boolean interrupted;
       synchronized (segment) {
         if (at(part) != segment) {
@@ -66,7 +73,11 @@ final class Segments<K, V> {
         }
         interrupted = segment.busy;
         segment.busy = true;
-        if (!interrupted && !isTooLarge(segment)) {
+        segment.contention =
+            contended
+                ? Math.min(segment.contention + CONTENTION_STEP, 2 * CONTENTION_BEFORE_SPLIT)
+                : Math.max(segment.contention - 1, 0);
+        if (!interrupted && !shouldSplit(segment)) {
           try {
             R result = section.apply(segment);
             segment.busy = false;
@@ -111,17 +122,19 @@ final class Segments<K, V> {
     }
   }
 
-  private boolean isTooLarge(Segment<?, ?> segment) {
-    return segment.occupancy.size() > ENTRIES_BEFORE_SPLIT
-        && segment.parts > 1
-        && store.evictor.maximumSize() > ENTRIES_BEFORE_SPLIT;
+  private boolean shouldSplit(Segment<?, ?> segment) {
+    long size = segment.occupancy.size();
+    return segment.parts > 1
+        && (segment.contention > CONTENTION_BEFORE_SPLIT
+            ? size > ENTRIES_BEFORE_SPLIT_IF_CONTENDED
+            : size > ENTRIES_BEFORE_SPLIT && store.evictor.maximumSize() > ENTRIES_BEFORE_SPLIT);
   }
 
   /** Until its successors are published the old segment stays busy, so this can fail and rerun. */
   private void rebuild(Segment<K, V> old) {
     int first = old.shard.firstPart;
     int end = old.shard.endPart;
-    int middle = isTooLarge(old) ? (first + end) / 2 : end;
+    int middle = shouldSplit(old) ? (first + end) / 2 : end;
     List<Node<K, V>> nodes = old.shard.nodes();
     var lower = new Segment<>(store, first, middle, nodes);
     var upper = middle == end ? lower : new Segment<>(store, middle, end, nodes);

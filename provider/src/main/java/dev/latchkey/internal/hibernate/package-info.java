@@ -1,7 +1,7 @@
 /**
  * What makes a cache safe as a region of Hibernate's second-level cache. It is in the provider's
  * jar since Hibernate needs nothing else, and no other package knows of it. Depends on {@code
- * cache}, {@code manager} and the store interface.
+ * cache}, {@code manager}, {@code concurrent} and the store interface.
  *
  * <p>Hibernate is optional. {@code HibernateSupport} and {@code GuardedRegion} load without it, and
  * must not reach the classes that link to it, which only Hibernate loads, starting from {@code

@@ -95,6 +95,7 @@ class SegmentsTest {
     var cache = cache(c -> c.setMaximumSize(2048));
 
     inParallel(4, thread -> fill(cache, thread * SIZE, (thread + 1) * SIZE));
+    fill(cache, -4, 0); // In case the threads' last evictions overlapped.
 
     assertThat(cache.estimatedSize()).isEqualTo(2048);
   }

@@ -12,6 +12,7 @@ package dev.latchkey.internal.heap.budget;
 public final class Allowance {
   private static final int SLACK_FRACTION = 256;
   private static final long MAX_SLACK = 16 * 1024;
+  private static final long LARGEST_EXACT_LIMIT = 2048;
 
   /** An account this close to the largest is as good as the largest. */
   private static final int TOLERANCE_FRACTION = 32;
@@ -104,6 +105,8 @@ public final class Allowance {
   }
 
   private long slack() {
-    return Math.min(used / SLACK_FRACTION, MAX_SLACK);
+    return account.budget.limit() <= LARGEST_EXACT_LIMIT
+        ? 0
+        : Math.min(used / SLACK_FRACTION, MAX_SLACK);
   }
 }

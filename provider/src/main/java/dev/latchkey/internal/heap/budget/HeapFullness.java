@@ -19,12 +19,18 @@ final class HeapFullness {
 
   private static final double RISE_WORTH_A_REPORT = 0.02;
 
+  /** A concurrent collector needs this much of the heap to work in. */
+  private static final int CONCURRENT_RESERVE_FRACTION = 6;
+
   enum Collector {
     /** Lets the old generation fill with garbage, and has the eden in reserve when it is full. */
     STOPPING,
     /** Keeps little garbage there, but may not collect it until it is too late. */
     G1,
-    /** Has garbage everywhere and no reserve, so the last collection must be extrapolated. */
+    /**
+     * Has garbage everywhere and no eden to fall back on, so the last collection must be
+     * extrapolated.
+     */
     CONCURRENT
   }
 
@@ -58,10 +64,12 @@ final class HeapFullness {
         most = Math.max(most, usage.getMax());
       }
       Runtime runtime = Runtime.getRuntime();
+      most = most > 0 ? most : runtime.maxMemory();
       if (collector == Collector.CONCURRENT) {
+        most -= most / CONCURRENT_RESERVE_FRACTION;
         used = (double) (runtime.totalMemory() - runtime.freeMemory()); // ZGC's pools lag behind.
       }
-      most = most > 0 ? most : runtime.maxMemory();
+
       return new Reading(collector, used / most, collected / most, collection);
     }
   }
