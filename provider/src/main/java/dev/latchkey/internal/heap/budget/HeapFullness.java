@@ -19,9 +19,6 @@ final class HeapFullness {
 
   private static final double RISE_WORTH_A_REPORT = 0.02;
 
-  /** A concurrent collector needs this much of the heap to work in. */
-  private static final int CONCURRENT_RESERVE_FRACTION = 6;
-
   enum Collector {
     /** Lets the old generation fill with garbage, and has the eden in reserve when it is full. */
     STOPPING,
@@ -50,9 +47,10 @@ final class HeapFullness {
       long collection = 0;
       long most = 0;
       for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+        boolean young = pool.getName().contains("Young"); // Only concurrent collectors say so.
         if (pool.getType() != MemoryType.HEAP) {
           continue;
-        } else if (!pool.isUsageThresholdSupported()) {
+        } else if (!young && !pool.isUsageThresholdSupported()) {
           collector = pool.getName().startsWith("G1") ? Collector.G1 : Collector.STOPPING;
           continue;
         }
@@ -60,16 +58,10 @@ final class HeapFullness {
         long left = requireNonNullElse(pool.getCollectionUsage(), usage).getUsed();
         used += usage.getUsed();
         collected += left;
-        collection += pool.getName().contains("Young") ? 0 : left;
+        collection += young ? 0 : left;
         most = Math.max(most, usage.getMax());
       }
-      Runtime runtime = Runtime.getRuntime();
-      most = most > 0 ? most : runtime.maxMemory();
-      if (collector == Collector.CONCURRENT) {
-        most -= most / CONCURRENT_RESERVE_FRACTION;
-        used = (double) (runtime.totalMemory() - runtime.freeMemory()); // ZGC's pools lag behind.
-      }
-
+      most = most > 0 ? most : Runtime.getRuntime().maxMemory();
       return new Reading(collector, used / most, collected / most, collection);
     }
   }
