@@ -110,6 +110,7 @@ class ListenersAfterOverflowTest {
       assertThat(synchronous.outOfOrder || asynchronous.outOfOrder).isFalse();
     }
 
+    @SuppressWarnings("InfiniteRecursion")
     private void writeWhileUnwinding(IntConsumer write) {
       try {
         writeWhileUnwinding(write);

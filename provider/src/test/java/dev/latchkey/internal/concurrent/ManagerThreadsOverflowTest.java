@@ -20,7 +20,10 @@ class ManagerThreadsOverflowTest {
   static final class Overflows {
     private static final ManagerThreads THREADS =
         new ManagerThreads(Overflows.class.getClassLoader());
+
+    @SuppressWarnings("UnnecessaryLambda") // Linked before the stack runs out.
     private static final Runnable NOTHING = () -> {};
+
     private static final StackOverflowError[] FAILURES = new StackOverflowError[5000];
     private static int failures;
     private static boolean succeeded;
@@ -38,6 +41,7 @@ class ManagerThreadsOverflowTest {
       System.out.println("still runs tasks: " + ran.await(30, SECONDS));
     }
 
+    @SuppressWarnings("InfiniteRecursion")
     private static void submitWhileUnwinding() {
       try {
         submitWhileUnwinding();

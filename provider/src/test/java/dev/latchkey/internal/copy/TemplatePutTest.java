@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** A put through a template must trust nothing that the caller's value was like before. */
+@SuppressWarnings({"ArrayRecordComponent", "UnnecessaryStringBuilder"}) // They are mutable parts.
 class TemplatePutTest {
   /** Runs an action in the middle of the put that copies it. */
   record Meddler(int[] mutable, Action action) {

@@ -39,10 +39,10 @@ class CacheStatisticsTest {
         thread.join();
       }
 
-      assertThat(statistics.getCacheHits()).isEqualTo(wave * 150 * 1500);
-      assertThat(statistics.getCacheMisses()).isEqualTo(wave * 150 * 500);
-      assertThat(statistics.getCachePuts()).isEqualTo(wave * 150 * 4000);
-      assertThat(statistics.getCacheEvictions()).isEqualTo(wave * 150 * 2000);
+      assertThat(statistics.getCacheHits()).isEqualTo(wave * 150L * 1500);
+      assertThat(statistics.getCacheMisses()).isEqualTo(wave * 150L * 500);
+      assertThat(statistics.getCachePuts()).isEqualTo(wave * 150L * 4000);
+      assertThat(statistics.getCacheEvictions()).isEqualTo(wave * 150L * 2000);
     }
   }
 
