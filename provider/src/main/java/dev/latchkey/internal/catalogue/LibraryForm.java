@@ -35,11 +35,32 @@ public record LibraryForm(
     void check(Object original) throws ReflectiveOperationException;
   }
 
+  /** What parsing some bytes would allocate. */
+  public record Census(long objects, long references) {}
+
+  /** Takes the census of a part that the {@link Maker} parses, given the parts before it. */
+  public interface Counter {
+    Census count(Object[] earlierParts, byte[] part) throws ReflectiveOperationException;
+  }
+
   /** A form that is ready for use. Its {@code parts} gives a new array each time. */
   public record Bound(
-      TypeRule.Derivation<Object[]> parts, Maker maker, Remaker remaker, StorageCheck storable) {
+      TypeRule.Derivation<Object[]> parts,
+      Maker maker,
+      Remaker remaker,
+      StorageCheck storable,
+      @Nullable Counter census) {
+    Bound(
+        TypeRule.Derivation<Object[]> parts, Maker maker, Remaker remaker, StorageCheck storable) {
+      this(parts, maker, remaker, storable, /* census= */ null);
+    }
+
     Bound(TypeRule.Derivation<Object[]> parts, Maker maker) {
       this(parts, maker, (original, copies) -> maker.make(copies), original -> {});
+    }
+
+    Bound countedBy(Counter counter) {
+      return new Bound(parts, maker, remaker, storable, counter);
     }
   }
 

@@ -61,24 +61,27 @@ final class ProtobufRules {
     Method sortMaps = library.method(stream, "useDeterministicSerialization");
     Method parse = library.method(PACKAGE + "Parser", "parsePartialFrom", byte[].class);
     return new LibraryForm.Bound(
-        message -> {
-          byte[] bytes = new byte[(Integer) size.invoke(message)];
-          Object out = newStream.invoke(null, bytes);
-          sortMaps.invoke(out);
-          writeTo.invoke(message, out);
-          if (message.getClass().getSuperclass().getName().endsWith("$ExtendableMessage")
-              && !message.equals(parse.invoke(parser.invoke(message), bytes))) {
-            throw new RuleRefusal(
-                "it has extensions, which cannot be read without their registry. Set a codec for"
-                    + " this cache");
-          }
-          return new Object[] {message.getClass(), bytes};
-        },
-        parts -> {
-          Class<?> type = ((Class<?>) parts[0]).asSubclass(messageType);
-          Object empty = type.getMethod("getDefaultInstance").invoke(null);
-          return parse.invoke(parser.invoke(empty), parts[1]);
-        });
+            message -> {
+              byte[] bytes = new byte[(Integer) size.invoke(message)];
+              Object out = newStream.invoke(null, bytes);
+              sortMaps.invoke(out);
+              writeTo.invoke(message, out);
+              if (message.getClass().getSuperclass().getName().endsWith("$ExtendableMessage")
+                  && !message.equals(parse.invoke(parser.invoke(message), bytes))) {
+                throw new RuleRefusal(
+                    "it has extensions, which cannot be read without their registry. Set a codec for"
+                        + " this cache");
+              }
+              return new Object[] {message.getClass(), bytes};
+            },
+            parts -> parse.invoke(parser.invoke(empty(parts, messageType)), parts[1]))
+        .countedBy((parts, bytes) -> ProtobufCensus.of(empty(parts, messageType), bytes));
+  }
+
+  private static Object empty(Object[] parts, Class<?> messageType)
+      throws ReflectiveOperationException {
+    Class<?> type = ((Class<?>) parts[0]).asSubclass(messageType);
+    return type.getMethod("getDefaultInstance").invoke(null);
   }
 
   private static LibraryForm.Bound byteString(Library library) throws ReflectiveOperationException {

@@ -63,6 +63,13 @@ public final class PendingObject {
     return shape == null ? null : shape.build(view, shape.parts(view));
   }
 
+  /** Whether it cannot exist, even as an empty shell, before its parts do. */
+  public boolean needsItsParts() {
+    return !(shape instanceof ObjectShape
+        || shape instanceof ContainerShape
+        || shape instanceof StreamedShape);
+  }
+
   /** Sets a part to a finished object, or to another pending one. */
   @SuppressWarnings("NullAway")
   public void set(int index, @Nullable Object part) {

@@ -1,5 +1,6 @@
 package dev.latchkey.internal.redis.codec;
 
+import dev.latchkey.internal.catalogue.LibraryForm;
 import dev.latchkey.internal.classmodel.UnsupportedValueException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,15 @@ final class DecodeBudget {
       this.hashing = hashing;
     }
 
+    void setLeaf(int index, @Nullable Object leaf) {
+      int leafSteps = Hashing.stepsOfLeaf(leaf);
+      if (leafSteps > 0) {
+        var cost = new HashCost(/* parts= */ 0, Hashing.DEEP);
+        cost.steps = leafSteps;
+        set(index, cost);
+      }
+    }
+
     void set(int index, HashCost part) {
       if (hashing.deep() && part.hashing.deep()) {
         if (deepParts == null) {
@@ -84,12 +94,26 @@ final class DecodeBudget {
 
   /** Charges for references that are not an object's parts, and returns their count. */
   int chargeReferences(int count) {
-    bytes += BYTES_PER_REFERENCE * count;
+    charge(BYTES_PER_REFERENCE * count);
+    return count;
+  }
+
+  /** Whether a value is long enough for what libraries parse from it to be worth counting. */
+  static boolean countsParsing(int valueBytes) {
+    return valueBytes * (BYTES_PER_OBJECT / 2) > MAX_HEAP_BYTES; // An object takes two bytes.
+  }
+
+  /** Charges for what a library is about to parse. */
+  void chargeParsed(LibraryForm.Census census) {
+    charge(BYTES_PER_OBJECT * census.objects() + BYTES_PER_REFERENCE * census.references());
+  }
+
+  private void charge(long more) {
+    bytes += more;
     if (bytes > MAX_HEAP_BYTES) {
       throw new UnsupportedValueException(
           "it has so many objects that decoding it would take a quarter of this JVM's heap");
     }
-    return count;
   }
 
   /** Charges for an object and its references. */

@@ -64,11 +64,15 @@ final class DirectReader extends ValueReader {
     int outerLink = lowLink;
     int firstMember = incomplete.size();
     lowLink = NO_CYCLE;
+    boolean hashesParts = keyDepth > 0 || node.hashing.keyStride() > 0;
     for (int position = 0; position < node.parts; position++) {
       Object part = readPart(node);
       if (part instanceof Node child) {
         int childDepth = node.hashing.keyDepthOfPart(keyDepth, position);
         part = child.started ? metAgain(child, childDepth) : make(child, childDepth);
+      } else if (hashesParts
+          && Hashing.leafNeedsAccount(node.hashing.keyDepthOfPart(keyDepth, position), part)) {
+        throw new NeedsTwoSteps();
       }
       node.set(position, part);
     }

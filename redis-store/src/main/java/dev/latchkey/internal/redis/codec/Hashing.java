@@ -2,7 +2,11 @@ package dev.latchkey.internal.redis.codec;
 
 import dev.latchkey.internal.catalogue.LibraryForm;
 import dev.latchkey.internal.classmodel.PendingObject;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.net.URL;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +32,8 @@ record Hashing(boolean deep, int keyStride, boolean isUrl) {
   /** An object and a reference to it are a step each, and take at least one byte together. */
   private static final long MAX_FREE_KEY_DEPTH = DecodeBudget.STEPS_PER_BYTE / 2;
 
+  private static final int MAX_SHORT_LEAF_STEPS = 16;
+
   static Hashing ofContainer(Object sample) {
     return deep(!PendingObject.hashesKeys(sample) ? 0 : sample instanceof Map ? 2 : 1);
   }
@@ -41,7 +47,22 @@ record Hashing(boolean deep, int keyStride, boolean isUrl) {
     boolean isUrl = hasSubtype(types, URL.class);
     boolean keyed = hasSubtype(types, Set.class) || hasSubtype(types, Map.class);
     boolean deep = schema.hashing.deep || isUrl || keyed || hasSubtype(types, Collection.class);
-    return new Hashing(deep, keyed ? 1 : 0, isUrl);
+    return new Hashing(deep || hasSubtype(types, BitSet.class), keyed ? 1 : 0, isUrl);
+  }
+
+  /** The steps to hash a long leaf that does not remember its hash code, or 0 for any other. */
+  static int stepsOfLeaf(@Nullable Object leaf) {
+    int steps = 0;
+    if (leaf instanceof BigInteger number) {
+      steps = number.bitLength() / Integer.SIZE;
+    } else if (leaf instanceof BigDecimal number) {
+      steps = stepsOfLeaf(number.unscaledValue());
+    } else if (leaf instanceof ByteBuffer buffer) {
+      steps = buffer.remaining();
+    } else if (leaf instanceof long[] wordsOfBitSet) {
+      steps = wordsOfBitSet.length;
+    }
+    return steps > MAX_SHORT_LEAF_STEPS ? steps : 0;
   }
 
   /** The key depth of the part at a position, given the object's own. */
@@ -59,6 +80,11 @@ record Hashing(boolean deep, int keyStride, boolean isUrl) {
   /** Whether meeting such an object at this key depth calls for an exact account. */
   boolean needsAccount(int keyDepth, boolean metBefore) {
     return keyDepth > 0 && deep && (metBefore || isUrl || keyDepth > MAX_FREE_KEY_DEPTH);
+  }
+
+  /** The same for a leaf. */
+  static boolean leafNeedsAccount(int keyDepth, @Nullable Object leaf) {
+    return keyDepth > 0 && stepsOfLeaf(leaf) > 0;
   }
 
   private static Hashing deep(int keyStride) {

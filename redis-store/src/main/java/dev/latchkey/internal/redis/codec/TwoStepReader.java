@@ -16,13 +16,21 @@ import org.jspecify.annotations.Nullable;
  * their keys is worked out exactly. Only then does the copier make the objects.
  */
 final class TwoStepReader extends ValueReader {
+  /** The objects that {@link #check} has met. */
+  private @Nullable List<PendingObject> checked;
+
   TwoStepReader(ClassAllowList classes, byte[] bytes) {
     super(classes, bytes);
   }
 
-  /** Takes only the first step, which refuses a value that would cost too much. */
+  /**
+   * Takes only the first step, which refuses a value that would cost too much or cannot be made.
+   */
   void check() throws Exception {
+    List<PendingObject> met = new ArrayList<>();
+    checked = met;
     readToEnd();
+    ShellLessCycles.refuseAny(met);
   }
 
   @Override
@@ -44,6 +52,8 @@ final class TwoStepReader extends ValueReader {
         start(child, open, keyed);
         requireNonNull(node.cost).set(position, requireNonNull(child.cost));
         part = child.pending;
+      } else {
+        requireNonNull(node.cost).setLeaf(position, part);
       }
       node.set(position, part);
     }
@@ -56,11 +66,14 @@ final class TwoStepReader extends ValueReader {
     return graph instanceof PendingObject pending ? Copier.assemble(pending) : graph;
   }
 
-  private static void start(Node node, Deque<Node> open, List<HashCost> keyed) {
+  private void start(Node node, Deque<Node> open, List<HashCost> keyed) {
     if (!node.started) {
       node.started = true;
       node.cost = new HashCost(node.parts, node.hashing);
       open.push(node);
+      if (checked != null) {
+        checked.add(node.pending);
+      }
       if (node.hashing.keyStride() > 0) {
         keyed.add(node.cost);
       }

@@ -96,6 +96,12 @@ final class ValueClass {
     return known != null && known.form() != null && known.rule().abbreviates();
   }
 
+  /** Whether a reader may be unable to allocate an instance before it has made the parts. */
+  boolean mayNeedItsParts() {
+    return kind == Kind.CONTAINER
+        || (kind == Kind.OBJECT && (fieldsWriter == null || type.isRecord()));
+  }
+
   /** Whether the hash code of an instance that has been written may include its parts'. */
   boolean mayHashDeeply() {
     ClassSchema known = schema;

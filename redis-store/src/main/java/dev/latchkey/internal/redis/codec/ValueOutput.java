@@ -28,6 +28,9 @@ final class ValueOutput {
 
   private boolean metMap;
 
+  /** Whether it has referred back to an object that may be made only from its parts. */
+  boolean repeatsBuiltObject;
+
   ValueOutput(ClassAllowList classes) {
     this.classes = classes;
     budget.beginGraph();
@@ -86,6 +89,7 @@ final class ValueOutput {
       return false;
     }
     out.tag(TypeTag.BACK_REFERENCE, number);
+    repeatsBuiltObject |= type.mayNeedItsParts();
     return true;
   }
 

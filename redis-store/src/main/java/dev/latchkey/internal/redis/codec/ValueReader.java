@@ -1,5 +1,6 @@
 package dev.latchkey.internal.redis.codec;
 
+import dev.latchkey.internal.catalogue.LibraryForm;
 import dev.latchkey.internal.classmodel.PendingObject;
 import dev.latchkey.internal.classmodel.UnsupportedValueException;
 import dev.latchkey.internal.redis.codec.Containers.Container;
@@ -30,6 +31,7 @@ abstract class ValueReader {
     int @Nullable [] order;
     boolean isJdkContainer;
     boolean ownsParts;
+    LibraryForm.@Nullable Counter census;
 
     /** Whether a reader has begun with its parts, so that meeting it now is meeting it again. */
     boolean started;
@@ -103,10 +105,20 @@ abstract class ValueReader {
     expectedParts--;
     int tag = in.tag();
     Object part = read(tag);
-    if (parent.ownsParts && (tag == TypeTag.BACK_REFERENCE || part instanceof Node)) {
-      throw ByteInput.corrupt();
+    if (parent.ownsParts) {
+      checkOwnPart(parent, tag, part);
     }
     return part;
+  }
+
+  private void checkOwnPart(Node parent, int tag, @Nullable Object part) throws Exception {
+    if (tag == TypeTag.BACK_REFERENCE || part instanceof Node) {
+      throw ByteInput.corrupt();
+    } else if (parent.census != null
+        && part instanceof byte[] bytes
+        && DecodeBudget.countsParsing(in.position() + in.remaining())) {
+      budget.chargeParsed(parent.census.count(parent.pending.parts, bytes));
+    }
   }
 
   private @Nullable Object readGraph() throws Exception {
@@ -176,6 +188,7 @@ abstract class ValueReader {
     int parts = expect(in.count());
     Node node = open(parts, form.pending().apply(parts), form.hashing());
     node.ownsParts = form.form().ownsParts();
+    node.census = form.bound().census();
     return node;
   }
 

@@ -67,6 +67,8 @@ final class ValueWriter {
   private @Nullable Frame top;
   private boolean needsAccount;
   private boolean sharesAbbreviation;
+  private boolean hasMutableForm;
+  private boolean hasParsedForm;
 
   ValueWriter(ClassAllowList classes) {
     this(classes, /* abbreviating= */ true);
@@ -90,7 +92,9 @@ final class ValueWriter {
       return new ValueWriter(classes, /* abbreviating= */ false).encode(value);
     }
     byte[] bytes = out.finish();
-    if (needsAccount) {
+    if (needsAccount
+        || (hasMutableForm && output.repeatsBuiltObject)
+        || (hasParsedForm && DecodeBudget.countsParsing(bytes.length))) {
       new TwoStepReader(classes, bytes).check();
     }
     return bytes;
@@ -147,6 +151,7 @@ final class ValueWriter {
   /** Writes an object's header, or returns null if it has written the whole. */
   @Nullable Frame begin(ValueClass type, Object object, int keyDepth) throws Exception {
     if (output.tryLeaf(type, object)) {
+      needsAccount |= Hashing.leafNeedsAccount(keyDepth, object);
       return null;
     } else if (output.tryBackReference(type, object)) {
       needsAccount |= keyDepth > 0 && type.mayHashDeeply();
@@ -225,6 +230,8 @@ final class ValueWriter {
       form.bound().storable().check(object);
       Object[] parts = form.bound().parts().of(object);
       if (parts.length > 0 || model == null) {
+        hasParsedForm |= form.bound().census() != null;
+        hasMutableForm |= model == null && !form.form().immutable() && !form.form().ownsParts();
         output.name(TypeTag.FORM, form.form().name());
         return counted(parts, form.hashing());
       }
