@@ -11,6 +11,7 @@ import dev.latchkey.store.StoreUnavailableException;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -18,6 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -112,7 +114,10 @@ class CredentialsTest extends Managers {
     assertThatThrownBy(() -> cache.get("k"))
         .isInstanceOf(StoreUnavailableException.class)
         .hasMessageContainingAll("latchkey.credentials", "IOException")
-        .hasMessageNotContaining("secret");
+        .satisfies(
+            failure ->
+                assertThat(Stream.iterate(failure, Objects::nonNull, Throwable::getCause))
+                    .noneMatch(each -> each.toString().contains("secret")));
     broken.set(false);
     eventually("it works", () -> cache.get("k") == null);
   }

@@ -50,6 +50,8 @@ class ReplicasTest extends Managers {
             () -> cache.putAndUnlock("committed", "v", committed.handle()),
             () -> kept.put("put", "v"),
             () -> kept.putAll(Map.of("a", "v", "b", "v")),
+            () -> kept.get("loaded", key -> "v"),
+            () -> kept.beginLoad("ticket").complete("v"),
             () -> kept.remove("removed"),
             () -> kept.remove("absent"),
             () -> kept.touch("touched", LONG),
@@ -80,7 +82,8 @@ class ReplicasTest extends Managers {
 
     cache.put("k", "new");
     assertThat(cache.get("k")).isEqualTo("new");
-    assertThat(kept.get("k", key -> "loaded")).isEqualTo("loaded");
+    assertThat(cache.get("absent", key -> "loaded")).isEqualTo("loaded");
+    assertThat(kept.get("k")).isNull();
 
     assertThat(lock).isNotDone();
     replica.thaw();

@@ -62,14 +62,17 @@ public final class Logins {
     renewals = new PeriodicTasks("Renewing Redis logins", SHORTEST_PAUSE.toNanos(), threads);
   }
 
-  /** The supplier's own message is left out, since it may quote a token. */
+  /** A supplier's exception may quote a token, so only its class and stack are passed on. */
   Credentials current() throws IOException {
     try {
       return sharedCall().get(timeout.toNanos(), NANOSECONDS);
     } catch (ExecutionException e) {
       Throwable cause = requireNonNull(e.getCause());
-      throw new IOException(
-          "the supplier in latchkey.credentials failed with " + cause.getClass().getName(), cause);
+      var failure =
+          new IOException(
+              "the supplier in latchkey.credentials failed with " + cause.getClass().getName());
+      failure.setStackTrace(cause.getStackTrace());
+      throw failure;
     } catch (TimeoutException e) {
       throw new IOException(UNANSWERED, e);
     } catch (InterruptedException e) {

@@ -178,6 +178,9 @@ final class RedisConnection implements AutoCloseable {
     Socket next = replaceSocket();
     next.setTcpNoDelay(true);
     next.setKeepAlive(true);
+    // After an orderly close, the system goes on sending what the network has lost. A write that
+    // was given up on could then arrive after its invalidation, and replace a newer value.
+    next.setSoLinger(/* on= */ true, /* linger= */ 0);
     next.setSoTimeout(millis);
     next.connect(address, millis);
     return next;

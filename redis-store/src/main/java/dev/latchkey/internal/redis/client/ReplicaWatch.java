@@ -118,7 +118,7 @@ final class ReplicaWatch {
       written = true;
     }
     boolean isPrimary = replication.client.topology.isPrimary(server);
-    if (isProved(answeredAt) || (needed == 0 && isPrimary)) {
+    if (isProved(answeredAt) || (needed == 0 && isPrimary && whyAbandoned == null)) {
       return;
     }
     synchronized (this) {

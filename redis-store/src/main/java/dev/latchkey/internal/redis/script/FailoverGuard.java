@@ -6,8 +6,7 @@ import dev.latchkey.store.Write;
 
 /**
  * Decides how each change to a cache outlasts a failover. What may not be lost waits for the
- * replicas. Any other write is acknowledged at once, and its entry is dropped if it may be lost. A
- * load never waits, since losing it only makes for another miss.
+ * replicas. Any other write is acknowledged at once, and its entry is dropped if it may be lost.
  */
 public final class FailoverGuard {
   private final Keyspace keyspace;
@@ -29,10 +28,10 @@ public final class FailoverGuard {
     }
   }
 
-  /** Follows up on the reply to a load's write, so that its version is not issued again. */
+  /** Follows up on the reply to a load's write. One that stored nothing relies on nothing. */
   public void afterLoad(EncodedKey key, KeyReply<?> reply) {
-    if (evictable && reply.status() == KeyReply.Status.DONE) {
-      dropIfLost(key, reply);
+    if (reply.status() == KeyReply.Status.DONE) {
+      afterChange(key, /* token= */ 0, reply);
     }
   }
 

@@ -9,6 +9,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,6 +54,25 @@ class ConnectingTest {
       ports.add(second);
 
       assertThat(portReached()).isEqualTo(second);
+    }
+  }
+
+  @Test
+  void aConnectionThatIsGivenUpOnIsResetSoThatNothingOfItArrivesLater() throws IOException {
+    try (var silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
+      ports.add(silent.getLocalPort());
+      var connection = new RedisConnection();
+      Endpoint server = location.seeds().get(0);
+      assertThatThrownBy(
+              () -> connection.open(server, location, /* toSentinel= */ false, Duration.ZERO))
+          .isInstanceOf(SocketTimeoutException.class);
+
+      try (Socket accepted = silent.accept()) {
+        connection.close();
+
+        assertThatThrownBy(accepted.getInputStream()::readAllBytes)
+            .isInstanceOf(SocketException.class);
+      }
     }
   }
 
