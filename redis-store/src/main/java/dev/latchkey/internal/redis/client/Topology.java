@@ -143,6 +143,7 @@ final class Topology {
 
   @GuardedBy("refreshing")
   private void askAround(long deadline) {
+    IOException failure = null;
     for (int i = 0; i < sources.size() && deadline - System.nanoTime() > 0; i++) {
       long share = System.nanoTime() + Math.min(EACH_SOURCE_NANOS, deadline - System.nanoTime());
       long limit = sources.size() == 1 ? deadline : share;
@@ -158,11 +159,15 @@ final class Topology {
         }
         lastSource = source;
         doubted = false;
+        failure = null;
         break;
       } catch (IOException e) {
-        lastFailure = e;
+        failure = e;
         Collections.rotate(sources, -1);
       }
+    }
+    if (failure != null) {
+      lastFailure = failure; // No sooner, or other callers take one dead source for an outage.
     }
     lastRefresh = System.nanoTime();
   }
