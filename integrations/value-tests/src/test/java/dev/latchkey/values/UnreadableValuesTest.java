@@ -17,6 +17,7 @@ import dev.latchkey.internal.redis.codec.UndecodableException;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -122,6 +123,16 @@ class UnreadableValuesTest {
                 .replace(listOfOne + "7001", setOfOne + "7001"));
 
     assertThatThrownBy(() -> CODECS.decodeValue(sets)).hasMessageContaining("would take too long");
+  }
+
+  @Test
+  void aSerializedObjectMayHaveALongArray() {
+    var bits = new BitSet();
+    bits.set(1 << 18);
+    var text = new StringBuffer("x".repeat(50_000));
+
+    assertThat(roundTrip(bits)).isEqualTo(bits);
+    assertThat(roundTrip(text)).hasToString(text.toString());
   }
 
   private static List<Set<Object>> setsOf(Object key, int count) {

@@ -12,7 +12,9 @@ import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.OutputStream;
 import java.io.Serializable;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -181,6 +183,7 @@ final class SerializedForm {
 
   private final class FormInputStream extends ObjectInputStream {
     private final Members copies;
+    private final BitSet resolved = new BitSet();
     private long arrayElementsLeft = 1024 + 2L * bytes.length;
     private @Nullable Object root;
 
@@ -212,10 +215,20 @@ final class SerializedForm {
         root = object;
       }
       try {
-        return object instanceof StandIn in ? copies.copyOf(in.index, in.owner) : object;
+        return object instanceof StandIn in ? member(in) : object;
       } catch (Exception e) {
         throw UnsupportedValueException.of(e);
       }
+    }
+
+    /** The filter is also shown an array that is a member, though these bytes did not make it. */
+    private @Nullable Object member(StandIn in) throws Exception {
+      Object member = copies.copyOf(in.index, in.owner);
+      if (member != null && member.getClass().isArray() && !resolved.get(in.index)) {
+        resolved.set(in.index);
+        arrayElementsLeft += Array.getLength(member);
+      }
+      return member;
     }
 
     @Override

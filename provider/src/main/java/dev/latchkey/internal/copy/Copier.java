@@ -54,7 +54,15 @@ public final class Copier {
       throw failure(value.getClass().getTypeName(), e);
     }
     Copy copy = copyAndWeigh(value);
-    return stored(value, copy, copy.value() == value ? null : templates.learn(copy.value()));
+    return stored(value, copy, copy.value() == value ? null : tryLearn(copy.value()));
+  }
+
+  private @Nullable CopyTemplate tryLearn(Object stored) {
+    try {
+      return templates.learn(stored);
+    } catch (StackOverflowError e) {
+      return null; // The first get that has the stack for it will learn it.
+    }
   }
 
   /** Copies a value in through the latest template, with nothing to fall back on. */

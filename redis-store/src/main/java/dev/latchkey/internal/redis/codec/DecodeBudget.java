@@ -98,6 +98,11 @@ final class DecodeBudget {
     return count;
   }
 
+  /** Charges for a copy that a serialization hook may make of an array that it shares. */
+  void chargeCopy(int elements) {
+    charge((long) Long.BYTES * elements);
+  }
+
   /** Whether a value is long enough for what libraries parse from it to be worth counting. */
   static boolean countsParsing(int valueBytes) {
     return valueBytes * (BYTES_PER_OBJECT / 2) > MAX_HEAP_BYTES; // An object takes two bytes.

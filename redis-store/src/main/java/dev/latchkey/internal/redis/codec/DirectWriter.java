@@ -146,6 +146,9 @@ final class DirectWriter {
   }
 
   private void writeAbbreviated(ValueClass type, StoredForm form, Object object) throws Throwable {
+    if (general.willStartAgain()) {
+      return; // Taking a shared object apart for each reference would be quadratic.
+    }
     Object[] parts = form.bound().parts().of(object);
     if (parts.length == 0) {
       writeOther(type, object);

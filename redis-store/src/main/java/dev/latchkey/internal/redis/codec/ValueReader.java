@@ -22,6 +22,8 @@ abstract class ValueReader {
   static final int SUPERCLASS = 1;
   static final int NAMED = 2;
 
+  private static final int MOST_REPLACEMENTS = 64;
+
   /** An object with parts, from its header on. */
   static final class Node {
     final PendingObject pending;
@@ -31,6 +33,15 @@ abstract class ValueReader {
     int @Nullable [] order;
     boolean isJdkContainer;
     boolean ownsParts;
+
+    /** Whether its parts may go to a {@code readObject} method, which may copy an array. */
+    boolean feedsHook;
+
+    boolean isReplaced;
+
+    /** The object that a replaced one stands for. */
+    @Nullable Object replacement;
+
     LibraryForm.@Nullable Counter census;
 
     /** Whether a reader has begun with its parts, so that meeting it now is meeting it again. */
@@ -107,8 +118,27 @@ abstract class ValueReader {
     Object part = read(tag);
     if (parent.ownsParts) {
       checkOwnPart(parent, tag, part);
+    } else if (parent.feedsHook) {
+      parent.replacement = parent.isReplaced ? part : null;
+      if (tag == TypeTag.BACK_REFERENCE) {
+        budget.chargeCopy(elementsOf(part));
+      }
     }
     return part;
+  }
+
+  /** Returns how many elements a part has, if it is an array or stands for one. */
+  private static int elementsOf(@Nullable Object part) {
+    Object actual = part;
+    for (int steps = 0; actual instanceof Node node; steps++) {
+      if (node.replacement == null) {
+        return node.isJdkContainer ? node.parts : 0;
+      } else if (steps == MOST_REPLACEMENTS) {
+        throw ByteInput.corrupt();
+      }
+      actual = node.replacement;
+    }
+    return actual != null && actual.getClass().isArray() ? Array.getLength(actual) : 0;
   }
 
   private void checkOwnPart(Node parent, int tag, @Nullable Object part) throws Exception {
@@ -145,7 +175,7 @@ abstract class ValueReader {
       case TypeTag.CONSTANT -> classes.constant(name(), in.text());
       case TypeTag.BACK_REFERENCE -> numbered.get(in.below(numbered.size()));
       case TypeTag.NUMBERED -> readNumberedScalar();
-      case TypeTag.REPLACED -> open(expect(1), PendingObject.replaced(), Hashing.DEEP);
+      case TypeTag.REPLACED -> openReplaced();
       case TypeTag.ARRAY -> openParts(emptyArray(classes.findMentioned(name())), Hashing.DEEP);
       case TypeTag.FIELDS -> openFields(schema());
       case TypeTag.FORM -> openForm(classes.forms.ofValue(name()));
@@ -175,6 +205,13 @@ abstract class ValueReader {
             ? container.sample()
             : ordered.apply((Comparator<Object>) finish(readGraph())),
         container.hashing());
+  }
+
+  private Node openReplaced() {
+    Node node = open(expect(1), PendingObject.replaced(), Hashing.DEEP);
+    node.feedsHook = true;
+    node.isReplaced = true;
+    return node;
   }
 
   private Node openParts(Object sample, Hashing hashing) {
@@ -221,8 +258,10 @@ abstract class ValueReader {
     }
     byte[] bytes = in.bytes();
     int members = expect(in.count());
-    return open(
-        members, schema.model.pending(bytes, types, members), Hashing.ofStream(schema, types));
+    Node node =
+        open(members, schema.model.pending(bytes, types, members), Hashing.ofStream(schema, types));
+    node.feedsHook = true;
+    return node;
   }
 
   private Node open(int parts, PendingObject pending, Hashing hashing) {

@@ -165,6 +165,11 @@ final class ValueWriter {
     return frame;
   }
 
+  /** Returns whether {@link #finish} will discard what is written, and write it in full. */
+  boolean willStartAgain() {
+    return sharesAbbreviation;
+  }
+
   /** Takes note of a back reference. */
   void metAgain(ValueClass type) {
     sharesAbbreviation |= abbreviating && type.isAbbreviated();
