@@ -62,10 +62,13 @@ final class TableTimestamps extends JCacheAccessImpl {
     if (missed.replace(table, (Long) timestamp) == null) {
       try {
         super.putIntoCache(table, timestamp, session);
-      } catch (StoreUnavailableException e) {
-        region.logOutage(e);
-        missed.put(table, (Long) timestamp);
+      } catch (CacheException e) {
+        missed.put(table, (Long) timestamp); // Also after a refused login, which a new token mends.
         retryLater();
+        if (!(e instanceof StoreUnavailableException outage)) {
+          throw e;
+        }
+        region.logOutage(outage);
       }
     }
   }

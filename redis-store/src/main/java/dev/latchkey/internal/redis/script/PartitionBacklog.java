@@ -145,8 +145,8 @@ final class PartitionBacklog {
         if (!e.is("FORMAT")) {
           throw e;
         }
-        return false; // A later release wrote the entry, and this one will never be able to touch
-        // it.
+        // A later release wrote the entry, and this one will never be able to touch it.
+        return false;
       }
     };
   }
