@@ -1,7 +1,7 @@
 package dev.latchkey.server;
 
 import dev.latchkey.internal.server.net.ConnectionAcceptor;
-import dev.latchkey.internal.server.protocol.Credentials;
+import dev.latchkey.internal.server.protocol.AuthFile;
 import dev.latchkey.internal.server.protocol.ServerContext;
 import dev.latchkey.internal.server.protocol.ServerLimits;
 import dev.latchkey.server.item.Item;
@@ -133,7 +133,7 @@ public final class ServerBuilder {
    */
   public MemcachedServer start() throws IOException {
     List<InetAddress> addresses = permittedAddresses();
-    Credentials credentials = authFile == null ? null : Credentials.read(authFile);
+    AuthFile credentials = authFile == null ? null : AuthFile.read(authFile);
     SslContext tls =
         tlsCertificates == null || tlsKey == null
             ? null

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * too, and a wall clock that is set forward must not give a lock a second holder.
  */
 record Ticker(@Nullable InstantSource custom) {
-  private static final ClockOffset OFFSET = new ClockOffset(System::nanoTime, Instant::now);
+  private static final WallClockLeaps OFFSET = new WallClockLeaps(System::nanoTime, Instant::now);
 
   long now() {
     return leaseTime() + leaps();

@@ -19,7 +19,7 @@ import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a namespace within its {@link Allowance} on one server, by evicting from whichever
+ * Keeps a namespace within its {@link MemoryShare} on one server, by evicting from whichever
  * partition is the largest. Caches that all want more therefore end up with equal shares, and a
  * small one loses nothing.
  *
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * at the server's memory, and evicts. The others go on meanwhile, up to a limit.
  */
 final class ServerRoom {
-  private static final long MOST_DEBT = 8 * Allowance.LEAST_CREDIT;
+  private static final long MOST_DEBT = 8 * MemoryShare.LEAST_CREDIT;
 
   /** What a turn frees at most, unless a writer has added more. */
   private static final long BYTES_PER_TURN = 256 << 10;
@@ -40,7 +40,7 @@ final class ServerRoom {
 
   private static final long LEAST_SURVEY_NANOS = SECONDS.toNanos(1);
 
-  private final AtomicLong credit = new AtomicLong(Allowance.LEAST_CREDIT);
+  private final AtomicLong credit = new AtomicLong(MemoryShare.LEAST_CREDIT);
   private final Lock evicting = new ReentrantLock();
   private final Supplier<ServerMemory> memory;
   private final Supplier<List<Share>> shares;
@@ -86,11 +86,11 @@ final class ServerRoom {
     try {
       long debt = -credit.get();
       if (debt > 0) {
-        credit.set(Allowance.LEAST_CREDIT);
+        credit.set(MemoryShare.LEAST_CREDIT);
         ServerMemory now = look();
-        long most = Math.max(BYTES_PER_TURN, 2 * (debt + Allowance.LEAST_CREDIT));
-        if (Allowance.isCrowded(now)) {
-          shed(Math.min(most, Allowance.excess(now, weigh(written, /* urgency= */ 1))));
+        long most = Math.max(BYTES_PER_TURN, 2 * (debt + MemoryShare.LEAST_CREDIT));
+        if (MemoryShare.isCrowded(now)) {
+          shed(Math.min(most, MemoryShare.excess(now, weigh(written, /* urgency= */ 1))));
         }
       }
     } catch (CacheException reportedByTheNextCall) {
@@ -107,7 +107,7 @@ final class ServerRoom {
       if (freedAt - sentAt < 0) {
         ServerMemory now = look();
         long evictable = weigh(written, /* urgency= */ 10);
-        long wanted = Math.max(Allowance.excess(now, evictable), evictable / PART_AFTER_REFUSAL);
+        long wanted = Math.max(MemoryShare.excess(now, evictable), evictable / PART_AFTER_REFUSAL);
         shed(Math.min(wanted, 4 * BYTES_PER_TURN) + bytes);
       }
       return freedAt - sentAt >= 0;
@@ -124,10 +124,10 @@ final class ServerRoom {
     try {
       ServerMemory now = look();
       long free = now.limit() - now.used();
-      if (!Allowance.isCrowded(now) || free >= settledFree - Math.abs(settledFree) / 16) {
+      if (!MemoryShare.isCrowded(now) || free >= settledFree - Math.abs(settledFree) / 16) {
         return false;
       }
-      long excess = Allowance.excess(now, weigh(/* written= */ null, /* urgency= */ 1));
+      long excess = MemoryShare.excess(now, weigh(/* written= */ null, /* urgency= */ 1));
       boolean more = shed(Math.min(excess, BYTES_PER_TURN)) && excess > BYTES_PER_TURN;
       settledFree = more ? Long.MAX_VALUE : free + excess;
       return more;
@@ -140,7 +140,7 @@ final class ServerRoom {
   private ServerMemory look() {
     ServerMemory now = memory.get();
     limited = now.limit() != 0;
-    credit.set(Allowance.credit(now));
+    credit.set(MemoryShare.credit(now));
     settledFree = Math.max(settledFree, now.limit() - now.used());
     return now;
   }

@@ -65,7 +65,7 @@ final class CommandDispatcher {
   /** The first request must be a {@code set} whose data is a user and a password. */
   private PendingRequest authenticate(String name, CommandTokens tokens) {
     tokens.takeNoreply();
-    Credentials credentials = context.credentials;
+    AuthFile credentials = context.credentials;
     if (credentials == null || !name.equals("set") || tokens.count() != 4) {
       throw RefusedCommandException.client("unauthenticated").andClose();
     }
@@ -73,7 +73,7 @@ final class CommandDispatcher {
     tokens.next();
     tokens.next();
     int length = CommandTokens.blockLength(tokens.next());
-    if (length > Credentials.MAX_SIZE) {
+    if (length > AuthFile.MAX_SIZE) {
       throw RefusedCommandException.client("unauthenticated").andClose();
     }
     return DataBlock.of(

@@ -17,7 +17,7 @@ public final class ServerContext {
   final LockingCache<Key, Item> cache;
   final boolean cacheMayBlock;
   final ServerLimits limits;
-  final @Nullable Credentials credentials;
+  final @Nullable AuthFile credentials;
   final @Nullable Runnable shutdown;
   final ItemCommands items;
   final ItemLifetimes lifetimes;
@@ -42,7 +42,7 @@ public final class ServerContext {
       LockingCache<Key, Item> cache,
       boolean cacheMayBlock,
       ServerLimits limits,
-      @Nullable Credentials credentials,
+      @Nullable AuthFile credentials,
       @Nullable Runnable shutdown) {
     LatchkeyConfiguration<Key, Item> settings = cache.getConfiguration(LatchkeyConfiguration.class);
     InstantSource clock = requireNonNullElse(settings.getClock(), InstantSource.system());

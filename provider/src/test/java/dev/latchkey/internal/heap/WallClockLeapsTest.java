@@ -8,15 +8,15 @@ import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
-class ClockOffsetTest {
+class WallClockLeapsTest {
   private static final Duration NIGHT = Duration.ofHours(8);
 
   private final AtomicLong monotonic = new AtomicLong(-12_345);
   private final MovedClock wall = new MovedClock();
   private Duration pauseWhileReadingTheWallClock = Duration.ZERO;
 
-  private final ClockOffset offset =
-      new ClockOffset(
+  private final WallClockLeaps offset =
+      new WallClockLeaps(
           monotonic::get,
           () -> {
             pass(pauseWhileReadingTheWallClock);

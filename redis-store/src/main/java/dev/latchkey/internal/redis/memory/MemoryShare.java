@@ -7,7 +7,7 @@ import dev.latchkey.internal.redis.script.ServerMemory;
  * free. Alone it gets 80%, and it gives way as anything else grows, without anybody having to agree
  * on shares. These are Choudhury and Hahne's dynamic thresholds, from the buffers of switches.
  */
-final class Allowance {
+final class MemoryShare {
   private static final int TIMES_FREE = 4;
 
   /** A server that evicts can be kept full by others for good, so what is free says too little. */
@@ -21,7 +21,7 @@ final class Allowance {
   /** Other JVMs are using up the same room. */
   private static final int WRITERS_ASSUMED = 16;
 
-  private Allowance() {}
+  private MemoryShare() {}
 
   /** Returns how many of that many evictable bytes have to go. */
   static long excess(ServerMemory memory, long evictable) {

@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
  * machine is suspended, so the offset grows by any <b>leap</b> that the wall clock makes ahead of
  * it. A wall clock that is set forward looks the same, and too short a lifetime is the lesser evil.
  */
-final class ClockOffset {
+final class WallClockLeaps {
   /** Less than this between two comparisons is drift, or a coarse wall clock. */
   private static final long LEAST_LEAP_NANOS = MILLISECONDS.toNanos(250);
 
@@ -26,7 +26,7 @@ final class ClockOffset {
   @GuardedBy("this")
   private long lastLead;
 
-  ClockOffset(LongSupplier monotonic, InstantSource wall) {
+  WallClockLeaps(LongSupplier monotonic, InstantSource wall) {
     this.monotonic = monotonic;
     this.wall = wall;
     long before = monotonic.getAsLong();

@@ -10,19 +10,19 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The users that may connect, from a file of {@code user:password} lines. */
-public final class Credentials {
+public final class AuthFile {
   /** The most bytes that a client may send to sign in. */
   static final int MAX_SIZE = 1024;
 
   /** Each as a client sends it: the user, a space, and the password. */
   private final List<byte[]> accepted;
 
-  private Credentials(List<byte[]> accepted) {
+  private AuthFile(List<byte[]> accepted) {
     this.accepted = accepted;
   }
 
   /** Reads a UTF-8 file. Blank lines, lines that start with {@code #} and padding are ignored. */
-  public static Credentials read(Path file) throws IOException {
+  public static AuthFile read(Path file) throws IOException {
     List<String> lines;
     try {
       lines = Files.readString(file).replace("\uFEFF", "").lines().map(String::strip).toList();
@@ -46,7 +46,7 @@ public final class Credentials {
     if (accepted.isEmpty()) {
       throw new IOException("The auth file " + file + " has no user:password line.");
     }
-    return new Credentials(accepted);
+    return new AuthFile(accepted);
   }
 
   /** Takes a time that depends on the attempt's length, and not on how much of it is right. */
