@@ -3,6 +3,7 @@ package dev.latchkey.internal.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.redis.testing.RedisServer;
@@ -52,6 +53,54 @@ class SharedPutsTest extends Managers {
         });
 
     assertThat(cache.estimatedSize()).isEqualTo(16 * 5 + 1);
+  }
+
+  @Test
+  void keysThatAreCreatedTogetherAreFoundAsTheIndexGrowsAndShrinks() {
+    Map<String, String> all = entries(0, 1500);
+    cache.withTimeToLive(LONG).putAll(all);
+
+    assertThat(cache.estimatedSize()).isEqualTo(1500);
+    assertThat(cache).hasSize(1500);
+    assertThat(Long.valueOf(redis.cli("TTL", prefix(properties) + "e:Sk1499")))
+        .isBetween(3500L, 3661L);
+
+    cache.removeAll(entries(20, 1500).keySet());
+    assertThat(cache.estimatedSize()).isEqualTo(20);
+    assertThat(cache).hasSize(20);
+
+    cache.removeAll(entries(0, 20).keySet());
+    assertThat(redis.cli("KEYS", prefix(properties) + "[bd]:*")).isEmpty();
+  }
+
+  @Test
+  void keysThatAreCreatedTogetherExpire() throws Exception {
+    cache.put("stays", "v");
+    cache.withTimeToLive(Duration.ofMillis(300)).putAll(entries(0, 500));
+
+    eventually("they are swept", () -> cache.estimatedSize() == 1);
+  }
+
+  @Test
+  void keysThatAreCreatedTogetherEvictTheOldest() {
+    LockingCache<String, String> bounded =
+        cache(redis.properties(), new LatchkeyConfiguration<String, String>().setMaximumSize(100));
+    bounded.putAll(entries(0, 300));
+    bounded.putAll(entries(300, 400));
+
+    assertThat(bounded.estimatedSize()).isEqualTo(100);
+    assertThat(bounded.getAll(entries(0, 400).keySet())).isEqualTo(entries(300, 400));
+  }
+
+  @Test
+  void aKeyThatTheServerEvictedIsCountedOnceWhenItIsPutAgain() {
+    cache.putAll(entries(0, 10));
+    redis.cli("DEL", prefix(properties) + "e:Sk5");
+
+    cache.putAll(entries(0, 20));
+
+    assertThat(cache.estimatedSize()).isEqualTo(20);
+    assertThat(cache.getAll(entries(0, 20).keySet())).isEqualTo(entries(0, 20));
   }
 
   @Test

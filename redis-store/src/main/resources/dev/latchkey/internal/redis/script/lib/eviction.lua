@@ -18,12 +18,12 @@ local function forgetIfVanished(entry)
 end
 
 -- Checks one bucket, chosen by chance, and returns whether to check another: it had lost entries,
--- or it was empty and so says nothing of the rest.
-local function forgetSomeVanished()
+-- or it was empty and so says nothing of the rest. A script that checks several numbers its turns.
+local function forgetSomeVanished(turn)
   if loadIndex() == 0 then
     return false
   end
-  local id = digits(buckets + now % buckets)
+  local id = digits(buckets + (now + (turn or 0)) % buckets)
   audit(id)
   relist('b:', id) -- The server may have evicted the directories too.
   relist('d:', id)
@@ -43,6 +43,11 @@ local function forgetSomeVanished()
     end
   end
   return found
+end
+
+-- A server that evicts does so as fast as entries are created, so some of them pay for tidying up.
+local function paysForTidying(key)
+  return placeOf(key) % (BUCKET_KEYS / 2) == 0
 end
 
 -- Takes out the oldest entries with 'drop', for as long as 'wanted' says, and stops at the key that

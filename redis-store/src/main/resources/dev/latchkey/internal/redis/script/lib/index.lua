@@ -94,52 +94,65 @@ local function audit(id)
   end
 end
 
--- Moves the keys of one bucket into two, or of two into one.
-local function resize(change, sources, targets)
-  buckets, lastKey = buckets + change, nil
-  call('HSET', SIZES, 'count', buckets)
-  for kind in pairs(directories) do
-    for _, id in ipairs(targets) do
-      call('UNLINK', prefix .. kind .. id) -- One may be left from an index that was lost.
-    end
-    for _, source in ipairs(sources) do
-      local members = call('ZRANGE', prefix .. kind .. source, '0', '-1', 'WITHSCORES')
-      call('UNLINK', prefix .. kind .. source)
-      relist(kind, source)
-      for from = 1, #members, 2 * BATCH do
-        local moved = {}
-        for i = from, min(#members, from + 2 * BATCH - 1), 2 do
-          local id = bucketOf(members[i])
-          local list = moved[id] or {}
-          moved[id], list[#list + 1], list[#list + 2] = list, members[i + 1], members[i]
-        end
-        for id, list in pairs(moved) do
-          local added = call('ZADD', prefix .. kind .. id, unpack(list))
-          if kind == 'b:' then
-            call('HINCRBY', SIZES, id, added)
-          end
-        end
-      end
-    end
-    for _, id in ipairs(targets) do
-      relist(kind, id)
+-- Deals a set out to its two children, and returns their sizes. The scores stay in the server, since
+-- printing and parsing them would take longer than all the rest. Both children are built afresh,
+-- so they are packed even if their parent once had a long key.
+local function split(kind, parent, left, right)
+  -- The children differ in one bit of the place, so one hex digit of the hash decides.
+  local _, depth = math.frexp(parent + 0)
+  local digit, weight = math.ceil(depth / 4), 2 ^ (-depth % 4)
+  parent, left, right = prefix .. kind .. parent, prefix .. kind .. left, prefix .. kind .. right
+  local total, upper = call('ZRANGESTORE', left, parent, '0', '-1'), {}
+  for _, key in ipairs(call('ZRANGE', parent, '0', '-1')) do
+    if tonumber(string.sub(redis.sha1hex(key), digit, digit), 16) % (2 * weight) >= weight then
+      upper[#upper + 1] = key
     end
   end
-  call('HDEL', SIZES, unpack(sources))
+  for from = 1, #upper, BATCH do
+    call('ZREM', left, unpack(upper, from, min(#upper, from + BATCH - 1)))
+  end
+  call('ZDIFFSTORE', right, '2', parent, left)
+  call('UNLINK', parent)
+  return total - #upper, #upper
 end
 
+-- Moves the keys of two sets into their parent, and returns its size.
+local function merge(kind, parent, left, right)
+  parent, left, right = prefix .. kind .. parent, prefix .. kind .. left, prefix .. kind .. right
+  local total = call('ZUNIONSTORE', parent, '2', left, right, 'AGGREGATE', 'MIN')
+  call('UNLINK', left, right)
+  return total
+end
+
+-- Splits a bucket or merges two, if it is time. That replaces any set left from a lost index.
 local function rebalance()
-  local change = size > BUCKET_KEYS * buckets and 1
-      or buckets > 1 and size < BUCKET_KEYS / 4 * buckets and -1
-  if change then
-    local parent = min(buckets, buckets + change)
-    local one, two = {digits(parent)}, {digits(2 * parent), digits(2 * parent + 1)}
-    local sources = change == 1 and one or two
-    for _, id in ipairs(sources) do
-      audit(id)
-    end
-    if size > 0 then
-      resize(change, sources, change == 1 and two or one)
+  local grows = size > BUCKET_KEYS * buckets
+  if not grows and (buckets == 1 or size >= BUCKET_KEYS / 4 * buckets) then
+    return
+  end
+  local number = grows and buckets or buckets - 1
+  local parent, left, right = digits(number), digits(2 * number), digits(2 * number + 1)
+  local sources = grows and {parent} or {left, right}
+  for _, id in ipairs(sources) do
+    audit(id)
+  end
+  if size <= 0 then
+    return
+  end
+  buckets, lastKey = grows and buckets + 1 or number, nil
+  if grows then
+    local lower, upper = split('b:', parent, left, right)
+    call('HSET', SIZES, 'count', buckets, left, lower, right, upper)
+    split('d:', parent, left, right)
+  else
+    call('HSET', SIZES, 'count', buckets, parent, merge('b:', parent, left, right))
+    merge('d:', parent, left, right)
+  end
+  call('HDEL', SIZES, unpack(sources))
+  for kind, directory in pairs(directories) do
+    call('ZREM', directory, unpack(sources))
+    for _, id in ipairs(grows and {left, right} or {parent}) do
+      relist(kind, id)
     end
   end
 end
@@ -158,6 +171,42 @@ local function addToIndex(key, version, kept)
     count(id, 1)
     rebalance()
   end
+end
+
+-- Adds and schedules new entries that share a deadline, to an index that is not empty, with one
+-- write for all to each key that they share. Marks them as 'listed', but for any that is there
+-- already or whose bucket refuses it. Returns how many it added.
+local function addAllToIndex(entries, kept, deadline)
+  local due = deadline < NEVER and digits(deadline)
+  local ranks, n = {}, 0
+  for _, entry in ipairs(entries) do
+    local key, rank = entry.key, digits(kept and -entry.version or entry.version)
+    local id = bucketAt(placeOf(key))
+    entry.listed = redis.pcall('ZADD', prefix .. 'b:' .. id, 'NX', rank, key) == 1
+    if entry.listed then
+      call('HINCRBY', SIZES, id, '1')
+      if due then
+        call('ZADD', prefix .. 'd:' .. id, due, key)
+      end
+      ranks[n + 1], ranks[n + 2], n = rank, id, n + 2
+    end
+  end
+  if n > 0 then
+    size = call('HINCRBY', SIZES, 'entries', string.format('%d', n / 2))
+    if not kept then
+      call('ZADD', directories['b:'], 'LT', unpack(ranks))
+    end
+    if due then
+      for i = 1, n, 2 do
+        ranks[i] = due
+      end
+      call('ZADD', directories['d:'], 'LT', unpack(ranks))
+    end
+    for _ = 1, n / 2, BUCKET_KEYS do
+      rebalance()
+    end
+  end
+  return n / 2
 end
 
 -- Returns whether the key was there.

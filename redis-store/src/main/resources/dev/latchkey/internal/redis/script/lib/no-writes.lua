@@ -3,7 +3,7 @@
 -- as if there had been nothing to change. The next script that may write finds the same to do.
 local writing = {HDEL = true, HINCRBY = true, HSET = true, PERSIST = true, PEXPIRE = true,
     PEXPIREAT = true, SETRANGE = true, UNLINK = true, XADD = true, XTRIM = true, ZADD = true,
-    ZREM = true}
+    ZDIFFSTORE = true, ZRANGESTORE = true, ZREM = true, ZUNIONSTORE = true}
 
 call = function(command, ...)
   return writing[command] and 0 or redis.call(command, ...)

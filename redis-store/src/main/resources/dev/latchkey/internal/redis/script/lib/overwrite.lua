@@ -1,12 +1,22 @@
 -- The first half of put-all.lua, which says what the arguments and the reply are. A put that
 -- replaces a live entry, while no change is being recorded, changes only that entry and the counter.
--- If all do, the script ends here, before the libraries that follow are set up.
-local reply, claims, remaining = {notes}, {claimOfArgument}, false
+-- If all do, the script ends here, before the libraries that follow are set up. Otherwise it leaves
+-- the positions in ARGV of those that remain, and the entries among them that are absent.
+local reply, claims, remaining, absent = {notes}, {claimOfArgument}, false, false
 if #ARGV > 4 then
   for i = 3, #ARGV, 2 do
     claims[(i - 1) / 2] = 'c:' .. ARGV[i]
   end
   claims = call('HMGET', STATE, unpack(claims))
+end
+
+local function setUnclaimed(entry, value)
+  if entry.kept or entry.deadline == NEVER then
+    call('SET', entry.name, header(entry) .. value)
+  else
+    call('SET', entry.name, header(entry) .. value, 'PXAT',
+        digits(entry.deadline / 1000 + BACKSTOP_DELAY))
+  end
 end
 
 local _, onUpdate, fixed, ceiling, evictable = struct.unpack('>ddddd', ARGV[2])
@@ -26,17 +36,18 @@ for i = 3, #ARGV, 2 do
     if replaces and entry.deadline >= deadline then
       if entry.deadline == deadline then
         call('SET', entry.name, header(entry) .. ARGV[i + 1], 'KEEPTTL')
-      elseif entry.kept or entry.deadline == NEVER then
-        call('SET', entry.name, header(entry) .. ARGV[i + 1])
       else
-        call('SET', entry.name, header(entry) .. ARGV[i + 1], 'PXAT',
-            digits(entry.deadline / 1000 + BACKSTOP_DELAY))
+        setUnclaimed(entry, ARGV[i + 1])
       end
       counter = entry.version
       reply[at - 1], reply[at], reply[at + 1] = counter, entry.deadline, found
     else
       remaining = remaining or {}
       remaining[#remaining + 1] = i
+      if quiet and not found then
+        absent = absent or {}
+        absent[#absent + 1], entry.argument = entry, i
+      end
     end
   end
 end

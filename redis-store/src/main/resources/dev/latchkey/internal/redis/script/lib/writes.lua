@@ -79,8 +79,7 @@ local function apply(entry, write, previous)
   if not found and write.limit < NEVER then
     enforce(write.limit, entry.key)
   end
-  -- A server that evicts does so as fast as entries are created, so they pay for tidying up.
-  if not found and placeOf(entry.key) % (BUCKET_KEYS / 2) == 0 then
+  if not found and paysForTidying(entry.key) then
     forgetSomeVanished()
   end
   -- Sweeps have one turn among all the writes. If they fall behind, each write expires more entries
