@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.redis.client.Resp.Refusal;
+import java.net.SocketTimeoutException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -72,9 +73,11 @@ final class Outages implements AutoCloseable {
     };
   }
 
-  /** Describes an attempt that got no reply. Without a cause, its time ran out. */
+  /**
+   * Describes an attempt that got no reply. Without a cause, its time ran out before the socket's.
+   */
   String problemOf(@Nullable Throwable cause, boolean sent, @Nullable SharedConnection connection) {
-    if (cause == null) {
+    if (cause == null || cause instanceof SocketTimeoutException) {
       return "did not answer within store-timeout ("
           + client.timeout.toMillis()
           + " ms)"
