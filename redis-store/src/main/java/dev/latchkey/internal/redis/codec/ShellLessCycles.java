@@ -6,7 +6,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Finds a cycle that no reader could make, since each of its objects needs the next one first. */
 final class ShellLessCycles {
@@ -15,7 +14,7 @@ final class ShellLessCycles {
   /** Takes away the objects that nothing needs (Kahn, 1962). Only a cycle leaves any behind. */
   static void refuseAny(List<PendingObject> objects) {
     List<PendingObject> built = objects.stream().filter(PendingObject::needsItsParts).toList();
-    Map<Object, Integer> referrers = new IdentityHashMap<>();
+    IdentityHashMap<Object, Integer> referrers = new IdentityHashMap<>();
     for (PendingObject object : built) {
       for (Object part : object.parts) {
         if (part instanceof PendingObject pending && pending.needsItsParts()) {
