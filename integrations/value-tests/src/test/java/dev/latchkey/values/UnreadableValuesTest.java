@@ -126,6 +126,7 @@ class UnreadableValuesTest {
   }
 
   @Test
+  @SuppressWarnings("JdkObsolete")
   void aSerializedObjectMayHaveALongArray() {
     var bits = new BitSet();
     bits.set(1 << 18);
