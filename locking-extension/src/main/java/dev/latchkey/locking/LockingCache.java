@@ -198,6 +198,15 @@ public interface LockingCache<K, V> extends Cache<K, V> {
    */
   boolean touch(K key, Duration timeToLive);
 
+  /**
+   * As {@link #touch}, if the entry still has this version. After {@link #getVersioned}, it gives
+   * the lifetime to the value that was read, and never to a later write.
+   *
+   * @return false if the key is absent or its version differs
+   * @throws EntryLockedException if the entry has this version and is locked
+   */
+  boolean touchIfVersion(K key, long version, Duration timeToLive);
+
   /** Returns the number of entries, which may include some that expired in the last second. */
   long estimatedSize();
 

@@ -11,6 +11,9 @@ import java.util.List;
  * @param <V> the type of values
  */
 public interface StoreWrites<K, V> {
+  /** The version with which {@link #touch} takes whichever entry it finds. */
+  long ANY_VERSION = 0;
+
   /**
    * Puts a value into the form that this store keeps. This step is apart from {@link #write} so
    * that a value that cannot be stored fails before the cache's writer has run.
@@ -50,9 +53,11 @@ public interface StoreWrites<K, V> {
   /**
    * Fixes an entry's lifetime.
    *
-   * @return {@code DONE}, {@code UNMET} if the key is absent, or {@code LOCKED}
+   * @param version the version that the entry must have, or {@link #ANY_VERSION}
+   * @return {@code DONE}; {@code UNMET} if the key is absent or has another version; or else {@code
+   *     LOCKED}
    */
-  Outcome<V> touch(K key, long lifetime);
+  Outcome<V> touch(K key, long version, long lifetime);
 
   /**
    * Starts to delete every key that has an entry or a claim.

@@ -5,6 +5,7 @@ import static dev.latchkey.locking.Change.Type.EXPIRED;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.mock;
@@ -12,6 +13,7 @@ import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
 
 import dev.latchkey.locking.Change;
+import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockHandle;
 import java.time.Duration;
 import java.time.Instant;
@@ -151,6 +153,36 @@ abstract class TimeToLiveContract extends Topic {
   }
 
   @Test
+  void touchIfVersionGivesItsLifetimeToThatVersionAlone() throws Exception {
+    var cache = cache(strings());
+    long read = cache.putVersioned("read", "v");
+    long outdated = cache.putVersioned("rewritten", "old");
+    long current = cache.putVersioned("rewritten", "new");
+
+    for (long other : new long[] {outdated, 0, -1, current + 1, Long.MAX_VALUE}) {
+      assertThat(cache.touchIfVersion("rewritten", other, units(1))).as("%d", other).isFalse();
+    }
+    assertThat(cache.touchIfVersion("absent", read, LONG)).isFalse();
+    assertThat(cache.touchIfVersion("read", read, LONG)).isTrue();
+    assertThat(cache.touchIfVersion("read", read, units(1))).as("it keeps the version").isTrue();
+    pass(2);
+
+    assertThat(contents(cache)).containsOnlyKeys("rewritten");
+  }
+
+  @Test
+  void touchIfVersionMeetsALockOnlyIfTheVersionFits() {
+    var cache = cache(strings());
+    long version = cache.putVersioned("k", "v");
+    long token = cache.getAndLock("k", LONG).handle().fencingToken();
+
+    assertThat(cache.touchIfVersion("k", token, LONG)).isFalse();
+    assertThatThrownBy(() -> cache.touchIfVersion("k", version, LONG))
+        .isInstanceOf(EntryLockedException.class);
+    assertThat(cache.getVersioned("k").expiresAt()).isNull();
+  }
+
+  @Test
   void aLifetimeTooLargeToRepresentIsNever() throws Exception {
     var days = new javax.cache.expiry.Duration(DAYS, Long.MAX_VALUE);
     Duration forever = ChronoUnit.FOREVER.getDuration();
@@ -181,6 +213,7 @@ abstract class TimeToLiveContract extends Topic {
             () -> cache.renew("locked", handle, bad),
             () -> cache.unlock("locked", handle, bad),
             () -> cache.touch("k", bad),
+            () -> cache.touchIfVersion("k", 0, bad),
             () -> cache.withTimeToLive(bad))) {
       assertThatIllegalArgumentException().isThrownBy(call).withMessageContaining("positive");
     }

@@ -101,8 +101,8 @@ final class CacheWrites<K, V> {
     cache.bulkWrites.dropAll(List.of(key));
   }
 
-  boolean touch(K key, long lifetime) {
-    Outcome<V> outcome = store.touch(key, lifetime);
+  boolean touch(K key, long version, long lifetime) {
+    Outcome<V> outcome = store.touch(key, version, lifetime);
     throwIfRefused(key, outcome);
     return outcome.isDone();
   }

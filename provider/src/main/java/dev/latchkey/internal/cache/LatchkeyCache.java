@@ -14,6 +14,7 @@ import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.Outcome.Status;
 import dev.latchkey.store.StoreReads;
+import dev.latchkey.store.StoreWrites;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Watch;
 import dev.latchkey.store.Write;
@@ -308,7 +309,14 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   @Override
   public boolean touch(K key, Duration timeToLive) {
-    return open(key).writes.touch(key, nanos("timeToLive", timeToLive));
+    return open(key).writes.touch(key, StoreWrites.ANY_VERSION, nanos("timeToLive", timeToLive));
+  }
+
+  @Override
+  public boolean touchIfVersion(K key, long version, Duration timeToLive) {
+    CacheWrites<K, V> writes = open(key).writes;
+    long lifetime = nanos("timeToLive", timeToLive);
+    return version > 0 && writes.touch(key, version, lifetime);
   }
 
   @Override

@@ -82,7 +82,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   }
 
   @Override
-  public Outcome<V> touch(K key, long lifetime) {
+  public Outcome<V> touch(K key, long version, long lifetime) {
     Outcome<V> absent = Outcome.unchanged(Status.UNMET, /* found= */ false, null);
     return store
         .<Outcome<V>>call(
@@ -91,6 +91,8 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
               long refusal = refusal(node, now);
               if (!node.isPresent(now)) {
                 return absent;
+              } else if (version != ANY_VERSION && version != node.version()) {
+                return Outcome.unchanged(Status.UNMET, /* found= */ true, null);
               } else if (refusal != 0) {
                 return Outcome.locked(refusal);
               } else if (mutations.meetHold(node, Intent.WRITE, now, store.observer) != null) {

@@ -17,6 +17,7 @@ import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.LockResult;
 import dev.latchkey.store.StoreObserver;
+import dev.latchkey.store.StoreWrites;
 import dev.latchkey.store.Write;
 import dev.latchkey.support.MovedClock;
 import java.time.Duration;
@@ -143,7 +144,7 @@ class HeapStoreTest {
     put(key, Expiry.ETERNAL);
 
     key.callsUntilFailure = 3;
-    assertThatThrownBy(() -> store.writes().touch(key, SECOND))
+    assertThatThrownBy(() -> store.writes().touch(key, StoreWrites.ANY_VERSION, SECOND))
         .isInstanceOf(OutOfMemoryError.class);
 
     assertThat(store.writes().write(key, Write.delete(), observer).found()).isTrue();

@@ -6,6 +6,7 @@ import static org.mockito.Mockito.withSettings;
 
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.store.Expiry;
+import dev.latchkey.store.StoreWrites;
 import dev.latchkey.store.Write;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -49,7 +50,7 @@ class NodeTableTest {
         assertThat(put(key)).isEqualTo(model.add(key));
       } else if (filling) {
         // This moves the entry to a node with a deadline.
-        assertThat(store.writes().touch(key, Long.MAX_VALUE / 4).isDone())
+        assertThat(store.writes().touch(key, StoreWrites.ANY_VERSION, Long.MAX_VALUE / 4).isDone())
             .isEqualTo(model.contains(key));
       } else {
         assertThat(remove(key)).isEqualTo(model.remove(key));

@@ -75,10 +75,11 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
   }
 
   @Override
-  public Outcome<V> touch(K key, long lifetime) {
+  public Outcome<V> touch(K key, long version, long lifetime) {
     EncodedKey encoded = scripts.encoding.encode(key);
     KeyReply<V> reply =
-        waits.pastHolds(encoded, /* token= */ 0, owner -> scripts.touch(encoded, lifetime, owner));
+        waits.pastHolds(
+            encoded, /* token= */ 0, owner -> scripts.touch(encoded, version, lifetime, owner));
     if (UnreadableEntries.foundNothingReadable(reply)) {
       scripts.evictUnreadable(encoded, requireNonNull(reply.found()).version());
       return Outcome.unchanged(Outcome.Status.UNMET, /* found= */ false, null);

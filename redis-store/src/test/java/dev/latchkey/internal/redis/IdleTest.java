@@ -16,6 +16,7 @@ import dev.latchkey.store.BackendContext;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreObserver;
+import dev.latchkey.store.StoreWrites;
 import dev.latchkey.store.Write;
 import java.time.Duration;
 import java.util.List;
@@ -110,7 +111,7 @@ class IdleTest extends Managers {
     var lasting = Write.put(store.writes().pack("v"), Expiry.ETERNAL);
     for (int i = 0; i < 100; i++) {
       store.writes().write("old" + i, lasting, neverSweeps);
-      store.writes().touch("old" + i, BRIEF.toNanos());
+      store.writes().touch("old" + i, StoreWrites.ANY_VERSION, BRIEF.toNanos());
     }
     Thread.sleep(1000);
     assertThat(store.usage().entries()).isPositive();

@@ -174,9 +174,9 @@ public final class CacheScripts<K, V> {
         checked);
   }
 
-  /** Fixes an entry's lifetime. */
-  public KeyReply<V> touch(EncodedKey key, long lifetime, long owner) {
-    long[] numbers = {micros(lifetime), breaksLocks, owner, key.topic(), flag(evictable)};
+  /** Fixes the lifetime of the entry with that version, or with 0 of any. */
+  public KeyReply<V> touch(EncodedKey key, long version, long lifetime, long owner) {
+    long[] numbers = {version, micros(lifetime), breaksLocks, owner, key.topic(), flag(evictable)};
     return sender.changed(key, send(LuaScript.TOUCH, key, numbers).await());
   }
 

@@ -1,7 +1,7 @@
 -- Fixes an entry's lifetime. That does no harm to one that the caller then finds it has to evict.
-local lifetime, breaksLocks, owner, topic, evictable = struct.unpack('>ddddd', ARGV[2])
+local version, lifetime, breaksLocks, owner, topic, evictable = struct.unpack('>dddddd', ARGV[2])
 local entry = open(ARGV[3])
-if not isVisible(entry) then
+if not isVisible(entry) or version ~= 0 and version ~= entry.version then
   return answer(entry, UNMET)
 elseif entry.claim.token and breaksLocks == 0 then
   return answer(entry, LOCKED, remainingLease(entry))
