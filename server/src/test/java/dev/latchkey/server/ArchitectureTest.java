@@ -29,7 +29,7 @@ class ArchitectureTest {
     slices().matching("dev.latchkey.(**)").should().beFreeOfCycles().check(SERVER);
     noClasses()
         .that()
-        .resideInAnyPackage("..item", "..command", "..protocol")
+        .resideInAnyPackage("..item", "..command", "..protocol..", "..session")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.netty.channel..")

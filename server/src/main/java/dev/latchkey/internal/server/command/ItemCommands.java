@@ -158,6 +158,20 @@ public final class ItemCommands {
     return unlessLocked(() -> ItemResult.of(cache.touch(key, lifetime) ? DONE : NOT_FOUND));
   }
 
+  /**
+   * Sets the lifetime of what a read found. {@code EXISTS} says that it has changed or gone since,
+   * and must be read again. So no later write gets the lifetime, and of two clients that fetch and
+   * end an item, only one gets it.
+   */
+  public ItemResult touch(Key key, Versioned<Item> found, Duration lifetime) {
+    long version = found.version();
+    if (version == 0) {
+      return ItemResult.of(DONE); // Loaded, but not stored.
+    }
+    return unlessLocked(
+        () -> ItemResult.of(cache.touchIfVersion(key, version, lifetime) ? DONE : EXISTS));
+  }
+
   /** Ends the lock that has this token. */
   public ItemResult unlock(Key key, long token) {
     return asHolder(

@@ -2,10 +2,10 @@ package dev.latchkey.internal.server.net;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.latchkey.internal.server.protocol.ClientSession;
 import dev.latchkey.internal.server.protocol.PauseReason;
 import dev.latchkey.internal.server.protocol.ServerContext;
 import dev.latchkey.internal.server.protocol.ServerStats.Counter;
+import dev.latchkey.internal.server.session.ClientSession;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;

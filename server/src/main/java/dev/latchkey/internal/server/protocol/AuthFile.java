@@ -12,7 +12,7 @@ import java.util.List;
 /** The users that may connect, from a file of {@code user:password} lines. */
 public final class AuthFile {
   /** The most bytes that a client may send to sign in. */
-  static final int MAX_SIZE = 1024;
+  public static final int MAX_SIZE = 1024;
 
   /** Each as a client sends it: the user, a space, and the password. */
   private final List<byte[]> accepted;
@@ -50,7 +50,7 @@ public final class AuthFile {
   }
 
   /** Takes a time that depends on the attempt's length, and not on how much of it is right. */
-  boolean accepts(byte[] attempt) {
+  public boolean accepts(byte[] attempt) {
     boolean found = false;
     for (byte[] token : accepted) {
       found |= MessageDigest.isEqual(attempt, token);

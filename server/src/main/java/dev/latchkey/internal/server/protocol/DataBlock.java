@@ -1,73 +1,39 @@
 package dev.latchkey.internal.server.protocol;
 
 import static dev.latchkey.internal.server.protocol.TransferBudget.SMALL_BYTES;
+import static java.util.Objects.requireNonNull;
 
-import dev.latchkey.internal.server.command.ItemLifetimes;
-import dev.latchkey.internal.server.protocol.ServerStats.Counter;
 import dev.latchkey.server.item.Item;
-import dev.latchkey.server.item.Key;
 import io.netty.buffer.ByteBuf;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the data that follows a storage command, or skips it if the command was refused. */
-final class DataBlock implements PendingRequest {
+/** Gathers the value that a request brings, or skips it if the request was refused. */
+public final class DataBlock {
   private final SessionState state;
   private final int length;
-  private final @Nullable Consumer<Item> action;
+  private final boolean wanted;
   private byte @Nullable [] data;
   private int received;
 
-  private DataBlock(SessionState state, int length, @Nullable Consumer<Item> action) {
+  private DataBlock(SessionState state, int length, boolean wanted) {
     this.state = state;
     this.length = length;
-    this.action = action;
+    this.wanted = wanted;
   }
 
-  /**
-   * Returns the request that reads a block. Once its length is known, no other fault in the line
-   * can make the data run as commands.
-   *
-   * @param command checks the rest of the line, and returns what to do with the data
-   */
-  static PendingRequest of(SessionState state, int length, Supplier<Consumer<Item>> command) {
-    try {
-      return new DataBlock(state, length, command.get());
-    } catch (RefusedCommandException refused) {
-      state.reply(refused.reply);
-      return new DataBlock(state, length, null);
-    }
+  /** Returns a block that keeps that many bytes for {@link #take}. */
+  public static DataBlock reading(SessionState state, int length) {
+    return new DataBlock(state, length, /* wanted= */ true);
   }
 
-  /**
-   * Refuses a value that is too large.
-   *
-   * @param overwritten the key whose item the value would have replaced whatever it was, or null.
-   *     That item is out of date, so it goes, as in memcached.
-   */
-  static void checkSize(SessionState state, int length, @Nullable Key overwritten) {
-    if (length > state.context.limits.maxItemSize()) {
-      state.count(Counter.STORE_TOO_LARGE);
-      if (overwritten != null) {
-        expire(state.context, overwritten);
-      }
-      throw RefusedCommandException.tooLarge();
-    }
+  /** Returns a block that drops that many bytes. */
+  public static DataBlock skipping(SessionState state, int length) {
+    return new DataBlock(state, length, /* wanted= */ false);
   }
 
-  /** A failure must not escape, or the block would not be skipped. */
-  private static void expire(ServerContext context, Key key) {
-    try {
-      context.items.touch(key, ItemLifetimes.AT_ONCE);
-    } catch (RuntimeException e) {
-      context.log.warn("Key " + key, "keeps an old value that could not be expired.", e);
-    }
-  }
-
-  @Override
-  public @Nullable PauseReason advance(ByteBuf input) {
-    if (action != null && data == null) {
+  /** Returns null once all the bytes have come, and otherwise why they have not. */
+  public @Nullable PauseReason read(ByteBuf input) {
+    if (wanted && data == null) {
       if (length > SMALL_BYTES && !input.isReadable()) {
         return PauseReason.NEEDS_INPUT;
       } else if (length > SMALL_BYTES && !state.inbound.tryTake(length)) {
@@ -85,20 +51,15 @@ final class DataBlock implements PendingRequest {
       received += count;
       state.inbound.moved(count);
     }
-    for (; received < length + 2; received++) {
-      if (!input.isReadable()) {
-        return PauseReason.NEEDS_INPUT;
-      } else if (input.readByte() != (received == length ? '\r' : '\n')) {
-        throw RefusedCommandException.client("bad data chunk").andClose();
-      }
-    }
-    if (action != null && data != null) {
-      Item item = Item.of(data);
-      data = null;
-      state.inbound.pin();
-      state.context.flusher.flushIfDue();
-      action.accept(item);
-    }
-    return null;
+    return received < length ? PauseReason.NEEDS_INPUT : null;
+  }
+
+  /** Hands over the value, which has come whole. */
+  public Item take() {
+    Item item = Item.of(requireNonNull(data));
+    data = null;
+    state.inbound.pin();
+    state.context.flusher.flushIfDue();
+    return item;
   }
 }

@@ -4,7 +4,7 @@ import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /** The rest of a request whose line has been read. It can stop part of the way, and go on later. */
-interface PendingRequest {
+public interface PendingRequest {
   /** Returns null when the request is complete, and otherwise why it stopped. */
   @Nullable PauseReason advance(ByteBuf input);
 

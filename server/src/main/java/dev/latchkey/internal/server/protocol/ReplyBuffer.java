@@ -4,6 +4,9 @@ import static dev.latchkey.internal.server.protocol.TransferBudget.SMALL_BYTES;
 
 import dev.latchkey.server.item.Item;
 import io.netty.buffer.ByteBuf;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Queue;
@@ -13,9 +16,11 @@ import java.util.function.IntFunction;
  * What a session has yet to send. Text and small values are copied into one array. A large value is
  * sent slice by slice from the item itself, as the client takes it.
  */
-final class ReplyBuffer {
+public final class ReplyBuffer {
   private static final int SLICE = 2 * SMALL_BYTES;
   private static final int KEPT_CAPACITY = 4096;
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
   private final TransferBudget.Share share;
 
@@ -35,44 +40,57 @@ final class ReplyBuffer {
 
   /** Adds text that has one byte in each character, as the words of a request do. */
   @SuppressWarnings("deprecation") // It takes each character's low byte, which is all there is.
-  ReplyBuffer add(String bytes) {
+  public ReplyBuffer add(String bytes) {
     makeRoom(bytes.length());
     bytes.getBytes(0, bytes.length(), text, length);
     length += bytes.length();
     return this;
   }
 
-  ReplyBuffer add(byte[] bytes, int offset, int count) {
+  public ReplyBuffer add(byte[] bytes, int offset, int count) {
     makeRoom(count);
     System.arraycopy(bytes, offset, text, length, count);
     length += count;
     return this;
   }
 
-  ReplyBuffer word(String word) {
+  /** Adds 32 bits in network order. */
+  public ReplyBuffer addInt(int bits) {
+    makeRoom(Integer.BYTES);
+    INTS.set(text, length, bits);
+    length += Integer.BYTES;
+    return this;
+  }
+
+  /** Adds 64 bits in network order. */
+  public ReplyBuffer addLong(long bits) {
+    return addInt((int) (bits >>> 32)).addInt((int) bits);
+  }
+
+  public ReplyBuffer word(String word) {
     return add(' ').add(word);
   }
 
   /** Adds a number that is not negative. */
-  ReplyBuffer word(long number) {
+  public ReplyBuffer word(long number) {
     return add(' ').digits(number);
   }
 
-  ReplyBuffer endLine() {
+  public ReplyBuffer endLine() {
     return add('\r').add('\n');
   }
 
-  void line(String line) {
+  public void line(String line) {
     add(line).endLine();
   }
 
   /** Adds a line that ends in a message, which may quote a key and so must be made harmless. */
-  void line(String code, String message) {
+  public void line(String code, String message) {
     add(code).word(message.replaceAll("[^ -~]", "?")).endLine();
   }
 
   /** Returns whether there is memory to send this item. If not, drop it and read it again later. */
-  boolean reserve(Item item) {
+  public boolean reserve(Item item) {
     if (item.size() > SMALL_BYTES) {
       if (!share.tryTake(item.size())) {
         return false;
@@ -86,17 +104,22 @@ final class ReplyBuffer {
    * For values that cannot be read a second time, and so cannot be reserved: returns whether the
    * budget is within its limit, after disconnecting stalled clients if need be.
    */
-  boolean tryMakeRoom() {
+  public boolean tryMakeRoom() {
     return !share.isEmpty() || share.tryTake(0);
   }
 
   /** Adds an item's flags and size. */
-  ReplyBuffer describe(Item item) {
+  public ReplyBuffer describe(Item item) {
     return word(Integer.toUnsignedLong(item.flags())).word(item.size());
   }
 
-  /** Adds an item's data block. */
-  void data(Item item) {
+  /** Adds an item's data block, as the text protocol has it. */
+  public void data(Item item) {
+    value(item).endLine();
+  }
+
+  /** Adds an item's bytes. */
+  public ReplyBuffer value(Item item) {
     int size = item.size();
     if (size > SMALL_BYTES) {
       share.take(Math.max(0, size - reserved));
@@ -109,20 +132,20 @@ final class ReplyBuffer {
       item.copyTo(0, text, length, size);
       length += size;
     }
-    endLine();
+    return this;
   }
 
-  boolean isEmpty() {
-    return length == 0;
+  public boolean isEmpty() {
+    return length == 0 && queued.isEmpty();
   }
 
   /** Returns whether this should be sent before more is added. */
-  boolean isFull() {
+  public boolean isFull() {
     return length >= SMALL_BYTES || !share.isEmpty();
   }
 
   /** Removes and returns the next slice. */
-  ByteBuf take(IntFunction<ByteBuf> allocator) {
+  public ByteBuf take(IntFunction<ByteBuf> allocator) {
     ByteBuf slice = allocator.apply(queued.isEmpty() ? length : SLICE);
     while (!queued.isEmpty() && slice.readableBytes() < SLICE) {
       Item first = queued.element();
@@ -144,14 +167,14 @@ final class ReplyBuffer {
   }
 
   /** Gives back what was reserved for a reply that was never made. */
-  void releaseUnused() {
+  public void releaseUnused() {
     if (queued.isEmpty()) {
       reserved = 0;
       share.release();
     }
   }
 
-  void clear() {
+  public void clear() {
     queued.clear();
     length = 0;
     text = text.length > KEPT_CAPACITY ? new byte[KEPT_CAPACITY] : text;

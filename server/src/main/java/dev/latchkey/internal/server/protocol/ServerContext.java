@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What all the sessions of one server share. */
 public final class ServerContext {
-  final LockingCache<Key, Item> cache;
-  final boolean cacheMayBlock;
-  final ServerLimits limits;
-  final @Nullable AuthFile credentials;
-  final @Nullable Runnable shutdown;
-  final ItemCommands items;
-  final ItemLifetimes lifetimes;
+  public final LockingCache<Key, Item> cache;
+  public final boolean cacheMayBlock;
+  public final ServerLimits limits;
+  public final @Nullable AuthFile credentials;
+  public final @Nullable Runnable shutdown;
+  public final ItemCommands items;
+  public final ItemLifetimes lifetimes;
   public final Flusher flusher;
   public final ServerStats stats;
   public final ClientWarnings log = new ClientWarnings();

@@ -49,7 +49,7 @@ public final class ServerStats {
   }
 
   /** Clients read the leading numbers to learn which of memcached's commands they may use. */
-  static final String VERSION =
+  public static final String VERSION =
       "1.6.18-latchkey-"
           + ResourceBundle.getBundle("dev.latchkey.server.build").getString("release");
 
@@ -91,12 +91,12 @@ public final class ServerStats {
     connections.decrementAndGet();
   }
 
-  void reset() {
+  public void reset() {
     totals.values().forEach(LongAdder::reset);
     evictionsAtReset = metrics.getEvictions();
   }
 
-  Map<String, Object> general(Instant now) {
+  public Map<String, Object> general(Instant now) {
     Map<String, Object> stats = new LinkedHashMap<>();
     stats.put("pid", ProcessHandle.current().pid());
     stats.put("uptime", Duration.ofNanos(System.nanoTime() - startedAt).toSeconds());
@@ -118,7 +118,7 @@ public final class ServerStats {
     return stats;
   }
 
-  Map<String, Object> settings() {
+  public Map<String, Object> settings() {
     Map<String, Object> stats = new LinkedHashMap<>();
     stats.put("maxbytes", configuration.getMaximumMemory().orElse(0));
     stats.put("maxconns", limits.maxConnections());

@@ -1,52 +1,112 @@
 package dev.latchkey.internal.server.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.latchkey.internal.server.command.ItemLifetimes;
 import dev.latchkey.internal.server.command.ItemResult;
+import dev.latchkey.internal.server.command.ItemResult.Status;
 import dev.latchkey.internal.server.protocol.ServerStats.Counter;
 import dev.latchkey.locking.Versioned;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
 import java.time.Duration;
+import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /** The state that one session's commands share, and the counting of their results. */
-final class SessionState {
-  final ServerContext context;
-  final ReplyBuffer replies;
+public final class SessionState {
+  public final ServerContext context;
+  public final ReplyBuffer replies;
 
   /** The memory of the current request, if it is large. */
-  final TransferBudget.Share inbound;
+  public final TransferBudget.Share inbound;
 
   /** Whether the current request asked for no reply, which covers its errors too. */
-  boolean noreply;
+  public boolean noreply;
 
   /** Whether the connection ends after the current request. */
-  boolean closeAfterRequest;
+  public boolean closeAfterRequest;
 
-  boolean authenticated;
+  public boolean authenticated;
 
-  SessionState(ServerContext context, Runnable onStalled) {
+  /** Whether the connection ends now, as when the start of the next request cannot be found. */
+  public boolean finished;
+
+  private final Object client;
+
+  /**
+   * Starts a session's state.
+   *
+   * @param client names the client in the log
+   * @param disconnect closes the connection, from any thread and without waiting
+   */
+  public SessionState(ServerContext context, Object client, Runnable disconnect) {
     this.context = context;
+    this.client = client;
+    Runnable onStalled =
+        () -> {
+          count(Counter.STALLED_CONNECTIONS);
+          warn("stalled in a large transfer while others needed the memory. Closing it.", null);
+          disconnect.run();
+        };
     replies = new ReplyBuffer(context.outbound.share(onStalled));
     inbound = context.inbound.share(onStalled);
     authenticated = context.credentials == null;
   }
 
-  void reply(String line) {
+  public void reply(String line) {
     if (!noreply) {
       replies.line(line);
     }
   }
 
-  void count(Counter counter) {
+  /** Logs a problem, which is a constant that completes a sentence about this client. */
+  public void warn(String problem, @Nullable Throwable cause) {
+    context.log.warn("Client " + client, problem, cause);
+  }
+
+  /**
+   * Logs a failure of the cache, and returns what to tell the client. Only the cache's own messages
+   * are passed on, since they never show a value.
+   */
+  public String report(RuntimeException failure) {
+    warn("sent a command that the cache could not carry out.", failure);
+    String message = failure instanceof CacheException ? failure.getMessage() : null;
+    return requireNonNullElse(message, "see the server's log");
+  }
+
+  /**
+   * Returns whether a value of that length can be stored. Never throws, since the caller still has
+   * to skip a value that cannot.
+   *
+   * @param overwritten the key whose item the value would have replaced whatever it was, or null.
+   *     If the value is too large, that item is out of date, so it goes, as in memcached.
+   */
+  public boolean admitValue(int length, @Nullable Key overwritten) {
+    if (length <= context.limits.maxItemSize()) {
+      return true;
+    }
+    count(Counter.STORE_TOO_LARGE);
+    try {
+      if (overwritten != null) {
+        context.items.touch(overwritten, ItemLifetimes.AT_ONCE);
+      }
+    } catch (RuntimeException e) {
+      context.log.warn("Key " + overwritten, "keeps an old value that could not be expired.", e);
+    }
+    return false;
+  }
+
+  public void count(Counter counter) {
     context.stats.count(counter);
   }
 
-  void countGet(boolean hit) {
+  public void countGet(boolean hit) {
     count(Counter.CMD_GET);
     count(hit ? Counter.GET_HITS : Counter.GET_MISSES);
   }
 
-  ItemResult countStore(ItemResult result, boolean compared) {
+  public ItemResult countStore(ItemResult result, boolean compared) {
     count(Counter.CMD_SET);
     if (result.isDone()) {
       count(Counter.TOTAL_ITEMS);
@@ -61,40 +121,49 @@ final class SessionState {
     return result;
   }
 
-  ItemResult countTouch(ItemResult result) {
+  public ItemResult countTouch(ItemResult result) {
     count(Counter.CMD_TOUCH);
     return count(result, Counter.TOUCH_HITS, Counter.TOUCH_MISSES);
   }
 
-  /**
-   * Sets the lifetime of what a read found, and returns whether that read still stands. It does not
-   * if the item went meanwhile, so of two clients that fetch and end an item, only one gets it.
-   */
-  boolean touchAfterRead(Key key, @Nullable Versioned<Item> found, Duration lifetime) {
-    if (found == null) {
-      count(Counter.CMD_TOUCH);
-      count(Counter.TOUCH_MISSES);
-      return false;
-    }
-    ItemResult result = countTouch(context.items.touch(key, lifetime));
-    if (result.status() == ItemResult.Status.LOCKED) {
-      throw RefusedCommandException.locked();
-    }
-    return result.isDone() || found.version() == 0; // Loaded, but not stored.
+  /** Counts a read that found nothing, as a touch if it would have been one. */
+  public void countMiss(boolean touches) {
+    count(touches ? Counter.CMD_TOUCH : Counter.CMD_GET);
+    count(touches ? Counter.TOUCH_MISSES : Counter.GET_MISSES);
   }
 
-  ItemResult countDelete(ItemResult result) {
+  /**
+   * Counts a read that found an item, after setting its lifetime if there is one. Returns {@code
+   * DONE}, {@code LOCKED}, or {@code EXISTS} if the item must be read again. Memory that was
+   * reserved for the reply is kept only with {@code DONE}.
+   */
+  public Status completeHit(Key key, Versioned<Item> found, @Nullable Duration lifetime) {
+    if (lifetime == null) {
+      countGet(/* hit= */ true);
+      return Status.DONE;
+    }
+    ItemResult result = context.items.touch(key, found, lifetime);
+    if (result.status() != Status.EXISTS) {
+      countTouch(result);
+    }
+    if (!result.isDone()) {
+      replies.releaseUnused();
+    }
+    return result.status();
+  }
+
+  public ItemResult countDelete(ItemResult result) {
     return count(result, Counter.DELETE_HITS, Counter.DELETE_MISSES);
   }
 
-  ItemResult countArithmetic(ItemResult result, boolean up) {
+  public ItemResult countArithmetic(ItemResult result, boolean up) {
     return up
         ? count(result, Counter.INCR_HITS, Counter.INCR_MISSES)
         : count(result, Counter.DECR_HITS, Counter.DECR_MISSES);
   }
 
   private ItemResult count(ItemResult result, Counter hits, Counter misses) {
-    if (result.isDone() || result.status() == ItemResult.Status.NOT_FOUND) {
+    if (result.isDone() || result.status() == Status.NOT_FOUND) {
       count(result.isDone() ? hits : misses);
     }
     return result;

@@ -16,9 +16,9 @@ import java.util.function.LongSupplier;
  * reading in the middle of its own loses its share, and its connection. Small transfers, which is
  * nearly all of them, never come here.
  */
-final class TransferBudget {
+public final class TransferBudget {
   /** The most bytes that a transfer can have without a share. */
-  static final int SMALL_BYTES = 16 * 1024;
+  public static final int SMALL_BYTES = 16 * 1024;
 
   /** A client has stalled if it moved less than {@link #SMALL_BYTES} bytes in this time. */
   static final long STALL_NANOS = SECONDS.toNanos(3);
@@ -67,7 +67,7 @@ final class TransferBudget {
   }
 
   /** One session's part. Only that session calls it. */
-  final class Share {
+  public final class Share {
     private final Runnable onStalled;
     private long held;
     private long sinceProgress;
@@ -79,7 +79,7 @@ final class TransferBudget {
     }
 
     /** Takes that many bytes if they fit, and returns whether it did. */
-    boolean tryTake(long bytes) {
+    public boolean tryTake(long bytes) {
       synchronized (TransferBudget.this) {
         boolean fits = makeRoom(bytes);
         if (fits) {
@@ -106,7 +106,7 @@ final class TransferBudget {
     }
 
     /** Notes that the client sent or received that many bytes. */
-    void moved(int bytes) {
+    public void moved(int bytes) {
       if (held != 0 && (sinceProgress += bytes) >= SMALL_BYTES) {
         sinceProgress = 0;
         lastProgress = nanoTime.getAsLong();
@@ -120,7 +120,7 @@ final class TransferBudget {
       }
     }
 
-    void release() {
+    public void release() {
       if (held != 0) {
         synchronized (TransferBudget.this) {
           used -= holders.remove(this) ? held : 0;

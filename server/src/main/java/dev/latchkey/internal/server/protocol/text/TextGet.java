@@ -1,5 +1,10 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.protocol.text;
 
+import dev.latchkey.internal.server.command.ItemResult.Status;
+import dev.latchkey.internal.server.protocol.PauseReason;
+import dev.latchkey.internal.server.protocol.PendingRequest;
+import dev.latchkey.internal.server.protocol.ReplyBuffer;
+import dev.latchkey.internal.server.protocol.SessionState;
 import dev.latchkey.locking.Versioned;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
@@ -33,32 +38,29 @@ final class TextGet implements PendingRequest {
   @Override
   public @Nullable PauseReason advance(ByteBuf input) {
     state.context.flusher.flushIfDue();
-    for (; key != null; key = keys.nextKey()) {
+    while (key != null) {
       if (state.replies.isFull()) {
         return PauseReason.HAS_MORE;
-      } else if (!retrieve(key)) {
-        return PauseReason.NEEDS_MEMORY;
       }
+      Versioned<Item> entry = state.context.cache.getVersioned(key);
+      if (entry == null) {
+        state.countMiss(/* touches= */ lifetime != null);
+      } else if (!state.replies.reserve(entry.value())) {
+        return PauseReason.NEEDS_MEMORY;
+      } else if (RefusedCommandException.ifLocked(state.completeHit(key, entry, lifetime))
+          == Status.DONE) {
+        send(entry);
+      } else {
+        continue;
+      }
+      key = keys.nextKey();
     }
     state.replies.line("END");
     return null;
   }
 
-  private boolean retrieve(Key wanted) {
-    Versioned<Item> entry = state.context.cache.getVersioned(wanted);
-    if (entry != null && !state.replies.reserve(entry.value())) {
-      return false;
-    }
-    if (lifetime == null) {
-      state.countGet(entry != null);
-    } else if (!state.touchAfterRead(wanted, entry, lifetime)) {
-      state.replies.releaseUnused();
-      return true;
-    }
-    if (entry != null) {
-      ReplyBuffer replies = keys.echoKey(state.replies.add("VALUE ")).describe(entry.value());
-      (withCas ? replies.word(entry.version()) : replies).endLine().data(entry.value());
-    }
-    return true;
+  private void send(Versioned<Item> entry) {
+    ReplyBuffer replies = keys.echoKey(state.replies.add("VALUE ")).describe(entry.value());
+    (withCas ? replies.word(entry.version()) : replies).endLine().data(entry.value());
   }
 }

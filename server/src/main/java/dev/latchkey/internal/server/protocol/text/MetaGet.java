@@ -1,8 +1,13 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.protocol.text;
 
 import dev.latchkey.internal.server.command.ItemLifetimes;
 import dev.latchkey.internal.server.command.ItemResult;
 import dev.latchkey.internal.server.command.ItemResult.Status;
+import dev.latchkey.internal.server.protocol.PauseReason;
+import dev.latchkey.internal.server.protocol.PendingRequest;
+import dev.latchkey.internal.server.protocol.ReplyBuffer;
+import dev.latchkey.internal.server.protocol.ServerContext;
+import dev.latchkey.internal.server.protocol.SessionState;
 import dev.latchkey.locking.Versioned;
 import dev.latchkey.server.item.Item;
 import io.netty.buffer.ByteBuf;
@@ -84,9 +89,8 @@ final class MetaGet implements PendingRequest {
         return false;
       }
     }
-    if (lifetime == null) {
-      state.countGet(/* hit= */ true);
-    } else if (!state.touchAfterRead(request.key, entry, lifetime)) {
+    if (RefusedCommandException.ifLocked(state.completeHit(request.key, entry, lifetime))
+        != Status.DONE) {
       return false;
     }
     reply(item, entry.version(), secondsLeft, /* won= */ false);

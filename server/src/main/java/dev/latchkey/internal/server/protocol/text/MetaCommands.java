@@ -1,4 +1,4 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.protocol.text;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -6,6 +6,9 @@ import dev.latchkey.internal.server.command.ItemCommands;
 import dev.latchkey.internal.server.command.ItemLifetimes;
 import dev.latchkey.internal.server.command.ItemResult;
 import dev.latchkey.internal.server.command.ItemResult.Status;
+import dev.latchkey.internal.server.protocol.PendingRequest;
+import dev.latchkey.internal.server.protocol.ReplyBuffer;
+import dev.latchkey.internal.server.protocol.SessionState;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
 import java.time.Duration;
@@ -29,14 +32,14 @@ final class MetaCommands {
   PendingRequest set(CommandTokens tokens) {
     String keyWord = tokens.next();
     int length = CommandTokens.blockLength(tokens.next());
-    return DataBlock.of(
+    return StorageRequest.of(
         state,
         length,
         () -> {
           MetaRequest request = new MetaRequest(keyWord, tokens);
           char mode = request.mode("SEAPR", "ms");
           boolean overwrites = mode == 'S' && !request.has('C');
-          DataBlock.checkSize(state, length, overwrites ? request.key : null);
+          StorageRequest.checkSize(state, length, overwrites ? request.key : null);
           return data -> set(request, mode, data.withFlags((int) request.number('F').orElse(0)));
         });
   }

@@ -1,7 +1,11 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.protocol.text;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.latchkey.internal.server.protocol.PauseReason;
+import dev.latchkey.internal.server.protocol.PendingRequest;
+import dev.latchkey.internal.server.protocol.ReplyBuffer;
+import dev.latchkey.internal.server.protocol.SessionState;
 import dev.latchkey.locking.Change;
 import dev.latchkey.locking.ChangeFeed;
 import dev.latchkey.locking.FeedGapException;

@@ -1,10 +1,14 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.protocol.text;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.internal.server.command.ItemCommands;
 import dev.latchkey.internal.server.command.ItemResult;
 import dev.latchkey.internal.server.command.Unsigned;
+import dev.latchkey.internal.server.protocol.PauseReason;
+import dev.latchkey.internal.server.protocol.PendingRequest;
+import dev.latchkey.internal.server.protocol.ServerContext;
+import dev.latchkey.internal.server.protocol.SessionState;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockedEntry;
 import dev.latchkey.server.item.Item;
@@ -39,7 +43,7 @@ final class TextCommands {
     String flagsWord = isShort ? "0" : tokens.next();
     String exptimeWord = isShort ? "0" : tokens.next();
     int length = CommandTokens.blockLength(tokens.next());
-    return DataBlock.of(
+    return StorageRequest.of(
         state,
         length,
         () -> {
@@ -47,7 +51,7 @@ final class TextCommands {
           int flags = CommandTokens.flags(flagsWord);
           long exptime = CommandTokens.signed(exptimeWord, "bad command line format");
           long cas = isCas ? CommandTokens.unsigned(tokens.next()) : 0;
-          DataBlock.checkSize(state, length, command.equals("set") ? key : null);
+          StorageRequest.checkSize(state, length, command.equals("set") ? key : null);
           return data -> store(command, key, data.withFlags(flags), exptime, cas);
         });
   }

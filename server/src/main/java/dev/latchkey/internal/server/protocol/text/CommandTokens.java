@@ -1,8 +1,9 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.protocol.text;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.latchkey.internal.server.command.Unsigned;
+import dev.latchkey.internal.server.protocol.ReplyBuffer;
 import dev.latchkey.server.item.Key;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

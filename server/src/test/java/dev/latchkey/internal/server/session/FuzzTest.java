@@ -1,8 +1,11 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.LatchkeyCachingProvider;
+import dev.latchkey.internal.server.protocol.PauseReason;
+import dev.latchkey.internal.server.protocol.ServerContext;
+import dev.latchkey.internal.server.protocol.ServerLimits;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.server.MemcachedServer;
 import dev.latchkey.server.MovedClock;

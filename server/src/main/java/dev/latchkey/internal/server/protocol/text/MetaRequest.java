@@ -1,7 +1,8 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.protocol.text;
 
 import dev.latchkey.internal.server.command.ItemLifetimes;
 import dev.latchkey.internal.server.command.Unsigned;
+import dev.latchkey.internal.server.protocol.ReplyBuffer;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
 import java.time.Duration;

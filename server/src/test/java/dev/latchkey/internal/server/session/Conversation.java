@@ -1,7 +1,9 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.session;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.latchkey.internal.server.protocol.PauseReason;
+import dev.latchkey.internal.server.protocol.ServerContext;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 

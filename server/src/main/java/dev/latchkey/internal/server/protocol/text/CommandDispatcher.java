@@ -1,6 +1,11 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.protocol.text;
 
+import dev.latchkey.internal.server.protocol.AuthFile;
+import dev.latchkey.internal.server.protocol.PendingRequest;
+import dev.latchkey.internal.server.protocol.ServerContext;
+import dev.latchkey.internal.server.protocol.ServerStats;
 import dev.latchkey.internal.server.protocol.ServerStats.Counter;
+import dev.latchkey.internal.server.protocol.SessionState;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +81,7 @@ final class CommandDispatcher {
     if (length > AuthFile.MAX_SIZE) {
       throw RefusedCommandException.client("unauthenticated").andClose();
     }
-    return DataBlock.of(
+    return StorageRequest.of(
         state,
         length,
         () ->

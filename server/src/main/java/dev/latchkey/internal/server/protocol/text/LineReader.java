@@ -1,8 +1,9 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.protocol.text;
 
 import static dev.latchkey.internal.server.protocol.TransferBudget.SMALL_BYTES;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.latchkey.internal.server.protocol.SessionState;
 import io.netty.buffer.ByteBuf;
 import java.util.Arrays;
 import java.util.regex.Pattern;

@@ -1,11 +1,14 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.session;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.latchkey.internal.server.protocol.ServerStats.Counter;
+import dev.latchkey.internal.server.protocol.PauseReason;
+import dev.latchkey.internal.server.protocol.PendingRequest;
+import dev.latchkey.internal.server.protocol.ReplyBuffer;
+import dev.latchkey.internal.server.protocol.RequestCodec;
+import dev.latchkey.internal.server.protocol.ServerContext;
+import dev.latchkey.internal.server.protocol.SessionState;
+import dev.latchkey.internal.server.protocol.text.TextCodec;
 import io.netty.buffer.ByteBuf;
 import java.util.function.IntFunction;
-import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,15 +21,12 @@ import org.jspecify.annotations.Nullable;
 public final class ClientSession {
   private static final byte BINARY_MAGIC = (byte) 0x80;
 
-  private final Object client;
   private final ServerContext context;
   private final SessionState state;
   private final ReplyBuffer replies;
-  private final LineReader lines;
-  private final CommandDispatcher commands;
+  private final RequestCodec codec;
   private @Nullable PendingRequest pending;
   private boolean awaitsFirstByte = true;
-  private boolean finished;
 
   /**
    * Starts a session.
@@ -36,18 +36,9 @@ public final class ClientSession {
    */
   public ClientSession(ServerContext context, Object client, Runnable disconnect) {
     this.context = context;
-    this.client = client;
-    state =
-        new SessionState(
-            context,
-            () -> {
-              context.stats.count(Counter.STALLED_CONNECTIONS);
-              warn("stalled in a large transfer while others needed the memory. Closing it.", null);
-              disconnect.run();
-            });
+    state = new SessionState(context, client, disconnect);
     replies = state.replies;
-    lines = new LineReader(state);
-    commands = new CommandDispatcher(state);
+    codec = new TextCodec(state);
   }
 
   /** Returns whether the next {@link #advance} or {@link #close} must stay off an event loop. */
@@ -58,7 +49,7 @@ public final class ClientSession {
   /** Works on the input, which may be empty, and leaves in it what it did not get to. */
   public PauseReason advance(ByteBuf input) {
     boolean mayBlock = mayBlock();
-    while (!finished) {
+    while (!state.finished) {
       PauseReason paused = replies.isFull() ? PauseReason.HAS_MORE : attempt(input, mayBlock);
       if (paused != null) {
         return paused;
@@ -105,27 +96,22 @@ public final class ClientSession {
           return paused;
         }
       }
-    } catch (RefusedCommandException refused) {
-      state.noreply &= !refused.closes;
-      state.reply(refused.reply);
-      finished |= refused.closes;
     } catch (RuntimeException failure) {
-      report(failure);
+      codec.fail(failure);
     }
     endRequest();
     return null;
   }
 
   private @Nullable PauseReason beginRequest(ByteBuf input) {
-    if ((state.closeAfterRequest && lines.isEmpty()) || detectBinaryProtocol(input)) {
-      finished = true;
+    if ((state.closeAfterRequest && !codec.isInsideHead()) || detectBinaryProtocol(input)) {
+      state.finished = true;
       return PauseReason.FINISHED;
     }
-    CommandTokens line = lines.read(input);
-    if (line == null) {
+    if (!codec.tryReadHead(input)) {
       return input.isReadable() ? PauseReason.NEEDS_MEMORY : PauseReason.NEEDS_INPUT;
     }
-    pending = commands.begin(line);
+    pending = codec.begin();
     return null;
   }
 
@@ -147,21 +133,9 @@ public final class ClientSession {
     awaitsFirstByte = false;
     boolean binary = input.getByte(input.readerIndex()) == BINARY_MAGIC;
     if (binary) {
-      warn("speaks the binary protocol, which is not served. Set it to the text protocol.", null);
+      state.warn(
+          "speaks the binary protocol, which is not served. Set it to the text protocol.", null);
     }
     return binary;
-  }
-
-  /** Only the cache's own messages go to the client, since they never show a value. */
-  private void report(RuntimeException failure) {
-    warn("sent a command that the cache could not carry out.", failure);
-    if (!state.noreply) {
-      String message = failure instanceof CacheException ? failure.getMessage() : null;
-      replies.line("SERVER_ERROR", requireNonNullElse(message, "see the server's log"));
-    }
-  }
-
-  private void warn(String problem, @Nullable Throwable cause) {
-    context.log.warn("Client " + client, problem, cause);
   }
 }

@@ -1,4 +1,6 @@
-package dev.latchkey.internal.server.protocol;
+package dev.latchkey.internal.server.protocol.text;
+
+import dev.latchkey.internal.server.command.ItemResult.Status;
 
 /** A request that cannot be carried out as it was sent. Its message is the line to reply with. */
 final class RefusedCommandException extends RuntimeException {
@@ -33,6 +35,14 @@ final class RefusedCommandException extends RuntimeException {
 
   static RefusedCommandException locked() {
     return new RefusedCommandException("SERVER_ERROR object is locked", /* closes= */ false);
+  }
+
+  /** Refuses the request if that is the status, and otherwise returns it. */
+  static Status ifLocked(Status status) {
+    if (status == Status.LOCKED) {
+      throw locked();
+    }
+    return status;
   }
 
   static RefusedCommandException notNumeric() {
