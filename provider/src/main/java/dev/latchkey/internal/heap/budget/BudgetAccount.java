@@ -10,6 +10,8 @@ public final class BudgetAccount implements AutoCloseable {
    */
   private static final int SHRINK_STEPS = 256;
 
+  private static final int NEARLY_FULL_FRACTION = 64;
+
   final Budget budget;
   final String cacheName;
 
@@ -31,6 +33,13 @@ public final class BudgetAccount implements AutoCloseable {
   /** Returns whether its budget, or one around that, is over its limit. */
   public boolean isOverdrawn() {
     return budget.tightest().room() < 0;
+  }
+
+  /** Returns whether it has more than that part of a budget that has next to no room left. */
+  public boolean crowdsOthers(int fraction) {
+    Budget tightest = budget.tightest();
+    long limit = tightest.limit();
+    return tightest.room() < limit / NEARLY_FULL_FRACTION && reserved() > limit / fraction;
   }
 
   /** Gives everything back, and with it whatever is reserved later. */

@@ -9,17 +9,23 @@ import dev.latchkey.store.CacheErrors;
 import dev.latchkey.store.ChangeReader;
 import dev.latchkey.store.StoredChange;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
+import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The last so many changes of one cache, numbered from zero, in a ring that grows on demand.
  *
- * <p>The log does not know its readers, so a stalled one costs nothing. Writers take turns; readers
- * take no lock. A writer gives up a number before it reuses that slot, and a reader checks after
- * copying that what it copied has not been given up.
+ * <p>Writers take turns, and wait for no reader; readers take no lock. A writer gives up a number
+ * before it reuses that slot, and a reader checks after copying that what it copied has not been
+ * given up.
+ *
+ * <p>In a full budget, changes that an open reader has yet to read compete with entries as equals.
+ * The others serve only a reader that may come back, so they get a small part.
  *
  * @param <K> the type of keys
  * @param <V> the type of values
@@ -29,6 +35,9 @@ public final class ChangeLog<K, V> implements AutoCloseable {
   private static final int BYTES_PER_CHANGE = 104;
 
   private static final int LARGEST_RING = 1 << 30;
+
+  /** The part of a full budget that changes keep when no open reader needs them. */
+  private static final int RESUMING_FRACTION = 16;
 
   /** A change and the bytes it keeps alive; or with no change, a gap and its reason. */
   private record Slot<K, V>(@Nullable StoredChange<K, V> change, long bytes, String reason) {}
@@ -40,6 +49,10 @@ public final class ChangeLog<K, V> implements AutoCloseable {
 
   @GuardedBy("this")
   private final Allowance allowance;
+
+  /** Weak, since a reader may be abandoned without being closed. */
+  @GuardedBy("this")
+  private final Set<LogReader<K, V>> readers = Collections.newSetFromMap(new WeakHashMap<>());
 
   /** Signalled by each change, and when the log or a reader closes. */
   final Signal news = new Signal();
@@ -74,7 +87,11 @@ public final class ChangeLog<K, V> implements AutoCloseable {
    */
   public ChangeReader<K, V> reader(@Nullable String position, Runnable findGaps) {
     findGaps.run(); // What was lost before is no concern of a reader that starts now.
-    return new LogReader<>(this, position == null ? positionOf(end) : position, findGaps);
+    var reader = new LogReader<>(this, position == null ? positionOf(end) : position, findGaps);
+    synchronized (this) {
+      readers.add(reader);
+    }
+    return reader;
   }
 
   /** Returns the estimated bytes that the retained changes take. */
@@ -89,6 +106,10 @@ public final class ChangeLog<K, V> implements AutoCloseable {
     ring = new AtomicReferenceArray<>(1);
     account.close();
     news.signalAll();
+  }
+
+  synchronized void forget(LogReader<K, V> reader) {
+    readers.remove(reader);
   }
 
   String positionOf(long number) {
@@ -148,11 +169,24 @@ public final class ChangeLog<K, V> implements AutoCloseable {
     ring.setRelease(index(number, ring), slot);
     allowance.add(slot.bytes());
     end = number + 1;
-    while (!allowance.tryCover() && first < number) {
+    while ((!allowance.tryCover() || oldestIsInTheWay()) && first < number) {
       giveUpOldest();
     }
     allowance.cover();
     news.signalAll();
+  }
+
+  @GuardedBy("this")
+  private boolean oldestIsInTheWay() {
+    if (!account.crowdsOthers(RESUMING_FRACTION)) {
+      return false;
+    }
+    for (LogReader<K, V> reader : readers) {
+      if (reader.isAt(first)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private synchronized boolean freeSome() {

@@ -72,6 +72,11 @@ final class LogReader<K, V> implements ChangeReader<K, V> {
   @Override
   public void close() {
     closed = true;
+    log.forget(this);
     log.news.signalAll();
+  }
+
+  boolean isAt(long number) {
+    return next.get() == number;
   }
 }

@@ -4,6 +4,7 @@ import static dev.latchkey.support.Fixtures.inParallel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.latchkey.internal.heap.budget.Allowance;
 import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.locking.Change;
 import dev.latchkey.locking.FeedGapException;
@@ -77,6 +78,28 @@ class ChangeLogTest {
     assertThat(log.bytes()).isBetween(9_000L, 10_000L);
     assertGap(early, "memory limit");
     assertThat(versions(late, 9)).containsExactly(500L, 501L);
+  }
+
+  @Test
+  void changesThatNoOpenReaderNeedsGiveWayToEntries() {
+    Budget budget = Budget.ofCache(160_000);
+    var log = new ChangeLog<String, String>("log", 1000, budget);
+    var behind = log.reader(null, () -> {});
+    append(log, 0, 400);
+    var entries = new Allowance(budget.open("entries", () -> false));
+    entries.add(budget.limit() - log.bytes() - 1000);
+    entries.cover();
+
+    append(log, 400, 401);
+    assertThat(versions(behind, 1000)).hasSize(401);
+
+    behind.close();
+    for (int i = 0; i < 60; i++) {
+      append(log, 0, 1);
+      entries.add(800);
+      assertThat(entries.tryCover()).as("room for entries").isTrue();
+    }
+    assertThat(log.bytes()).isBetween(9_000L, 16_000L);
   }
 
   @ParameterizedTest
