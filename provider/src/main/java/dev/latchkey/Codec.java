@@ -4,7 +4,9 @@ import java.io.IOException;
 
 /**
  * Turns one cache's keys or values into bytes and back, in place of the encoding of a store that
- * keeps bytes. The heap store keeps objects, and never uses a codec.
+ * keeps bytes. The heap store uses a codec only for values, and only with {@link
+ * LatchkeyConfiguration#setStoreEncoded}. It then keeps the very array that {@link #encode} returns
+ * and passes it to {@link #decode}, so nothing may change that array.
  *
  * <p>A codec must be thread-safe. One for keys must give equal keys equal bytes in every JVM, and
  * unequal keys different bytes.

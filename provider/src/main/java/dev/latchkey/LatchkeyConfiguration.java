@@ -269,6 +269,19 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
     return set(CacheSetting.VALUE_CODEC, factory);
   }
 
+  /** Returns whether the heap store keeps values as the bytes of their codec. */
+  public boolean isStoreEncoded() {
+    return get(CacheSetting.STORE_ENCODED);
+  }
+
+  /**
+   * With true, the heap store keeps each value as the one array that the value codec makes of it,
+   * and decodes that for every read. It has no effect on a cache without a value codec.
+   */
+  public LatchkeyConfiguration<K, V> setStoreEncoded(boolean encoded) {
+    return set(CacheSetting.STORE_ENCODED, encoded);
+  }
+
   /** Returns the clock for leases and expiry, or null for the system's. */
   public @Nullable InstantSource getClock() {
     return clock;

@@ -90,6 +90,7 @@ class LatchkeyConfigurationTest {
         c -> c.setEvictable(false),
         c -> c.setLockedWrites(LockedWrites.BREAK_LOCK),
         c -> c.setFeedRetention(1),
+        c -> c.setStoreEncoded(true),
         c -> c.setBusyTimeout(MINUTE));
   }
 

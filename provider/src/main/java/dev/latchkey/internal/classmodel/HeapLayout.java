@@ -35,7 +35,7 @@ public final class HeapLayout {
     return object(0, bytes);
   }
 
-  static long array(long length, int elementBytes) {
+  public static long array(long length, int elementBytes) {
     return align(ARRAY_HEADER_BYTES + length * elementBytes);
   }
 

@@ -58,6 +58,8 @@ public final class CacheSetting<T extends @Nullable Object> {
           (cache, time) -> cache.setExpireAfterAccess(time.orElse(null)));
   public static final CacheSetting<Void> STORE_BY_VALUE =
       row("store-by-value", null, SettingParsers::flag, LatchkeyConfiguration::setStoreByValue);
+  public static final CacheSetting<Boolean> STORE_ENCODED =
+      row("store-encoded", false, SettingParsers::flag, LatchkeyConfiguration::setStoreEncoded);
   public static final CacheSetting<Void> STATISTICS =
       row("statistics", null, SettingParsers::flag, LatchkeyConfiguration::setStatisticsEnabled);
   public static final CacheSetting<Void> MANAGEMENT =

@@ -76,7 +76,10 @@ final class HeapStore<K, V> implements Store<K, V> {
     breaksLocks = settings.getLockedWrites() == LockedWrites.BREAK_LOCK;
     errors = new CacheErrors(name);
     ticker = new Ticker(settings.getClock());
-    copier = new ValueCopier(name, settings.isStoreByValue(), inBudget, plans);
+    copier =
+        settings.isStoreEncoded() && settings.getValueCodecFactory() != null
+            ? new ValueEncoder(name, settings, inBudget, plans)
+            : new ValueCopier(name, settings.isStoreByValue(), inBudget, plans);
     sweeper = new ExpirySweeper<>(this, sweeperThread);
     changes = new HeapChanges<>(this, settings.getFeedRetention(), budget);
     evictor = new Evictor<>(this, maximumSize, budget, inBudget);

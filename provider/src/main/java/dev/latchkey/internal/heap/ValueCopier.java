@@ -7,7 +7,7 @@ import dev.latchkey.store.Packed;
 import org.jspecify.annotations.Nullable;
 
 /** What stands between the caller's objects and the stored ones: a copy, or nothing. */
-final class ValueCopier {
+sealed class ValueCopier permits ValueEncoder {
   private final @Nullable Copier copier;
   private final Sizer keySizer = new Sizer();
   private final Sizer valueSizer = new Sizer();
