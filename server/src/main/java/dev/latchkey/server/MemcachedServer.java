@@ -71,7 +71,8 @@ public final class MemcachedServer implements AutoCloseable {
     return new LatchkeyConfiguration<Key, Item>()
         .setTypes(Key.class, Item.class)
         .setKeyCodecFactory(FactoryBuilder.factoryOf(KeyCodec.class))
-        .setValueCodecFactory(FactoryBuilder.factoryOf(ItemCodec.class));
+        .setValueCodecFactory(FactoryBuilder.factoryOf(ItemCodec.class))
+        .setStoreEncoded(true);
   }
 
   /** Returns where the server listens. */

@@ -1,8 +1,12 @@
 package dev.latchkey.server.item;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,11 +17,22 @@ public final class Key implements Comparable<Key> {
   /** The most bytes that a key can have. */
   public static final int MAX_SIZE = 250;
 
-  /** One byte in each character. The heap store shares a string, where it would copy an array. */
-  private final String bytes;
+  private static final int HEAD_BYTES = 2 * Long.BYTES;
+  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
-  private Key(String bytes) {
-    this.bytes = bytes;
+  // The first 16 bytes are fields, so a shorter key is one small object. Such a key is padded with
+  // zeros, has its size as its last byte, and has no rest.
+  private final long first;
+  private final long second;
+  private final byte @Nullable [] rest;
+
+  private Key(byte[] bytes, int from, int to) {
+    int size = to - from;
+    first = word(bytes, from, to);
+    second = word(bytes, from + Long.BYTES, to) | (size < HEAD_BYTES ? size : 0);
+    rest = size < HEAD_BYTES ? null : Arrays.copyOfRange(bytes, from + HEAD_BYTES, to);
   }
 
   /** Returns the key that is this text in UTF-8. */
@@ -27,7 +42,7 @@ public final class Key implements Comparable<Key> {
 
   /**
    * Returns the key with these bytes. Clients reach one that has a space or a line break only
-   * through the meta commands' base64 flag.
+   * through the binary protocol, or the meta commands' base64 flag.
    *
    * @throws IllegalArgumentException if there are none, or more than {@link #MAX_SIZE}
    */
@@ -41,12 +56,20 @@ public final class Key implements Comparable<Key> {
       throw new IllegalArgumentException(
           "A key must have 1 to " + MAX_SIZE + " bytes, but has " + length + ".");
     }
-    return new Key(new String(bytes, offset, length, ISO_8859_1));
+    Objects.checkFromIndexSize(offset, length, bytes.length);
+    return new Key(bytes, offset, offset + length);
   }
 
   /** Returns a copy of the bytes. */
   public byte[] bytes() {
-    return bytes.getBytes(ISO_8859_1);
+    byte[] bytes = new byte[HEAD_BYTES + (rest == null ? 0 : rest.length)];
+    LONGS.set(bytes, 0, first);
+    LONGS.set(bytes, Long.BYTES, second);
+    if (rest == null) {
+      return Arrays.copyOf(bytes, (byte) second);
+    }
+    System.arraycopy(rest, 0, bytes, HEAD_BYTES, rest.length);
+    return bytes;
   }
 
   /** Returns the bytes read as UTF-8. */
@@ -54,24 +77,52 @@ public final class Key implements Comparable<Key> {
     return new String(bytes(), UTF_8);
   }
 
+  /** Orders keys by their unsigned bytes. */
   @Override
   public int compareTo(Key other) {
-    return bytes.compareTo(other.bytes);
+    return Arrays.compareUnsigned(bytes(), other.bytes());
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Key that && bytes.equals(that.bytes);
+    return other instanceof Key that
+        && first == that.first
+        && second == that.second
+        && Arrays.equals(rest, that.rest);
   }
 
+  /** Takes eight bytes at a step, which is quick enough that a key need not remember it. */
   @Override
   public int hashCode() {
-    return bytes.hashCode();
+    long hash = mix(mix(first) ^ second);
+    if (rest != null) {
+      for (int i = 0; i < rest.length; i += Long.BYTES) {
+        hash = mix(hash ^ word(rest, i, rest.length));
+      }
+    }
+    return (int) mix(hash);
   }
 
   /** Returns the text with each control character as {@code ?}, so that it is safe to log. */
   @Override
   public String toString() {
     return text().replaceAll("\\p{Cc}", "?");
+  }
+
+  /** Returns the eight bytes at {@code from}, with zeros for those at {@code end} and beyond. */
+  private static long word(byte[] bytes, int from, int end) {
+    if (end - from >= Long.BYTES) {
+      return (long) LONGS.get(bytes, from);
+    }
+    long word = 0;
+    for (int i = 0; i < end - from; i++) {
+      word |= (bytes[from + i] & 0xFFL) << (Long.SIZE - Byte.SIZE * (i + 1));
+    }
+    return word;
+  }
+
+  private static long mix(long bits) {
+    long product = (bits ^ (bits >>> Integer.SIZE)) * GOLDEN_RATIO;
+    return product ^ (product >>> Integer.SIZE);
   }
 }
