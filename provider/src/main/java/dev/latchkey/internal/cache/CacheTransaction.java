@@ -85,7 +85,7 @@ public final class CacheTransaction {
       due = new LinkedHashMap<>(changes);
       changes.clear();
     }
-    due.forEach((cache, its) -> cache.apply(its.byKey, its.cleared, began));
+    due.forEach((cache, its) -> cache.writes.apply(its.byKey, its.cleared, began));
   }
 
   /** Takes back the values so far, for a rollback to a savepoint. Their keys are still evicted. */

@@ -1,0 +1,201 @@
+package dev.latchkey.internal.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.internal.cache.CacheTransaction.Pending;
+import dev.latchkey.internal.management.CacheStatistics;
+import dev.latchkey.locking.LoadTicket;
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Packed;
+import dev.latchkey.store.StoredEntry;
+import dev.latchkey.store.Watch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The lookups of a {@link MethodCache}, and how the results of its misses are stored. */
+final class MethodLoads {
+  private final MethodCache view;
+  private final CacheRuntime<Object, Object> cache;
+  private final Expiry expiry;
+
+  MethodLoads(MethodCache view, CacheRuntime<Object, Object> cache) {
+    this.view = view;
+    this.cache = cache;
+    this.expiry = view.expiry;
+  }
+
+  @Nullable Object get(Object key, @Nullable CacheTransaction transaction) {
+    Object value = peek(key, transaction);
+    if (value != null || cache.readThrough == null) {
+      return value;
+    }
+    return CacheReads.valueOf(loadMissed(key, transaction, cache.readThrough::load));
+  }
+
+  CompletableFuture<@Nullable Object> getAsync(Object key, @Nullable CacheTransaction transaction) {
+    ConfiguredLoader<Object, Object> loader = cache.readThrough;
+    if (loader == null || transaction != null) {
+      return cache.async.<@Nullable Object>read(() -> get(key, transaction));
+    }
+    CompletableFuture<@Nullable Object> read =
+        cache.async.<@Nullable Object>read(() -> peek(key, null));
+    return read.<@Nullable Object>thenCompose(
+        hit ->
+            hit != null
+                ? read
+                : cache.async.<@Nullable Object>offload(
+                    () -> CacheReads.valueOf(loadMissed(key, null, loader::load))));
+  }
+
+  LoadTicket<Object> beginLoad(Object key, @Nullable CacheTransaction transaction) {
+    return transaction == null
+        ? ticket(key, cache.store.claims().watch(key), null)
+        : beginLoad(key, System.nanoTime(), transaction);
+  }
+
+  LoadTicket<Object> beginLoad(
+      Object key, long beganNanoTime, @Nullable CacheTransaction transaction) {
+    return ticket(key, Watch.since(beganNanoTime), transaction);
+  }
+
+  @Nullable Object load(
+      Object key,
+      @Nullable CacheTransaction transaction,
+      Callable<@Nullable Object> method,
+      Consumer<RuntimeException> onFailure)
+      throws Exception {
+    List<@Nullable Object> result = new ArrayList<>(0);
+    try {
+      Object hit = peek(key, transaction);
+      if (hit != null) {
+        return hit;
+      }
+      StoredEntry<Object> entry =
+          loadMissed(
+              key,
+              transaction,
+              same -> {
+                try {
+                  result.add(method.call());
+                } catch (Exception e) {
+                  throw new MethodFailure(e);
+                }
+                return result.get(0);
+              });
+      if (result.isEmpty()) {
+        return CacheReads.valueOf(entry);
+      } else if (entry != null && entry.version() != 0) {
+        countPut(cache.statistics.start(CacheStatistics.PUT));
+      }
+    } catch (MethodFailure e) {
+      throw e.getCause() instanceof Exception thrown ? thrown : e;
+    } catch (RuntimeException e) {
+      onFailure.accept(e);
+    }
+    return result.isEmpty() ? method.call() : result.get(0);
+  }
+
+  CompletableFuture<@Nullable Object> loadAsync(
+      Object key,
+      @Nullable CacheTransaction transaction,
+      Supplier<? extends CompletionStage<?>> method,
+      Consumer<RuntimeException> onFailure) {
+    var call = new FutureMethod(method);
+    CompletableFuture<@Nullable Object> load =
+        loadMissedAsync(key, transaction, same -> call.load())
+            .whenComplete(
+                (value, failure) -> {
+                  if (value != null && call.hasRun() && transaction == null) {
+                    countPut(cache.statistics.start(CacheStatistics.PUT));
+                  }
+                });
+    return call.answer(load, onFailure);
+  }
+
+  boolean fill(Object key, Packed<Object> value, Watch watch) {
+    long start = cache.statistics.start(CacheStatistics.PUT);
+    boolean stored = cache.loads.complete(key, value, expiry, watch);
+    if (stored) {
+      countPut(start);
+    }
+    return stored;
+  }
+
+  private LoadTicket<Object> ticket(
+      Object key, Watch watch, @Nullable CacheTransaction transaction) {
+    return value -> {
+      Packed<Object> packed = cache.ensureOpen().writes.pack(key, value);
+      if (transaction != null && transaction.defers()) {
+        return transaction.addLoad(view, key, packed, watch.nanoTime());
+      }
+      return fill(key, packed, transaction == null ? watch : transaction.began);
+    };
+  }
+
+  private static @Nullable Watch watchOf(@Nullable CacheTransaction transaction) {
+    return transaction == null ? null : transaction.began;
+  }
+
+  private @Nullable Object peek(Object key, @Nullable CacheTransaction transaction) {
+    requireNonNull(key, "key");
+    Pending own = transaction == null ? null : transaction.find(view, key);
+    if (own == null) {
+      return cache.ensureOpen().reads.get(key);
+    }
+    return own.value() == null ? null : own.value().unpack();
+  }
+
+  private @Nullable StoredEntry<Object> loadMissed(
+      Object key,
+      @Nullable CacheTransaction transaction,
+      Function<Object, @Nullable Object> method) {
+    if (transaction == null || !transaction.defers()) {
+      return cache.loads.load(key, method, expiry, watchOf(transaction));
+    }
+    long began = System.nanoTime();
+    Packed<Object> value = cache.loads.pack(key, method.apply(key));
+    if (value == null) {
+      return null;
+    }
+    transaction.addLoad(view, key, value, began);
+    return new StoredEntry<>(value, 0, Expiry.NEVER);
+  }
+
+  /** In a transaction, the method must run on its thread, so the read is made here. */
+  private CompletableFuture<@Nullable Object> loadMissedAsync(
+      Object key,
+      @Nullable CacheTransaction transaction,
+      Function<Object, CompletionStage<Object>> method) {
+    try {
+      if (transaction == null) {
+        return AsyncLoad.get(cache.ensureOpen(), requireNonNull(key, "key"), method, expiry, null);
+      }
+      Object hit = peek(key, transaction);
+      if (hit != null) {
+        return CompletableFuture.completedFuture(hit);
+      }
+      LoadTicket<Object> ticket = beginLoad(key, transaction);
+      return method
+          .apply(key)
+          .<@Nullable Object>thenCompose(
+              value ->
+                  view.withoutBlocking(
+                      () -> value != null && ticket.complete(value) ? value : null))
+          .toCompletableFuture();
+    } catch (RuntimeException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  /** A loader's value is no put, but JCache defines the annotations as a get and then a put. */
+  private void countPut(long start) {
+    cache.statistics.changed(/* removed= */ false, 1, start);
+  }
+}
