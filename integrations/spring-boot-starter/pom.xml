@@ -18,6 +18,8 @@
   <!-- Built against the oldest supported versions. The tests are in ../spring-tests. -->
   <properties>
     <spring.version>6.2.19</spring.version>
+    <!-- Actuator reads the names of an endpoint's parameters. -->
+    <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
 
   <dependencies>
@@ -84,6 +86,43 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-health</artifactId>
       <version>4.2.0</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-actuator-autoconfigure</artifactId>
+      <version>3.5.16</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-core</artifactId>
+      <version>7.12.0</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- The newer one, for its DistributedLock. -->
+    <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-core</artifactId>
+      <version>7.2.0</version>
       <scope>provided</scope>
       <exclusions>
         <exclusion>

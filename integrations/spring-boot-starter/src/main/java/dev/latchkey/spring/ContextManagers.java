@@ -6,6 +6,7 @@ import dev.latchkey.SslContextSupplier;
 import dev.latchkey.store.StoreLocator;
 import java.io.IOException;
 import java.net.URI;
+import java.time.InstantSource;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Properties;
@@ -24,6 +25,8 @@ import org.springframework.util.ClassUtils;
 /** Opens the JCache manager of an application context. */
 final class ContextManagers {
   static final String PROVIDER = "dev.latchkey.LatchkeyCachingProvider";
+
+  private static final String CLOCK = "latchkey.clock";
 
   private ContextManagers() {}
 
@@ -47,6 +50,10 @@ final class ContextManagers {
     settings.put(StoreLocator.KEY, new BootRedisLocator(context));
     addBean(context, CredentialsSupplier.class, "latchkey.credentials", settings);
     addBean(context, SslContextSupplier.class, "latchkey.ssl-context", settings);
+    settings.computeIfPresent(
+        CLOCK,
+        (key, text) ->
+            text.toString().strip().equalsIgnoreCase("bean") ? clockBean(context) : text);
     BootCustomizers.apply(context, "JCachePropertiesCustomizer", settings);
     if (AutoConfigurationPackages.has(context)) {
       for (String own : AutoConfigurationPackages.get(context)) {
@@ -75,6 +82,17 @@ final class ContextManagers {
   private static void addBean(
       ApplicationContext context, Class<?> type, String key, Properties settings) {
     settings.computeIfAbsent(key, absent -> context.getBeanProvider(type).getIfAvailable());
+  }
+
+  /** Only on request: an application's clock may be fixed, or be set back, for other reasons. */
+  private static InstantSource clockBean(ApplicationContext context) {
+    InstantSource clock = context.getBeanProvider(InstantSource.class).getIfUnique();
+    if (clock == null) {
+      throw new CacheException(
+          "Bad setting %s: bean needs one Clock or InstantSource bean, or a @Primary one, and there are %s."
+              .formatted(CLOCK, List.of(context.getBeanNamesForType(InstantSource.class))));
+    }
+    return clock;
   }
 
   private static @Nullable URI settingsFile(ApplicationContext context) {

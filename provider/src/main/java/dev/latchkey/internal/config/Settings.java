@@ -12,6 +12,7 @@ import dev.latchkey.store.SettingParsers;
 import dev.latchkey.store.SharedStoreSettings;
 import dev.latchkey.store.StoreProvider;
 import java.net.URI;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,10 +26,12 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import javax.cache.CacheException;
 import javax.cache.configuration.CompleteConfiguration;
 import javax.cache.configuration.Configuration;
 import javax.cache.configuration.Factory;
 import javax.cache.configuration.FactoryBuilder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One manager's settings, checked when they are loaded and unchanging afterwards.
@@ -53,9 +56,13 @@ public final class Settings {
       ManagerSetting.of(
           "memory-budget", MAXIMUM_HEAP / 4, text -> SettingParsers.budget(text, MAXIMUM_HEAP));
 
+  private static final ManagerSetting<Optional<Factory<InstantSource>>> CLOCK =
+      ManagerSetting.ofObject("clock", InstantSource.class);
+
   /** The table of manager settings that do not depend on the store. */
   private static final List<ManagerSetting<?>> ON_EVERY_STORE =
-      List.of(MEMORY_BUDGET, CopySettings.SHARED_TYPES, SharedStoreSettings.ALLOWED_PACKAGES);
+      List.of(
+          MEMORY_BUDGET, CLOCK, CopySettings.SHARED_TYPES, SharedStoreSettings.ALLOWED_PACKAGES);
 
   private final Map<String, ManagerSetting<?>> managerSettings = new TreeMap<>();
   private final Map<String, Object> managerValues = new HashMap<>();
@@ -68,6 +75,9 @@ public final class Settings {
   private final ClassLoader loader;
   private final String location;
   private final StoreProvider store;
+
+  /** The clock of caches whose code sets none, or null for the system's. */
+  private final @Nullable InstantSource clock;
 
   Settings(
       List<Property> weakestFirst, ClassLoader loader, Function<String, StoreProvider> stores) {
@@ -88,6 +98,7 @@ public final class Settings {
       }
     }
     fallback.forEach(defaults::putIfAbsent);
+    clock = get(CLOCK).map(Factory::create).orElse(null);
   }
 
   /**
@@ -162,6 +173,14 @@ public final class Settings {
    * @throws javax.cache.CacheException naming the first property for which there is a refusal
    */
   public void checkCacheSettings(Function<LatchkeyConfiguration<?, ?>, Optional<String>> refusal) {
+    if (clock != null) {
+      refusal
+          .apply(new LatchkeyConfiguration<>().setClock(clock).setStore(defaultStore()))
+          .ifPresent(
+              reason -> {
+                throw new CacheException("Bad setting latchkey.clock: " + reason);
+              });
+    }
     for (var level :
         Stream.concat(Stream.of(defaults), declaredNames().map(this::declaredFor)).toList()) {
       level.forEach(
@@ -192,7 +211,7 @@ public final class Settings {
     var inherited = new LatchkeyConfiguration<K, V>();
     defaults.forEach((setting, property) -> setting.binder.bind(inherited, property, loader));
     adjustDefaults.accept(inherited);
-    return own.withDefaults(inherited);
+    return own.withDefaults(inherited).setClock(own.getClock() != null ? own.getClock() : clock);
   }
 
   private CacheStore storeOf(Map<CacheSetting<?>, Property> level) {

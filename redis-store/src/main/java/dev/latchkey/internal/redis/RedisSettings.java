@@ -72,7 +72,8 @@ record RedisSettings(
   /** Returns why a cache on Redis cannot have these settings, if it cannot. */
   Optional<String> refusal(LatchkeyConfiguration<?, ?> cache) {
     if (cache.getClock() != null) {
-      return unsupported("setClock", "Leases and expiry run on the server's clock.");
+      return unsupported(
+          "setClock or latchkey.clock", "Leases and expiry run on the server's clock.");
     } else if (cache.getMaximumMemory().isPresent()) {
       return unsupported("maximum-memory", "Use maximum-size, or Redis's maxmemory.");
     } else if (clustered()

@@ -3,6 +3,7 @@ package dev.latchkey.internal.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.latchkey.LatchkeyCachingProvider;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.internal.redis.script.StoredFormat;
 import dev.latchkey.locking.Change;
@@ -284,6 +285,13 @@ class MemoryTest extends Managers {
     }
     var late = cache(properties).changes(FeedStart.after(position));
     assertThatThrownBy(() -> late.poll(1, PATIENCE)).isInstanceOf(FeedGapException.class);
+  }
+
+  @Test
+  void aManagersClockIsRefusedAtOnce() {
+    properties.put("latchkey.clock", InstantSource.system());
+    assertThatThrownBy(() -> new LatchkeyCachingProvider().getCacheManager(null, null, properties))
+        .hasMessageContainingAll("Bad setting latchkey.clock", "server's clock");
   }
 
   @Test
