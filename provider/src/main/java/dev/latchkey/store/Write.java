@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param watch if the put is outdated by this, its outcome is {@code CANCELLED}. A load, which is a
  *     write {@link #ifAbsent} or a load's commit, then changes nothing, and it never ends a lock.
  *     Any other put deletes the key instead.
+ * @param tags the tags of what is stored, or null to keep all that the entry has
  * @param <V> the type of the value
  */
 public record Write<V>(
@@ -23,7 +24,8 @@ public record Write<V>(
     long version,
     long token,
     boolean returnsPrevious,
-    @Nullable Watch watch) {
+    @Nullable Watch watch,
+    @Nullable EntryTags tags) {
 
   /** What a write asks of the entry that it finds. */
   public enum Condition {
@@ -35,49 +37,56 @@ public record Write<V>(
 
   /** Returns an unconditional put. */
   public static <V> Write<V> put(Packed<V> value, Expiry expiry) {
-    return new Write<>(value, expiry, Condition.ANY, 0, 0, /* returnsPrevious= */ false, null);
+    return new Write<>(
+        value, expiry, Condition.ANY, 0, 0, /* returnsPrevious= */ false, null, null);
   }
 
   /** Returns an unconditional delete. */
   public static <V> Write<V> delete() {
     return new Write<>(
-        null, Expiry.ETERNAL, Condition.ANY, 0, 0, /* returnsPrevious= */ false, null);
+        null, Expiry.ETERNAL, Condition.ANY, 0, 0, /* returnsPrevious= */ false, null, null);
   }
 
   /** Returns this write, for an absent key only. */
   public Write<V> ifAbsent() {
-    return new Write<>(value, expiry, Condition.ABSENT, 0, token, returnsPrevious, watch);
+    return new Write<>(value, expiry, Condition.ABSENT, 0, token, returnsPrevious, watch, tags);
   }
 
   /** Returns this write, for a present key only. */
   public Write<V> ifPresent() {
-    return new Write<>(value, expiry, Condition.PRESENT, 0, token, returnsPrevious, watch);
+    return new Write<>(value, expiry, Condition.PRESENT, 0, token, returnsPrevious, watch, tags);
   }
 
   /** Returns this write, for an entry with that version only. */
   public Write<V> ifVersion(long expected) {
-    return new Write<>(value, expiry, Condition.VERSION, expected, token, returnsPrevious, watch);
+    return new Write<>(
+        value, expiry, Condition.VERSION, expected, token, returnsPrevious, watch, tags);
   }
 
   /** Returns this write, as the last act of that lock. */
   public Write<V> unlocking(long lockToken) {
-    return new Write<>(value, expiry, condition, version, lockToken, returnsPrevious, watch);
+    return new Write<>(value, expiry, condition, version, lockToken, returnsPrevious, watch, tags);
   }
 
   /** Returns this write, asking for the entry that was there. */
   public Write<V> returningPrevious() {
     return new Write<>(
-        value, expiry, condition, version, token, /* returnsPrevious= */ true, watch);
+        value, expiry, condition, version, token, /* returnsPrevious= */ true, watch, tags);
   }
 
   /** Returns this write with another expiry. */
   public Write<V> expiring(Expiry other) {
-    return new Write<>(value, other, condition, version, token, returnsPrevious, watch);
+    return new Write<>(value, other, condition, version, token, returnsPrevious, watch, tags);
   }
 
   /** Returns this write with a watch, or with none. */
   public Write<V> watching(@Nullable Watch since) {
-    return new Write<>(value, expiry, condition, version, token, returnsPrevious, since);
+    return new Write<>(value, expiry, condition, version, token, returnsPrevious, since, tags);
+  }
+
+  /** Returns this write with those tags. */
+  public Write<V> tagged(EntryTags other) {
+    return new Write<>(value, expiry, condition, version, token, returnsPrevious, watch, other);
   }
 
   /** Returns how this write meets a hold, when it goes straight to the store. */

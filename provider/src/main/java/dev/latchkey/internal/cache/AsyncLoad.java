@@ -8,9 +8,9 @@ import dev.latchkey.internal.cache.Stampedes.Unstored;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
-import dev.latchkey.store.Packed;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Watch;
+import dev.latchkey.store.Write;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -36,7 +36,7 @@ final class AsyncLoad<K, V> {
   private final CacheRuntime<K, V> cache;
   private final K key;
   private final Function<? super K, ? extends CompletionStage<? extends V>> loader;
-  private final Expiry expiry;
+  private final View<V> view;
   private final @Nullable Watch watch;
   private final Stampede<V> stampede;
   private final CompletableFuture<@Nullable StoredEntry<V>> result;
@@ -54,12 +54,12 @@ final class AsyncLoad<K, V> {
       CacheRuntime<K, V> cache,
       K key,
       Function<? super K, ? extends CompletionStage<? extends V>> loader,
-      Expiry expiry,
+      View<V> view,
       @Nullable Watch watch) {
     this.cache = cache;
     this.key = key;
     this.loader = loader;
-    this.expiry = expiry;
+    this.view = view;
     this.watch = watch;
     this.stampede = cache.loads.stampedes.join(key);
     this.result = cache.async.newFuture();
@@ -70,7 +70,7 @@ final class AsyncLoad<K, V> {
       CacheRuntime<K, V> cache,
       K key,
       Function<? super K, ? extends CompletionStage<? extends V>> loader,
-      Expiry expiry,
+      View<V> view,
       @Nullable Watch watch) {
     return cache
         .async
@@ -79,7 +79,7 @@ final class AsyncLoad<K, V> {
             hit ->
                 hit != null
                     ? CompletableFuture.<@Nullable V>completedFuture(hit)
-                    : new AsyncLoad<>(cache, key, loader, expiry, watch).run());
+                    : new AsyncLoad<>(cache, key, loader, view, watch).run());
   }
 
   private CompletableFuture<@Nullable V> run() {
@@ -185,9 +185,9 @@ final class AsyncLoad<K, V> {
 
   /** Packs at once, since whoever completed the loader's future may go on to change the value. */
   private void succeed(CacheLoads<K, V>.Miss miss, @Nullable V value) {
-    Packed<V> packed;
+    Write<V> put;
     try {
-      packed = cache.loads.pack(key, value);
+      put = cache.loads.putting(key, value, view);
     } catch (RuntimeException | Error e) {
       giveUpHold(miss);
       result.completeExceptionally(e);
@@ -199,11 +199,11 @@ final class AsyncLoad<K, V> {
             () -> {
               try (var scope = cache.events.begin(/* holdsKeys= */ true, /* endsLock= */ false);
                   var hold = miss.hold) {
-                return miss.complete(packed, expiry, scope);
+                return miss.complete(put, scope);
               }
             });
     if (!inTime) {
-      result.complete(packed == null ? null : new StoredEntry<>(packed, 0, Expiry.NEVER));
+      result.complete(put == null ? null : CacheLoads.unstored(put));
     }
   }
 

@@ -41,7 +41,8 @@ final class BulkWrites<K, V> {
     this.cache = cache;
   }
 
-  void putAll(Map<? extends K, ? extends V> map, Expiry expiry) {
+  void putAll(Map<? extends K, ? extends V> map, View<V> view) {
+    Expiry expiry = view.expiry();
     Map<? extends K, ? extends V> entries = cache.arguments.entries(map);
     List<K> keys = new ArrayList<>(entries.size());
     List<Packed<V>> values = new ArrayList<>(entries.size());

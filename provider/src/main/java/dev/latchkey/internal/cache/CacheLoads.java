@@ -9,7 +9,6 @@ import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.Outcome;
-import dev.latchkey.store.Packed;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Watch;
 import dev.latchkey.store.Write;
@@ -48,17 +47,17 @@ final class CacheLoads<K, V> {
   @Nullable StoredEntry<V> load(
       K key,
       Function<? super K, ? extends @Nullable V> loader,
-      Expiry expiry,
+      View<V> view,
       @Nullable Watch watch) {
     try (var scope = cache.events.begin(/* holdsKeys= */ true, /* endsLock= */ false)) {
       try (var hold = cache.holds.ifFree(key, Intent.LOAD)) {
         if (hold != null) {
-          return load(new Miss(key, null, hold, watch), loader, expiry, scope);
+          return load(new Miss(key, null, hold, watch), loader, view, scope);
         }
       }
       Stampede<V> stampede = stampedes.join(key);
       try (var hold = cache.holds.one(key, Intent.LOAD, /* token= */ 0, /* withValue= */ true)) {
-        return load(new Miss(key, stampede, hold, watch), loader, expiry, scope);
+        return load(new Miss(key, stampede, hold, watch), loader, view, scope);
       } finally {
         stampedes.leave(key, stampede);
       }
@@ -67,7 +66,7 @@ final class CacheLoads<K, V> {
 
   /** Returns what there is, or what could be loaded, for keys that were just missed. */
   Map<K, StoredEntry<V>> loadAll(
-      List<K> keys, Function<? super Set<K>, ? extends Map<K, V>> loader, Expiry expiry) {
+      List<K> keys, Function<? super Set<K>, ? extends Map<K, V>> loader, View<V> view) {
     Map<K, Stampede<V>> joined = new HashMap<>();
     Map<K, StoredEntry<V>> entries = new HashMap<>();
     try {
@@ -84,7 +83,7 @@ final class CacheLoads<K, V> {
             wanted.add(miss);
           }
         }
-        entries.putAll(completeAll(wanted, loader, expiry, scope));
+        entries.putAll(completeAll(wanted, loader, view, scope));
       }
     } finally {
       joined.forEach(stampedes::leave);
@@ -96,7 +95,7 @@ final class CacheLoads<K, V> {
   void preload(
       List<K> keys,
       Function<? super Set<K>, ? extends Map<K, V>> loader,
-      Expiry expiry,
+      View<V> view,
       boolean replace) {
     try (var scope = cache.events.begin(/* holdsKeys= */ true, /* endsLock= */ false);
         var held = cache.holds.all(keys, Intent.LOAD)) {
@@ -109,14 +108,14 @@ final class CacheLoads<K, V> {
           hold.close();
         }
       }
-      completeAll(wanted, loader, expiry, scope);
+      completeAll(wanted, loader, view, scope);
     }
   }
 
   /** Stores what was loaded without a hold, and returns false if it is outdated or not needed. */
-  boolean complete(K key, Packed<V> value, Expiry expiry, Watch watch) {
+  boolean complete(K key, Write<V> put, Watch watch) {
     Write<V> write =
-        Write.put(value, cache.expiryRules.forCreation(expiry)).ifAbsent().watching(watch);
+        put.expiring(cache.expiryRules.forCreation(put.expiry())).ifAbsent().watching(watch);
     try (var scope = cache.events.begin(/* holdsKeys= */ false, /* endsLock= */ false)) {
       return cache.store.writes().write(key, write, scope).isDone();
     }
@@ -124,22 +123,27 @@ final class CacheLoads<K, V> {
 
   /** Commits a loaded value, unless the key is locked. */
   StoredEntry<V> commit(Write<V> put, Hold<K, V> hold, ChangeSink<K, V> sink) {
-    Packed<V> value = requireNonNull(put.value());
     if (hold.remainingLease() != 0) {
-      return new StoredEntry<>(value, 0, Expiry.NEVER);
+      return unstored(put);
     }
     Outcome<V> outcome = cache.writes.commit(put, hold, sink);
-    return new StoredEntry<>(value, outcome.version(), outcome.deadline());
+    return new StoredEntry<>(requireNonNull(put.value()), outcome.version(), outcome.deadline());
   }
 
-  @Nullable Packed<V> pack(K key, @Nullable V value) {
-    return value == null ? null : cache.writes.pack(key, value);
+  /** Returns the put of what a loader gave, or null if that was nothing. */
+  @Nullable Write<V> putting(K key, @Nullable V value, View<V> view) {
+    return value == null ? null : cache.writes.putting(key, value, view);
+  }
+
+  /** Returns the entry for the caller of a load that was not stored. */
+  static <V> StoredEntry<V> unstored(Write<V> put) {
+    return new StoredEntry<>(requireNonNull(put.value()), 0, Expiry.NEVER);
   }
 
   private @Nullable StoredEntry<V> load(
       Miss miss,
       Function<? super K, ? extends @Nullable V> loader,
-      Expiry expiry,
+      View<V> view,
       ChangeSink<K, V> sink) {
     if (miss.isAnswered()) {
       return miss.answer();
@@ -151,13 +155,13 @@ final class CacheLoads<K, V> {
       miss.fail(e);
       throw e;
     }
-    return miss.complete(pack(miss.key, value), expiry, sink);
+    return miss.complete(putting(miss.key, value, view), sink);
   }
 
   private Map<K, StoredEntry<V>> completeAll(
       List<Miss> misses,
       Function<? super Set<K>, ? extends Map<K, V>> loader,
-      Expiry expiry,
+      View<V> view,
       ChangeSink<K, V> sink) {
     Set<K> keys = new LinkedHashSet<>();
     misses.forEach(miss -> keys.add(miss.key));
@@ -170,8 +174,8 @@ final class CacheLoads<K, V> {
     }
     Map<K, StoredEntry<V>> entries = new HashMap<>();
     for (Miss miss : misses) {
-      Packed<V> packed = loaded == null ? null : pack(miss.key, loaded.get(miss.key));
-      putIfFound(entries, miss.key, miss.complete(packed, expiry, sink));
+      Write<V> put = loaded == null ? null : putting(miss.key, loaded.get(miss.key), view);
+      putIfFound(entries, miss.key, miss.complete(put, sink));
     }
     return entries;
   }
@@ -210,10 +214,8 @@ final class CacheLoads<K, V> {
           : requireNonNull(requireNonNull(stampede).result).get();
     }
 
-    @Nullable StoredEntry<V> complete(
-        @Nullable Packed<V> value, Expiry expiry, ChangeSink<K, V> sink) {
-      StoredEntry<V> loaded =
-          value == null ? null : commit(Write.put(value, expiry).watching(watch), hold, sink);
+    @Nullable StoredEntry<V> complete(@Nullable Write<V> put, ChangeSink<K, V> sink) {
+      StoredEntry<V> loaded = put == null ? null : commit(put.watching(watch), hold, sink);
       // What an older view of the database gave may be outdated for the others.
       if (watch == null && (loaded == null || hold.remainingLease() != 0)) {
         stampedes.share(key, stampede, hold, new Unstored<>(loaded, null));

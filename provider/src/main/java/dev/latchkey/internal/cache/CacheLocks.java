@@ -29,7 +29,7 @@ final class CacheLocks<K, V> {
    * A loaded entry can be removed before it is locked. Returning null would then say that the key
    * does not exist, and locking the value would undo the removal, so it is loaded again.
    */
-  @Nullable LockedEntry<K, V> getAndLock(K key, long lease, Expiry ifLoaded) {
+  @Nullable LockedEntry<K, V> getAndLock(K key, long lease, View<V> ifLoaded) {
     long start = cache.statistics.start(CacheStatistics.GET);
     LockGrant<V> grant = lockIfPresent(key, lease);
     cache.statistics.lookedUp(grant != null, start);
@@ -37,7 +37,7 @@ final class CacheLocks<K, V> {
       return handOver(key, grant, /* isAccess= */ true);
     }
     for (int loads = 0; loads < MOST_LOADS; loads++) {
-      if (cache.reads.loadThrough(key, ifLoaded) == null || ifLoaded.onCreate() == 0) {
+      if (cache.reads.loadThrough(key, ifLoaded) == null || ifLoaded.expiry().onCreate() == 0) {
         return null;
       }
       grant = lockIfPresent(key, lease);

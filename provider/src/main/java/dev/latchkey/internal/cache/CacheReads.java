@@ -58,11 +58,11 @@ final class CacheReads<K, V> {
   }
 
   /** Returns what read-through finds for a key that was just missed, or null without it. */
-  @Nullable StoredEntry<V> loadThrough(K key, Expiry expiry) {
-    return readThrough == null ? null : loads.load(key, readThrough::load, expiry, null);
+  @Nullable StoredEntry<V> loadThrough(K key, View<V> view) {
+    return readThrough == null ? null : loads.load(key, readThrough::load, view, null);
   }
 
-  @Nullable Versioned<V> getVersioned(K key, Expiry ifLoaded) {
+  @Nullable Versioned<V> getVersioned(K key, View<V> ifLoaded) {
     StoredEntry<V> entry = lookUp(key, /* knownVersion= */ 0);
     return versioned(entry != null ? entry : loadThrough(key, ifLoaded));
   }
@@ -75,7 +75,7 @@ final class CacheReads<K, V> {
   Map<K, V> getAll(
       List<K> keys,
       @Nullable Function<? super Set<K>, ? extends Map<K, V>> loader,
-      Expiry ifLoaded) {
+      View<V> ifLoaded) {
     long start = statistics.start(CacheStatistics.GET);
     // A batch saves round trips, but in this JVM it would only add an entry for each value.
     List<@Nullable StoredEntry<V>> entries =

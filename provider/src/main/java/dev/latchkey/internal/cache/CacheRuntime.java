@@ -130,7 +130,7 @@ public final class CacheRuntime<K, V> {
   /** Makes the cache, and starts what can reach it from outside: its listeners and MBeans. */
   public LatchkeyCache<K, V> start(UnaryOperator<LatchkeyCache<K, V>> decorator) {
     try {
-      LatchkeyCache<K, V> cache = decorator.apply(new LatchkeyCache<>(this, expiryRules.onWrite()));
+      LatchkeyCache<K, V> cache = decorator.apply(new LatchkeyCache<>(this, plainView()));
       eventSource = cache;
       settings.getCacheEntryListenerConfigurations().forEach(this::register);
       enableStatistics(settings.isStatisticsEnabled());
@@ -158,6 +158,10 @@ public final class CacheRuntime<K, V> {
     } finally {
       updateRoutes();
     }
+  }
+
+  View<V> plainView() {
+    return new View<>(expiryRules.onWrite(), /* tags= */ null);
   }
 
   /** Returns a detached copy of the settings as they are now. */

@@ -1,8 +1,10 @@
 package dev.latchkey.internal.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.latchkey.store.Packed;
 import dev.latchkey.store.Watch;
+import dev.latchkey.store.Write;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -50,10 +52,10 @@ public final class CacheTransaction {
     EVICT
   }
 
-  /** An action, the value that the transaction sees meanwhile, and the view that is to store it. */
-  record Pending(Action action, @Nullable Packed<Object> value, @Nullable MethodCache view) {}
+  /** An action, and the put whose value the transaction sees meanwhile. */
+  record Pending(Action action, @Nullable Write<Object> put) {}
 
-  private static final Pending EVICTED = new Pending(Action.EVICT, null, null);
+  private static final Pending EVICTED = new Pending(Action.EVICT, null);
 
   private static final class Changes {
     final Map<Object, Pending> byKey = new LinkedHashMap<>();
@@ -119,24 +121,24 @@ public final class CacheTransaction {
    * while the load's future is pending.
    */
   synchronized boolean addLoad(
-      MethodCache cache, Object key, Packed<Object> value, long beganNanoTime) {
+      MethodCache cache, Object key, Write<Object> put, long beganNanoTime) {
     Pending before = find(cache, key);
     boolean changed =
         before != null && before.action() != Action.LOAD && changedNanoTime - beganNanoTime > 0;
     boolean rolledBack = rolledBackNanoTime != null && rolledBackNanoTime - beganNanoTime > 0;
-    return !changed && !rolledBack && add(cache, key, Action.LOAD, value);
+    return !changed && !rolledBack && add(cache, key, Action.LOAD, put);
   }
 
   /** Records a change, and returns false if the transaction has ended, as it may under a future. */
   synchronized boolean add(
-      MethodCache cache, Object key, Action action, @Nullable Packed<Object> value) {
+      MethodCache cache, Object key, Action action, @Nullable Write<Object> put) {
     if (ended) {
       return false;
     }
     if (action != Action.LOAD) {
       changedNanoTime = System.nanoTime();
     }
-    long size = value == null ? 0 : BYTES_PER_CHANGE + value.weight();
+    long size = put == null ? 0 : BYTES_PER_CHANGE + requireNonNull(put.value()).weight();
     boolean fits = bytes + size <= MOST_BYTES;
     Pending before = find(cache, key);
     if (fits || action != Action.LOAD) {
@@ -146,9 +148,7 @@ public final class CacheTransaction {
       changes
           .computeIfAbsent(cache.whole, unused -> new Changes())
           .byKey
-          .put(
-              key,
-              fits ? new Pending(staysEvicted ? Action.EVICT : action, value, cache) : EVICTED);
+          .put(key, fits ? new Pending(staysEvicted ? Action.EVICT : action, put) : EVICTED);
       bytes += fits ? size : 0;
     }
     return true;

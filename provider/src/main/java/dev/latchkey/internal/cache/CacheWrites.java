@@ -52,6 +52,11 @@ final class CacheWrites<K, V> {
   }
 
   /** Checks and packs a value, so that one that cannot be stored fails before anything else. */
+  Write<V> putting(K key, V value, View<V> view) {
+    return Write.put(pack(key, value), view.expiry());
+  }
+
+  /** Does the same for a put that is known to give no tags. */
   Packed<V> pack(K key, V value) {
     arguments.checkEntry(key, value);
     return store.pack(value);

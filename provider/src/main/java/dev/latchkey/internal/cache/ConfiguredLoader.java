@@ -3,7 +3,6 @@ package dev.latchkey.internal.cache;
 import static java.lang.System.Logger.Level.WARNING;
 
 import dev.latchkey.internal.concurrent.TaskQueue;
-import dev.latchkey.store.Expiry;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,11 +45,11 @@ final class ConfiguredLoader<K, V> {
   }
 
   void loadAllInBackground(
-      List<K> keys, Expiry expiry, boolean replace, @Nullable CompletionListener listener) {
+      List<K> keys, View<V> view, boolean replace, @Nullable CompletionListener listener) {
     background.execute(
         () -> {
           try {
-            cache.ensureOpen().loads.preload(keys, this::loadAll, expiry, replace);
+            cache.ensureOpen().loads.preload(keys, this::loadAll, view, replace);
           } catch (RuntimeException | Error e) {
             reportFailure(e, listener);
             return;

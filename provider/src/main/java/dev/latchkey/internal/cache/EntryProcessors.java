@@ -3,7 +3,6 @@ package dev.latchkey.internal.cache;
 import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.internal.management.CacheStatistics;
-import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.StoredEntry;
@@ -27,22 +26,21 @@ final class EntryProcessors<K, V> {
     this.cache = cache;
   }
 
-  <T> @Nullable T invoke(K key, EntryProcessor<K, V, T> processor, Object[] args, Expiry expiry) {
+  <T> @Nullable T invoke(K key, EntryProcessor<K, V, T> processor, Object[] args, View<V> view) {
     long start = cache.statistics.start(CacheStatistics.GET);
     try (var scope = cache.events.begin(/* holdsKeys= */ true, /* endsLock= */ false);
         var hold = cache.holds.one(key, Intent.PROCESS, /* token= */ 0, /* withValue= */ true)) {
       StoredEntry<V> entry = hold.entry();
       cache.statistics.lookedUp(entry != null, start);
-      ProcessorEntry<K, V> edited = new ProcessorEntry<>(key, entry, cache);
+      ProcessorEntry<K, V> edited = new ProcessorEntry<>(key, entry, cache, view);
       T result = process(processor, edited, args);
       switch (edited.effect()) {
         case NONE -> {}
         case READ -> cache.reads.accessed(key, requireNonNull(entry));
-        case LOADED -> cache.loads.commit(Write.put(edited.loaded(), expiry), hold, scope);
+        case LOADED -> cache.loads.commit(edited.loaded(), hold, scope);
         case SET, REMOVED -> {
           V value = edited.getValue();
-          Write<V> write =
-              value == null ? Write.delete() : Write.put(cache.writes.pack(key, value), expiry);
+          Write<V> write = value == null ? Write.delete() : cache.writes.putting(key, value, view);
           long writeStart = cache.statistics.start(CacheWrites.kindOf(write));
           Outcome<V> outcome = cache.writes.writeThrough(key, value, write, hold, scope);
           cache.writes.settle(key, write, outcome, writeStart);
@@ -53,11 +51,11 @@ final class EntryProcessors<K, V> {
   }
 
   <T> Map<K, EntryProcessorResult<T>> invokeAll(
-      List<K> keys, EntryProcessor<K, V, T> processor, Object[] args, Expiry expiry) {
+      List<K> keys, EntryProcessor<K, V, T> processor, Object[] args, View<V> view) {
     Map<K, EntryProcessorResult<T>> results = new HashMap<>();
     for (K key : keys) {
       try {
-        T result = invoke(key, processor, args, expiry);
+        T result = invoke(key, processor, args, view);
         if (result != null) {
           results.put(key, () -> result);
         }

@@ -39,8 +39,8 @@ import javax.cache.processor.EntryProcessorResult;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cache, or a view of one with its own lifetime for entries. Each operation checks its arguments
- * and says what it examines and what it changes. The parts of the {@link CacheRuntime} do the rest.
+ * A cache, or a view of one with its own lifetime or tags. Each operation checks its arguments and
+ * says what it examines and what it changes. The parts of the {@link CacheRuntime} do the rest.
  *
  * @param <K> the type of keys
  * @param <V> the type of values
@@ -50,23 +50,22 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   final CacheRuntime<K, V> runtime;
 
-  /** The expiry of this view's writes and loads. */
-  final Expiry expiry;
+  final View<V> view;
 
   // Copied from the runtime, so that a get follows as few references as it can.
   private final StoreReads<K, V> storeReads;
   private final long onAccess;
 
-  LatchkeyCache(CacheRuntime<K, V> runtime, Expiry expiry) {
+  LatchkeyCache(CacheRuntime<K, V> runtime, View<V> view) {
     this.runtime = runtime;
-    this.expiry = expiry;
+    this.view = view;
     this.storeReads = runtime.store.reads();
     this.onAccess = runtime.expiryRules.onAccess();
   }
 
   /** Creates another view of that cache, for a {@link FrameworkSupport} to decorate. */
   protected LatchkeyCache(LatchkeyCache<K, V> cache) {
-    this(cache.runtime, cache.expiry);
+    this(cache.runtime, cache.view);
   }
 
   @Override
@@ -75,40 +74,38 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
         runtime.readsAreDirect
             ? storeReads.get(requireNonNull(key, "key"), onAccess)
             : open(key).reads.get(key);
-    return value != null ? value : CacheReads.valueOf(runtime.reads.loadThrough(key, expiry));
+    return value != null ? value : CacheReads.valueOf(runtime.reads.loadThrough(key, view));
   }
 
   @Override
   public @Nullable V get(K key, Function<? super K, ? extends @Nullable V> loader) {
     requireNonNull(loader, "loader");
     V value = open(key).reads.get(key);
-    return value != null
-        ? value
-        : CacheReads.valueOf(runtime.loads.load(key, loader, expiry, null));
+    return value != null ? value : CacheReads.valueOf(runtime.loads.load(key, loader, view, null));
   }
 
   @Override
   public Map<K, V> getAll(Set<? extends K> keys) {
     ConfiguredLoader<K, V> loader = open().readThrough;
-    return runtime.reads.getAll(listOf(keys), loader == null ? null : loader::loadAll, expiry);
+    return runtime.reads.getAll(listOf(keys), loader == null ? null : loader::loadAll, view);
   }
 
   @Override
   public Map<K, V> getAll(
       Set<? extends K> keys, Function<? super Set<K>, ? extends Map<K, V>> loader) {
-    return open().reads.getAll(listOf(keys), requireNonNull(loader, "loader"), expiry);
+    return open().reads.getAll(listOf(keys), requireNonNull(loader, "loader"), view);
   }
 
   @Override
   public CompletableFuture<@Nullable V> getAsync(
       K key, Function<? super K, ? extends CompletionStage<? extends V>> loader) {
-    return AsyncLoad.get(open(key), key, requireNonNull(loader, "loader"), expiry, null);
+    return AsyncLoad.get(open(key), key, requireNonNull(loader, "loader"), view, null);
   }
 
   @Override
   public LoadTicket<V> beginLoad(K key) {
     Watch watch = open(key).store.claims().watch(key);
-    return value -> open().loads.complete(key, runtime.writes.pack(key, value), expiry, watch);
+    return value -> runtime.loads.complete(key, putting(key, value), watch);
   }
 
   @Override
@@ -118,7 +115,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   @Override
   public @Nullable Versioned<V> getVersioned(K key) {
-    return open(key).reads.getVersioned(key, expiry);
+    return open(key).reads.getVersioned(key, view);
   }
 
   @Override
@@ -137,7 +134,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
     ConfiguredLoader<K, V> loader = open().loader;
     List<K> wanted = listOf(keys);
     if (loader != null) {
-      loader.loadAllInBackground(wanted, expiry, replaceExisting, listener);
+      loader.loadAllInBackground(wanted, view, replaceExisting, listener);
     } else if (listener != null) {
       listener.onCompletion();
     }
@@ -146,7 +143,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
   @Override
   public void put(K key, V value) {
     if (runtime.putsAreDirect) {
-      runtime.writes.putDirectly(key, value, expiry);
+      runtime.writes.putDirectly(key, value, view.expiry());
     } else {
       apply(key, value, putting(key, value));
     }
@@ -164,7 +161,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   @Override
   public void putAll(Map<? extends K, ? extends V> map) {
-    open().bulkWrites.putAll(map, expiry);
+    open().bulkWrites.putAll(map, view);
   }
 
   @Override
@@ -241,7 +238,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
   public <T> @Nullable T invoke(K key, EntryProcessor<K, V, T> processor, Object... arguments) {
     return open(key)
         .processors
-        .invoke(key, requireNonNull(processor, "processor"), arguments, expiry);
+        .invoke(key, requireNonNull(processor, "processor"), arguments, view);
   }
 
   @Override
@@ -249,7 +246,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
       Set<? extends K> keys, EntryProcessor<K, V, T> processor, Object... arguments) {
     return open()
         .processors
-        .invokeAll(listOf(keys), requireNonNull(processor, "processor"), arguments, expiry);
+        .invokeAll(listOf(keys), requireNonNull(processor, "processor"), arguments, view);
   }
 
   @Override
@@ -259,7 +256,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   @Override
   public @Nullable LockedEntry<K, V> getAndLock(K key, Duration lease) {
-    return open(key).locks.getAndLock(key, nanos("lease", lease), expiry);
+    return open(key).locks.getAndLock(key, nanos("lease", lease), view);
   }
 
   @Override
@@ -298,13 +295,15 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
   @Override
   public LockingCache<K, V> withTimeToLive(Duration timeToLive) {
     long lifetime = nanos("timeToLive", timeToLive);
-    return new LatchkeyCache<>(open(), new Expiry(lifetime, lifetime, /* fixed= */ true));
+    return new LatchkeyCache<>(
+        open(), view.expiring(new Expiry(lifetime, lifetime, /* fixed= */ true)));
   }
 
   @Override
   public LockingCache<K, V> keepingTimeToLive() {
-    return new LatchkeyCache<>(
-        open(), new Expiry(expiry.onCreate(), Expiry.KEEP, expiry.fixed(), expiry.ceiling()));
+    Expiry expiry = view.expiry();
+    var keeping = new Expiry(expiry.onCreate(), Expiry.KEEP, expiry.fixed(), expiry.ceiling());
+    return new LatchkeyCache<>(open(), view.expiring(keeping));
   }
 
   @Override
@@ -398,7 +397,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
   /** Gets as {@link #get} does, and first shows a decorator the entry, readable or not, or null. */
   protected final @Nullable V getSeeing(K key, Consumer<@Nullable StoredEntry<V>> witness) {
     V value = open(key).reads.getThroughEntry(key, witness);
-    return value != null ? value : CacheReads.valueOf(runtime.reads.loadThrough(key, expiry));
+    return value != null ? value : CacheReads.valueOf(runtime.reads.loadThrough(key, view));
   }
 
   /** Puts as {@link #put} does, with the condition that a decorator adds to the write. */
@@ -423,7 +422,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
   }
 
   private Write<V> putting(K key, V value) {
-    return Write.put(open().writes.pack(key, value), expiry);
+    return open().writes.putting(key, value, view);
   }
 
   private Write<V> deleting(K key) {

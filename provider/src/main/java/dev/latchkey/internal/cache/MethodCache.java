@@ -5,7 +5,6 @@ import static java.lang.System.Logger.Level.ERROR;
 import dev.latchkey.internal.concurrent.ThrottledLog;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LoadTicket;
-import dev.latchkey.store.Expiry;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -34,7 +33,7 @@ public final class MethodCache {
   /** This, or the one whose view it is. A transaction keeps the changes of all views together. */
   final MethodCache whole;
 
-  final Expiry expiry;
+  final View<Object> view;
   final MethodLoads loads;
   final MethodWrites writes;
   private final ThrottledLog failures;
@@ -46,7 +45,7 @@ public final class MethodCache {
   MethodCache(CacheRuntime<Object, Object> cache) {
     this.cache = cache;
     whole = this;
-    expiry = cache.expiryRules.onWrite();
+    view = cache.plainView();
     failures = new ThrottledLog(MethodCache.class, ERROR);
     declared = ConcurrentHashMap.newKeySet();
     typeDeclarations = cache.store.typeDeclarations();
@@ -55,9 +54,9 @@ public final class MethodCache {
     cache.store.claims().expectWatches();
   }
 
-  private MethodCache(MethodCache whole, Expiry expiry) {
+  private MethodCache(MethodCache whole, View<Object> view) {
     this.whole = whole;
-    this.expiry = expiry;
+    this.view = view;
     cache = whole.cache;
     failures = whole.failures;
     declared = whole.declared;
@@ -72,9 +71,10 @@ public final class MethodCache {
    */
   public static @Nullable MethodCache of(Cache<?, ?> cache) {
     try {
-      LatchkeyCache<?, ?> view = cache.unwrap(LatchkeyCache.class);
-      MethodCache whole = view.runtime.methodCache();
-      return whole.expiry.equals(view.expiry) ? whole : new MethodCache(whole, view.expiry);
+      @SuppressWarnings("unchecked") // Types are checked when a value is packed.
+      LatchkeyCache<Object, Object> own = cache.unwrap(LatchkeyCache.class);
+      MethodCache whole = own.runtime.methodCache();
+      return whole.view.equals(own.view) ? whole : new MethodCache(whole, own.view);
     } catch (IllegalArgumentException anotherProviders) {
       return null;
     }

@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.latchkey.internal.cache.CacheTransaction.Pending;
 import dev.latchkey.internal.management.CacheStatistics;
 import dev.latchkey.locking.LoadTicket;
-import dev.latchkey.store.Expiry;
-import dev.latchkey.store.Packed;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Watch;
+import dev.latchkey.store.Write;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -21,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The lookups of a {@link MethodCache}, and how the results of its misses are stored. */
 final class MethodLoads {
-  private final MethodCache view;
+  private final MethodCache methods;
   private final CacheRuntime<Object, Object> cache;
-  private final Expiry expiry;
+  private final View<Object> view;
 
-  MethodLoads(MethodCache view, CacheRuntime<Object, Object> cache) {
-    this.view = view;
+  MethodLoads(MethodCache methods, CacheRuntime<Object, Object> cache) {
+    this.methods = methods;
     this.cache = cache;
-    this.expiry = view.expiry;
+    this.view = methods.view;
   }
 
   @Nullable Object get(Object key, @Nullable CacheTransaction transaction) {
@@ -119,9 +118,9 @@ final class MethodLoads {
     return call.answer(load, onFailure);
   }
 
-  boolean fill(Object key, Packed<Object> value, Watch watch) {
+  boolean fill(Object key, Write<Object> put, Watch watch) {
     long start = cache.statistics.start(CacheStatistics.PUT);
-    boolean stored = cache.loads.complete(key, value, expiry, watch);
+    boolean stored = cache.loads.complete(key, put, watch);
     if (stored) {
       countPut(start);
     }
@@ -131,11 +130,11 @@ final class MethodLoads {
   private LoadTicket<Object> ticket(
       Object key, Watch watch, @Nullable CacheTransaction transaction) {
     return value -> {
-      Packed<Object> packed = cache.ensureOpen().writes.pack(key, value);
+      Write<Object> put = cache.ensureOpen().writes.putting(key, value, view);
       if (transaction != null && transaction.defers()) {
-        return transaction.addLoad(view, key, packed, watch.nanoTime());
+        return transaction.addLoad(methods, key, put, watch.nanoTime());
       }
-      return fill(key, packed, transaction == null ? watch : transaction.began);
+      return fill(key, put, transaction == null ? watch : transaction.began);
     };
   }
 
@@ -145,11 +144,11 @@ final class MethodLoads {
 
   private @Nullable Object peek(Object key, @Nullable CacheTransaction transaction) {
     requireNonNull(key, "key");
-    Pending own = transaction == null ? null : transaction.find(view, key);
+    Pending own = transaction == null ? null : transaction.find(methods, key);
     if (own == null) {
       return cache.ensureOpen().reads.get(key);
     }
-    return own.value() == null ? null : own.value().unpack();
+    return own.put() == null ? null : requireNonNull(own.put().value()).unpack();
   }
 
   private @Nullable StoredEntry<Object> loadMissed(
@@ -157,15 +156,15 @@ final class MethodLoads {
       @Nullable CacheTransaction transaction,
       Function<Object, @Nullable Object> method) {
     if (transaction == null || !transaction.defers()) {
-      return cache.loads.load(key, method, expiry, watchOf(transaction));
+      return cache.loads.load(key, method, view, watchOf(transaction));
     }
     long began = System.nanoTime();
-    Packed<Object> value = cache.loads.pack(key, method.apply(key));
-    if (value == null) {
+    Write<Object> put = cache.loads.putting(key, method.apply(key), view);
+    if (put == null) {
       return null;
     }
-    transaction.addLoad(view, key, value, began);
-    return new StoredEntry<>(value, 0, Expiry.NEVER);
+    transaction.addLoad(methods, key, put, began);
+    return CacheLoads.unstored(put);
   }
 
   /** In a transaction, the method must run on its thread, so the read is made here. */
@@ -175,7 +174,7 @@ final class MethodLoads {
       Function<Object, CompletionStage<Object>> method) {
     try {
       if (transaction == null) {
-        return AsyncLoad.get(cache.ensureOpen(), requireNonNull(key, "key"), method, expiry, null);
+        return AsyncLoad.get(cache.ensureOpen(), requireNonNull(key, "key"), method, view, null);
       }
       Object hit = peek(key, transaction);
       if (hit != null) {
@@ -186,7 +185,7 @@ final class MethodLoads {
           .apply(key)
           .<@Nullable Object>thenCompose(
               value ->
-                  view.withoutBlocking(
+                  methods.withoutBlocking(
                       () -> value != null && ticket.complete(value) ? value : null))
           .toCompletableFuture();
     } catch (RuntimeException e) {

@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.latchkey.internal.cache.CacheTransaction.Action;
 import dev.latchkey.internal.cache.CacheTransaction.Pending;
 import dev.latchkey.locking.EntryLockedException;
-import dev.latchkey.store.Expiry;
-import dev.latchkey.store.Packed;
 import dev.latchkey.store.StoreUnavailableException;
 import dev.latchkey.store.Watch;
 import dev.latchkey.store.Write;
@@ -18,33 +16,31 @@ import org.jspecify.annotations.Nullable;
 
 /** The puts and evictions of a {@link MethodCache}, at once or when their transaction ends. */
 final class MethodWrites {
-  private final MethodCache view;
+  private final MethodCache methods;
   private final CacheRuntime<Object, Object> cache;
-  private final Expiry expiry;
 
-  MethodWrites(MethodCache view, CacheRuntime<Object, Object> cache) {
-    this.view = view;
+  MethodWrites(MethodCache methods, CacheRuntime<Object, Object> cache) {
+    this.methods = methods;
     this.cache = cache;
-    this.expiry = view.expiry;
   }
 
   void put(Object key, Object value, long beganNanoTime, @Nullable CacheTransaction transaction) {
-    Packed<Object> packed;
+    Write<Object> put;
     try {
-      packed = cache.ensureOpen().writes.pack(key, value);
+      put = cache.ensureOpen().writes.putting(key, value, methods.view);
     } catch (RuntimeException e) {
       throw afterDropping(key, transaction, e);
     }
     if (transaction == null || !transaction.defers()) {
       Watch watch = transaction == null ? Watch.since(beganNanoTime) : transaction.began;
       // A writer runs under a hold, so the database and the cache get the puts in the same order.
-      store(key, value, Write.put(packed, expiry).watching(cache.writer == null ? watch : null));
+      store(key, value, put.watching(cache.writer == null ? watch : null));
       return;
     }
     if (cache.writer != null) {
       cache.writer.apply(key, value); // Its write is part of the transaction.
     }
-    if (!transaction.add(view, key, cache.writer == null ? Action.PUT : Action.EVICT, packed)) {
+    if (!transaction.add(methods, key, cache.writer == null ? Action.PUT : Action.EVICT, put)) {
       cache.writes.drop(key);
     }
   }
@@ -53,7 +49,7 @@ final class MethodWrites {
     boolean deferred =
         transaction != null
             && transaction.defers()
-            && transaction.add(view, key, Action.EVICT, null);
+            && transaction.add(methods, key, Action.EVICT, null);
     try {
       return (atOnce || !deferred || cache.writer != null)
           && cache
@@ -67,7 +63,7 @@ final class MethodWrites {
   }
 
   void clear(boolean atOnce, @Nullable CacheTransaction transaction) {
-    boolean deferred = transaction != null && transaction.defers() && transaction.clear(view);
+    boolean deferred = transaction != null && transaction.defers() && transaction.clear(methods);
     if (atOnce || !deferred || cache.writer != null) {
       try {
         cache.ensureOpen().bulkWrites.removeAll(/* throughWriter= */ true);
@@ -101,13 +97,11 @@ final class MethodWrites {
     // given.
     for (Map.Entry<Object, Pending> change : changes.entrySet()) {
       Object key = change.getKey();
-      Packed<Object> value = change.getValue().value();
-      MethodCache through = change.getValue().view();
-      if (value != null && through != null) {
+      Write<Object> put = change.getValue().put();
+      if (put != null) {
         switch (change.getValue().action()) {
-          case LOAD -> attempt(() -> through.loads.fill(key, value, began));
-          case PUT ->
-              attempt(() -> store(key, null, Write.put(value, through.expiry).watching(began)));
+          case LOAD -> attempt(() -> methods.loads.fill(key, put, began));
+          case PUT -> attempt(() -> store(key, null, put.watching(began)));
           case EVICT -> {}
         }
       }
@@ -129,7 +123,7 @@ final class MethodWrites {
     try {
       if (transaction == null
           || !transaction.defers()
-          || !transaction.add(view, key, Action.EVICT, null)) {
+          || !transaction.add(methods, key, Action.EVICT, null)) {
         cache.writes.drop(key);
       }
     } catch (RuntimeException e) {
@@ -150,7 +144,7 @@ final class MethodWrites {
       cache.ensureOpen();
       step.run();
     } catch (RuntimeException e) {
-      view.report(e);
+      methods.report(e);
     }
   }
 }

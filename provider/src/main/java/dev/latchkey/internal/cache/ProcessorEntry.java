@@ -2,8 +2,8 @@ package dev.latchkey.internal.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.latchkey.store.Packed;
 import dev.latchkey.store.StoredEntry;
+import dev.latchkey.store.Write;
 import javax.cache.processor.MutableEntry;
 import org.jspecify.annotations.Nullable;
 
@@ -21,16 +21,18 @@ final class ProcessorEntry<K, V> implements MutableEntry<K, V> {
   private final K key;
   private final @Nullable StoredEntry<V> original;
   private final CacheRuntime<K, V> cache;
+  private final View<V> view;
   private @Nullable ConfiguredLoader<K, V> readThrough;
   private @Nullable V value;
   private Effect effect = Effect.NONE;
-  private @Nullable Packed<V> loaded;
+  private @Nullable Write<V> loaded;
   private boolean removed;
 
-  ProcessorEntry(K key, @Nullable StoredEntry<V> original, CacheRuntime<K, V> cache) {
+  ProcessorEntry(K key, @Nullable StoredEntry<V> original, CacheRuntime<K, V> cache, View<V> view) {
     this.key = key;
     this.original = original;
     this.cache = cache;
+    this.view = view;
     this.readThrough = cache.readThrough;
   }
 
@@ -38,8 +40,8 @@ final class ProcessorEntry<K, V> implements MutableEntry<K, V> {
     return effect;
   }
 
-  /** Returns what the loader gave, whatever the processor has since done to its copy. */
-  Packed<V> loaded() {
+  /** Returns the put of what the loader gave, whatever the processor has since done to its copy. */
+  Write<V> loaded() {
     return requireNonNull(loaded);
   }
 
@@ -59,10 +61,10 @@ final class ProcessorEntry<K, V> implements MutableEntry<K, V> {
       value = original.value().unpack();
       effect = Effect.READ;
     } else if (effect == Effect.NONE && readThrough != null) {
-      loaded = cache.loads.pack(key, readThrough.load(key));
+      loaded = cache.loads.putting(key, readThrough.load(key), view);
       readThrough = null;
       if (loaded != null) {
-        value = loaded.unpack();
+        value = requireNonNull(loaded.value()).unpack();
         effect = Effect.LOADED;
       }
     }
