@@ -144,4 +144,36 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- With -Dvirtual-threads.jvm=PATH, the test of virtual threads runs on that "java". -->
+    <profile>
+      <id>virtual-threads</id>
+      <activation>
+        <property>
+          <name>virtual-threads.jvm</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>virtual-threads</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <jvm>${virtual-threads.jvm}</jvm>
+                  <test>VirtualThreadsTest</test>
+                  <reportNameSuffix>virtual-threads</reportNameSuffix>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

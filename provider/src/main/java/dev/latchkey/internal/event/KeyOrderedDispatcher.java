@@ -32,6 +32,7 @@ final class KeyOrderedDispatcher<K, V> {
 
   private final Map<K, PendingEvent<K, V>> lastInLine = new ConcurrentHashMap<>(EXPECTED_LINES);
   private final Signal progress = new Signal();
+  private final AtomicLong lastResumedForWaiter = new AtomicLong(System.nanoTime());
 
   KeyOrderedDispatcher(EventDispatcher<K, V> owner, Executor threads) {
     this.owner = owner;
@@ -90,6 +91,16 @@ final class KeyOrderedDispatcher<K, V> {
     boolean requeue = !background.hasWaitingTasks();
     pending().forEach(event -> event.repair(requeue));
     background.revive();
+  }
+
+  /** Resumes for a writer that has waited long. One pass serves all, however many there are. */
+  void resumeForWaiter() {
+    long last = lastResumedForWaiter.get();
+    long now = System.nanoTime();
+    if (now - last >= EventDispatcher.RECHECK_NANOS / 2
+        && lastResumedForWaiter.compareAndSet(last, now)) {
+      resume();
+    }
   }
 
   /** Looks for owners that an error has ended unnoticed, and drops what errors left in the map. */

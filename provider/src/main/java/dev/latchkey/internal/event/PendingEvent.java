@@ -109,7 +109,7 @@ final class PendingEvent<K, V> {
       if (!wait.await(latch, EventDispatcher.RECHECK_NANOS)) {
         return false;
       } else if (!isReady()) {
-        lines.resume();
+        lines.resumeForWaiter();
       }
     }
     return true;

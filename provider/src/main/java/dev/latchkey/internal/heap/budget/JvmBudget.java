@@ -85,19 +85,28 @@ final class JvmBudget extends Budget {
 
   @Override
   public void enforce() {
-    if (reserved.get() > nextReadingAt) {
-      watchHeap();
+    if (isReadingDue()) {
+      warnIf(readHeapIfDue());
     }
     super.enforce();
   }
 
   void collected() {
-    watchHeap();
+    warnIf(readHeap());
     super.enforce();
   }
 
-  private void watchHeap() {
-    if (readHeap()) {
+  private boolean isReadingDue() {
+    return reserved.get() > nextReadingAt;
+  }
+
+  /** One reading serves all the writers that waited for it. */
+  private synchronized boolean readHeapIfDue() {
+    return isReadingDue() && readHeap();
+  }
+
+  private void warnIf(boolean cut) {
+    if (cut) {
       cuts.log(
           "The heap stays nearly full after collections, so caches without a limit of their own"
               + " are being shrunk. Either their values take more than estimated, and they need a"
