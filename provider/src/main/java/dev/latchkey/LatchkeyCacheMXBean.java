@@ -21,6 +21,18 @@ public interface LatchkeyCacheMXBean {
   /** Returns how many locks ended because their lease ran out. */
   long getLocksLapsed();
 
+  /** Returns how many locks have ended, in any way. */
+  long getLocksEnded();
+
+  /** Returns for how many microseconds those locks were held in all. */
+  long getLockHeldMicros();
+
+  /** Returns how many requests for a lock had to wait, whether or not they then got it. */
+  long getLockWaits();
+
+  /** Returns for how many microseconds those requests waited in all. */
+  long getLockWaitMicros();
+
   /** Returns the number of entries, which may include some that expired in the last second. */
   long getEstimatedSize();
 

@@ -1,5 +1,6 @@
 package dev.latchkey.locking;
 
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,17 @@ public interface LockedEntry<K, V> extends AutoCloseable {
   /** Returns the handle that writes to, renews and ends this lock. */
   LockHandle handle();
 
-  /** Unlocks if this lock still holds, and otherwise does nothing. */
+  /**
+   * Renews the lease in the background until the lock ends. Cancel the future to stop that.
+   *
+   * <p>The future completes when the lock is unlocked through this cache. It fails with {@link
+   * LockLostException} when the lock is lost, and no later than the end of the last lease that the
+   * store confirmed. So a holder that is cut off from the store hears of it before a rival can
+   * begin, unless its whole JVM is paused.
+   */
+  CompletableFuture<Void> keepAlive();
+
+  /** Unlocks if this lock still holds. If its lease had lapsed, this logs a warning instead. */
   @Override
   void close();
 }

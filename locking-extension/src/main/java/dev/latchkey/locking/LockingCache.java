@@ -1,6 +1,7 @@
 package dev.latchkey.locking;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -31,10 +32,12 @@ import org.jspecify.annotations.Nullable;
  * fencing tokens come from one rising sequence and are never reused.
  *
  * <p><b>Locks.</b> A lock belongs to its handle, not to a thread, and is not re-entrant. It ends by
- * unlock or when its lease runs out; nothing renews it in the background. Reads never wait for it.
- * Without the handle, whatever would change the key throws {@link EntryLockedException}, unless the
- * cache is set to {@code locked-writes = break-lock}. A handle that does not hold the lock gets
- * {@link LockLostException} and changes nothing. A locked entry is neither evicted nor expired.
+ * unlock or when its lease runs out; only {@link LockedEntry#keepAlive} renews it in the
+ * background. Waiters are served in order of arrival, and while there are any, the key counts as
+ * locked to everybody else. Reads never wait for it. Without the handle, whatever would change the
+ * key throws {@link EntryLockedException}, unless the cache is set to {@code locked-writes =
+ * break-lock}. A handle that does not hold the lock gets {@link LockLostException} and changes
+ * nothing. A locked entry is neither evicted nor expired.
  *
  * @param <K> the type of keys
  * @param <V> the type of values
@@ -137,6 +140,45 @@ public interface LockingCache<K, V> extends Cache<K, V> {
    * @throws EntryLockedException if the key is still locked after {@code maxWait}
    */
   LockedEntry<K, V> lock(K key, Duration lease, Duration maxWait) throws InterruptedException;
+
+  /**
+   * Locks a key, present or absent, unless it is locked. Never loads.
+   *
+   * @return null if the key is locked
+   */
+  @Nullable LockedEntry<K, V> tryLock(K key, Duration lease);
+
+  /**
+   * Locks all the keys, present or absent, or none. Never loads. Two calls cannot deadlock, in any
+   * JVMs and whatever the order of their keys.
+   *
+   * <pre>{@code
+   * try (var locked = accounts.lockAll(Set.of(from, to), lease, maxWait)) {
+   *   locked.putAllAndUnlock(
+   *       Map.of(from, locked.get(from).value() - 10, to, locked.get(to).value() + 10));
+   * }
+   * }</pre>
+   *
+   * @param lease for each key. The time spent waiting for the others does not count.
+   * @param maxWait how long to wait in all; zero to try once
+   * @throws EntryLockedException if a key is still locked after {@code maxWait}
+   */
+  LockedEntries<K, V> lockAll(Set<? extends K> keys, Duration lease, Duration maxWait)
+      throws InterruptedException;
+
+  /**
+   * Returns the locks that any JVM has on this cache's keys, oldest first. If there are more than
+   * {@code max}, it returns any that many.
+   */
+  List<LockInfo<K>> locks(int max);
+
+  /**
+   * Ends another's lock, as an operator does with one that is stuck. Its holder then gets {@link
+   * LockLostException}. A write that it has already begun is waited for.
+   *
+   * @return false, with nothing changed, unless the key's lock has this very token
+   */
+  boolean breakLock(K key, long fencingToken);
 
   /**
    * Writes the value and ends the lock, in one step. If the cache's writer fails, the entry is

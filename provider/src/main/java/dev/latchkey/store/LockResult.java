@@ -13,12 +13,14 @@ public sealed interface LockResult<V> {
    *
    * @param token its fencing token
    * @param entry what the key has, or null
+   * @param status what becomes of the lock
    * @param <V> the type of the value
    */
-  record LockGrant<V>(long token, @Nullable StoredEntry<V> entry) implements LockResult<V> {}
+  record LockGrant<V>(long token, @Nullable StoredEntry<V> entry, LockStatus status)
+      implements LockResult<V> {}
 
   /**
-   * Another handle has the lock.
+   * Another handle has the lock, or a waiter is about to get it.
    *
    * @param remainingLease how long that lock has left
    * @param <V> the type of the value

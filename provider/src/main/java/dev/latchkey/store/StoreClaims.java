@@ -1,5 +1,8 @@
 package dev.latchkey.store;
 
+import dev.latchkey.locking.LockInfo;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +35,8 @@ public interface StoreClaims<K, V> {
   default void expectWatches() {}
 
   /**
-   * Locks a key, waiting up to {@code maxWait} for another lock to end.
+   * Locks a key, waiting up to {@code maxWait} for another lock to end. Waiters are served in order
+   * of arrival, and nobody gets ahead of them.
    *
    * @param onlyIfPresent whether an absent key that is not locked is left alone
    * @throws InterruptedException only while waiting for a lock
@@ -42,6 +46,21 @@ public interface StoreClaims<K, V> {
 
   /** Makes the lock end {@code lease} from now, and returns whether the token held it. */
   boolean renew(K key, long token, long lease);
+
+  /**
+   * Does the same without waiting for a server. The store keeps trying until it has an answer or
+   * the future is cancelled. What depends on the future must not block.
+   */
+  CompletableFuture<Boolean> renewAsync(K key, long token, long lease);
+
+  /**
+   * Sorts keys into ranks whose order is the same in every JVM. Only a store that is not shared may
+   * give two keys one rank, and only if they have one hash code.
+   */
+  List<List<K>> inLockOrder(List<K> keys);
+
+  /** Returns up to that many of the locks, in any order, with keys that are the caller's own. */
+  List<LockInfo<K>> locks(int max);
 
   /**
    * Ends the lock, and returns whether the token held it.

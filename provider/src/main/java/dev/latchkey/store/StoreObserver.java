@@ -25,4 +25,10 @@ public interface StoreObserver<K, V> extends ChangeSink<K, V> {
 
   /** Reports that a lease ran out. */
   void lockLapsed();
+
+  /** Reports that a lock has ended, in whatever way, after that long. */
+  void lockEnded(long held);
+
+  /** Reports that a request for a lock had to wait that long, whether or not it then got it. */
+  void lockAwaited(long waited);
 }

@@ -38,6 +38,9 @@ public abstract class StoreContract {
   class Invalidation extends InvalidationContract {}
 
   @Nested
+  class KeepingAlive extends KeepAliveContract {}
+
+  @Nested
   class KeptLifetime extends KeptLifetimeContract {}
 
   @Nested
@@ -45,6 +48,15 @@ public abstract class StoreContract {
 
   @Nested
   class Listeners extends ListenersContract {}
+
+  @Nested
+  class LockAll extends LockAllContract {}
+
+  @Nested
+  class LockLists extends LockListsContract {}
+
+  @Nested
+  class LockWaiters extends LockWaitersContract {}
 
   @Nested
   class LockHandles extends LockHandlesContract {}

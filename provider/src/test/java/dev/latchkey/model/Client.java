@@ -1,14 +1,17 @@
 package dev.latchkey.model;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.locking.LockHandle;
+import dev.latchkey.locking.LockedEntries;
 import dev.latchkey.locking.LockedEntry;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.locking.Versioned;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -55,6 +58,11 @@ final class Client {
     UNLOCK,
     UNLOCK_WITH_LIFETIME,
     RENEW,
+    TRY_LOCK,
+    LOCK_ALL,
+    PUT_ALL_AND_UNLOCK,
+    LOCKS,
+    BREAK_LOCK,
     TOUCH
   }
 
@@ -70,6 +78,7 @@ final class Client {
   private final LockingCache<Integer, Integer> plain;
   private final Map<Integer, Versioned<Integer>> known = new HashMap<>();
   private final Map<Integer, LockHandle> handles = new HashMap<>();
+  private final Map<Integer, LockedEntries<Integer, Integer>> groups = new HashMap<>();
   private final Map<Integer, TreeMap<Long, Integer>> numbers = new HashMap<>();
 
   Client(LockingCache<Integer, Integer> cache) {
@@ -138,6 +147,27 @@ final class Client {
       case UNLOCK -> done(() -> cache.unlock(key, handle));
       case UNLOCK_WITH_LIFETIME -> done(() -> cache.unlock(key, handle, span));
       case RENEW -> done(() -> cache.renew(key, handle, span));
+      case TRY_LOCK -> remember(cache.tryLock(key, span));
+      case LOCK_ALL -> {
+        var group = cache.lockAll(keys, span, Duration.ZERO);
+        groups.put(key, group);
+        yield keys.stream().map(group::get).map(this::remember).toList();
+      }
+      case PUT_ALL_AND_UNLOCK -> {
+        var values = value == 1 ? Map.of(key, other) : Map.of(key, other, (key + 1) % KEYS, other);
+        yield groups.containsKey(key) ? done(() -> groups.get(key).putAllAndUnlock(values)) : null;
+      }
+      case LOCKS ->
+          cache.locks(KEYS).stream()
+              .map(
+                  lock ->
+                      List.<Object>of(
+                          lock.key(),
+                          rank(lock.key(), lock.fencingToken()),
+                          lock.since(),
+                          lock.remainingLease()))
+              .collect(toSet());
+      case BREAK_LOCK -> cache.breakLock(key, value == 2 ? seen.version() : handle.fencingToken());
       case TOUCH -> cache.touch(key, span);
     };
   }

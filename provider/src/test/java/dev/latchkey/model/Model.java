@@ -3,11 +3,13 @@ package dev.latchkey.model;
 import dev.latchkey.internal.config.FixedExpiryPolicy;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockHandle;
+import dev.latchkey.locking.LockInfo;
 import dev.latchkey.locking.LockLostException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import javax.cache.expiry.ExpiryPolicy;
 import javax.cache.integration.CacheWriterException;
@@ -23,7 +25,7 @@ final class Model {
     boolean fixed;
   }
 
-  private record Lock(LockHandle handle, Instant end) {}
+  private record Lock(LockHandle handle, Instant since, Instant end) {}
 
   private final Map<Integer, Item> items = new HashMap<>();
   private final Map<Integer, Lock> locks = new HashMap<>();
@@ -116,19 +118,39 @@ final class Model {
   LockHandle lock(int key, Duration lease) {
     checkUnlocked(key);
     var handle = new LockHandle(++sequence);
-    locks.put(key, new Lock(handle, clock.instant().plus(lease)));
+    locks.put(key, new Lock(handle, clock.instant(), clock.instant().plus(lease)));
     return handle;
   }
 
   void renew(int key, LockHandle handle, Duration lease) {
     checkHolds(key, handle);
-    locks.put(key, new Lock(handle, clock.instant().plus(lease)));
+    locks.put(key, new Lock(handle, locks.get(key).since, clock.instant().plus(lease)));
   }
 
   void unlock(int key, LockHandle handle, Duration timeToLive) {
     checkHolds(key, handle);
     fix(find(key), timeToLive);
     locks.remove(key);
+  }
+
+  boolean breakLock(int key, long token) {
+    return isLocked(key)
+        && locks.get(key).handle.fencingToken() == token
+        && locks.remove(key) != null;
+  }
+
+  List<LockInfo<Integer>> locks() {
+    return List.copyOf(locks.keySet()).stream().filter(this::isLocked).map(this::describe).toList();
+  }
+
+  private LockInfo<Integer> describe(int key) {
+    Lock lock = locks.get(key);
+    return new LockInfo<>(
+        key,
+        lock.handle.fencingToken(),
+        "model",
+        lock.since,
+        Duration.between(clock.instant(), lock.end));
   }
 
   void breakLocksIfAllowed() {
@@ -146,14 +168,14 @@ final class Model {
     return sequence;
   }
 
-  private void checkUnlocked(int key) {
+  void checkUnlocked(int key) {
     if (isLocked(key)) {
       throw new EntryLockedException(
           "locked", Duration.between(clock.instant(), locks.get(key).end));
     }
   }
 
-  private void checkHolds(int key, LockHandle handle) {
+  void checkHolds(int key, LockHandle handle) {
     if (!isLocked(key) || !locks.get(key).handle.equals(handle)) {
       throw new LockLostException("lost");
     }

@@ -2,6 +2,8 @@ package dev.latchkey.model;
 
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockHandle;
+import dev.latchkey.locking.LockInfo;
+import dev.latchkey.locking.LockedEntries;
 import dev.latchkey.locking.LockedEntry;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.locking.Versioned;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import javax.cache.Cache;
@@ -214,6 +217,25 @@ final class ModelCache {
     return new Granted(key, valueOf(item), present ? item.version : 0, handle);
   }
 
+  LockedEntry<Integer, Integer> tryLock(int key, Duration lease) {
+    return model.isLocked(key) ? null : lock(key, lease, Duration.ZERO);
+  }
+
+  LockedEntries<Integer, Integer> lockAll(Set<Integer> keys, Duration lease, Duration maxWait) {
+    keys.forEach(model::checkUnlocked);
+    Map<Integer, LockedEntry<Integer, Integer>> locks = new HashMap<>();
+    keys.forEach(key -> locks.put(key, lock(key, lease, maxWait)));
+    return new Group(this, locks);
+  }
+
+  List<LockInfo<Integer>> locks(int unusedMax) {
+    return model.locks();
+  }
+
+  boolean breakLock(int key, long token) {
+    return model.breakLock(key, token);
+  }
+
   long putAndUnlock(int key, Integer value, LockHandle handle) {
     model.change(key, value, handle, timeToLive);
     return model.lastVersion();
@@ -272,8 +294,44 @@ final class ModelCache {
     }
   }
 
+  private record Group(ModelCache cache, Map<Integer, LockedEntry<Integer, Integer>> locks)
+      implements LockedEntries<Integer, Integer> {
+    @Override
+    public LockedEntry<Integer, Integer> get(Integer key) {
+      return locks.get(key);
+    }
+
+    @Override
+    public void putAllAndUnlock(Map<? extends Integer, ? extends Integer> values) {
+      locks.forEach((key, lock) -> cache.model.checkHolds(key, lock.handle()));
+      locks.forEach(
+          (key, lock) -> {
+            if (values.containsKey(key)) {
+              cache.putAndUnlock(key, values.get(key), lock.handle());
+            } else {
+              cache.unlock(key, lock.handle());
+            }
+          });
+    }
+
+    @Override
+    public CompletableFuture<Void> keepAlive() {
+      throw new UnsupportedOperationException("The model has no background.");
+    }
+
+    @Override
+    public void close() {
+      throw new UnsupportedOperationException("The model's locks end by their handles.");
+    }
+  }
+
   private record Granted(Integer key, Integer value, long version, LockHandle handle)
       implements LockedEntry<Integer, Integer> {
+    @Override
+    public CompletableFuture<Void> keepAlive() {
+      throw new UnsupportedOperationException("The model has no background.");
+    }
+
     @Override
     public void close() {
       throw new UnsupportedOperationException("The model's locks end by their handles.");

@@ -108,6 +108,11 @@ public abstract class Operations {
   }
 
   @Operation
+  public boolean breakLock(@Param(gen = ThreadIdGen.class) int thread) {
+    return cache.breakLock(KEY, tokens[thread]);
+  }
+
+  @Operation
   public boolean putAndUnlock(@Param(gen = ThreadIdGen.class) int thread) {
     return cache.putAndUnlock(KEY, 7, new LockHandle(tokens[thread])) > tokens[thread];
   }

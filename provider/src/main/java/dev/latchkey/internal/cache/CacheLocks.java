@@ -1,15 +1,21 @@
 package dev.latchkey.internal.cache;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.latchkey.internal.concurrent.WaitQueues;
 import dev.latchkey.internal.management.CacheStatistics;
+import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockHandle;
+import dev.latchkey.locking.LockInfo;
 import dev.latchkey.locking.LockedEntry;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.LockResult;
 import dev.latchkey.store.LockResult.LockGrant;
+import dev.latchkey.store.LockResult.LockRefusal;
 import dev.latchkey.store.StoreClaims;
 import dev.latchkey.store.StoredEntry;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class CacheLocks<K, V> {
   private static final int MOST_LOADS = 3;
 
+  private final WaitQueues<Integer> ties = new WaitQueues<>();
   private final CacheRuntime<K, V> cache;
   private final StoreClaims<K, V> store;
 
@@ -34,7 +41,7 @@ final class CacheLocks<K, V> {
     LockGrant<V> grant = lockIfPresent(key, lease);
     cache.statistics.lookedUp(grant != null, start);
     if (grant != null) {
-      return handOver(key, grant, /* isAccess= */ true);
+      return handOver(key, grant, lease, /* isAccess= */ true);
     }
     for (int loads = 0; loads < MOST_LOADS; loads++) {
       if (cache.reads.loadThrough(key, ifLoaded) == null || ifLoaded.expiry().onCreate() == 0) {
@@ -42,7 +49,7 @@ final class CacheLocks<K, V> {
       }
       grant = lockIfPresent(key, lease);
       if (grant != null) {
-        return handOver(key, grant, /* isAccess= */ false);
+        return handOver(key, grant, lease, /* isAccess= */ false);
       }
     }
     throw new CacheException(
@@ -53,29 +60,84 @@ final class CacheLocks<K, V> {
 
   LockedEntry<K, V> lock(K key, long lease, long maxWait) throws InterruptedException {
     long start = cache.statistics.start(CacheStatistics.GET);
-    LockGrant<V> grant;
+    LockResult<V> result = request(key, lease, maxWait);
+    if (result instanceof LockRefusal<V> refusal) {
+      throw refused(key, refusal);
+    }
+    return countAndHandOver(key, (LockGrant<V>) result, lease, start);
+  }
+
+  @Nullable LockedEntry<K, V> tryLock(K key, long lease) {
+    long start = cache.statistics.start(CacheStatistics.GET);
+    if (requestOnce(key, lease, /* onlyIfPresent= */ false) instanceof LockGrant<V> grant) {
+      return countAndHandOver(key, grant, lease, start);
+    }
+    cache.management.metrics().lockRefused();
+    return null;
+  }
+
+  List<LockedEntry<K, V>> lockAll(List<K> keys, long lease, long maxWait)
+      throws InterruptedException {
+    long start = cache.statistics.start(CacheStatistics.GET);
+    var locking = new OrderedLocking<>(cache, ties, lease, maxWait);
+    List<LockedEntry<K, V>> locks = new ArrayList<>();
     try {
-      grant = requireNonNull(request(key, lease, maxWait, /* onlyIfPresent= */ false));
-    } catch (CacheException e) {
-      if (Thread.interrupted()) {
-        throw (InterruptedException) new InterruptedException(e.getMessage()).initCause(e);
+      for (var taken : locking.takeAll(keys)) {
+        locks.add(handOver(taken.key(), taken.grant(), lease, /* isAccess= */ true));
       }
+    } catch (InterruptedException | RuntimeException | Error e) {
+      locking.giveBackAfter(e);
       throw e;
     }
-    cache.statistics.lookedUp(grant.entry() != null, start);
-    return handOver(key, grant, /* isAccess= */ true);
+    int found = (int) locks.stream().filter(lock -> lock.version() != 0).count();
+    cache.statistics.lookedUp(found, locks.size() - found, start);
+    return locks;
   }
 
   void unlock(K key, LockHandle handle, long lifetime) {
-    if (!store.unlock(key, token(key, handle), lifetime)) {
+    if (!tryUnlock(key, token(key, handle), lifetime)) {
       throw cache.errors.lockLost(key);
     }
   }
 
-  void renew(K key, LockHandle handle, long lease) {
-    if (!store.renew(key, token(key, handle), lease)) {
-      throw cache.errors.lockLost(key);
+  /** Ends a lock for its holder, and returns whether the token held it. */
+  boolean tryUnlock(K key, long token, long lifetime) {
+    try (KeepAlives.Ending ending = cache.keepAlives.ending(key, token)) {
+      boolean unlocked = store.unlock(key, token, lifetime);
+      if (unlocked) {
+        ending.succeeded();
+      }
+      return unlocked;
     }
+  }
+
+  boolean breakLock(K key, long token) {
+    boolean broken = token > 0 && store.unlock(key, token, Expiry.KEEP);
+    if (broken) {
+      cache.keepAlives.giveUp(key, token);
+    }
+    return broken;
+  }
+
+  void renew(K key, LockHandle handle, long lease) {
+    long token = token(key, handle);
+    try {
+      if (!store.renew(key, token, lease)) {
+        throw cache.errors.lockLost(key);
+      }
+    } finally {
+      cache.keepAlives.renewNow(key, token);
+    }
+  }
+
+  List<LockInfo<K>> list(int max) {
+    if (max < 0) {
+      throw new IllegalArgumentException(
+          cache.errors.aboutCache("max must be zero or positive, but is " + max + "."));
+    }
+    return store.locks(max).stream()
+        .sorted(Comparator.<LockInfo<K>, Instant>comparing(LockInfo::since))
+        .toList();
   }
 
   /** To a store, token 0 means a write that needs no lock, so a made-up handle must not pass. */
@@ -86,26 +148,47 @@ final class CacheLocks<K, V> {
     return handle.fencingToken();
   }
 
-  private @Nullable LockGrant<V> lockIfPresent(K key, long lease) {
+  /** Asks for the lock on a key, present or absent. */
+  LockResult<V> request(K key, long lease, long maxWait) throws InterruptedException {
     try {
-      return request(key, lease, /* maxWait= */ 0, /* onlyIfPresent= */ true);
+      return store.lock(key, lease, maxWait, /* onlyIfPresent= */ false);
+    } catch (CacheException e) {
+      if (Thread.interrupted()) {
+        throw (InterruptedException) new InterruptedException(e.getMessage()).initCause(e);
+      }
+      throw e;
+    }
+  }
+
+  /** Counts a refusal, and returns its exception. */
+  EntryLockedException refused(K key, LockRefusal<V> refusal) {
+    cache.management.metrics().lockRefused();
+    return cache.errors.locked(key, refusal.remainingLease());
+  }
+
+  private @Nullable LockGrant<V> lockIfPresent(K key, long lease) {
+    LockResult<V> result = requestOnce(key, lease, /* onlyIfPresent= */ true);
+    if (result instanceof LockRefusal<V> refusal) {
+      throw refused(key, refusal);
+    }
+    return result instanceof LockGrant<V> grant ? grant : null;
+  }
+
+  private LockResult<V> requestOnce(K key, long lease, boolean onlyIfPresent) {
+    try {
+      return store.lock(key, lease, /* maxWait= */ 0, onlyIfPresent);
     } catch (InterruptedException e) {
       throw new AssertionError("A store waited for a lock although maxWait was zero.", e);
     }
   }
 
-  private @Nullable LockGrant<V> request(K key, long lease, long maxWait, boolean onlyIfPresent)
-      throws InterruptedException {
-    LockResult<V> result = store.lock(key, lease, maxWait, onlyIfPresent);
-    if (result instanceof LockResult.LockRefusal<V> refusal) {
-      cache.management.metrics().lockRefused();
-      throw cache.errors.locked(key, refusal.remainingLease());
-    }
-    return result instanceof LockGrant<V> grant ? grant : null;
+  private LockedEntry<K, V> countAndHandOver(K key, LockGrant<V> grant, long lease, long start) {
+    cache.statistics.lookedUp(grant.entry() != null, start);
+    return handOver(key, grant, lease, /* isAccess= */ true);
   }
 
   /** If the value cannot be handed over, nobody would have the handle to end the lock with. */
-  private LockedEntry<K, V> handOver(K key, LockGrant<V> grant, boolean isAccess) {
+  private LockedEntry<K, V> handOver(K key, LockGrant<V> grant, long lease, boolean isAccess) {
     StoredEntry<V> entry = grant.entry();
     try {
       V value = CacheReads.valueOf(entry);
@@ -114,27 +197,11 @@ final class CacheLocks<K, V> {
       }
       cache.management.metrics().lockGranted();
       long version = entry == null ? 0 : entry.version();
-      return new Granted<>(key, value, version, new LockHandle(grant.token()), cache);
+      return new GrantedLock<>(
+          key, value, version, new LockHandle(grant.token()), lease, grant.status(), cache);
     } catch (RuntimeException | Error e) {
       store.unlock(key, grant.token(), Expiry.KEEP);
       throw e;
-    }
-  }
-
-  private record Granted<K, V>(
-      K key, @Nullable V value, long version, LockHandle handle, CacheRuntime<K, V> cache)
-      implements LockedEntry<K, V> {
-    @Override
-    public void close() {
-      if (!cache.isClosed()) {
-        cache.store.claims().unlock(key, handle.fencingToken(), Expiry.KEEP);
-      }
-    }
-
-    /** Leaves out the value, which must not reach a log. */
-    @Override
-    public String toString() {
-      return "LockedEntry[" + key + "]";
     }
   }
 }

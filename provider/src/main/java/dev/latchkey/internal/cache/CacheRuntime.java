@@ -58,6 +58,7 @@ public final class CacheRuntime<K, V> {
   final BulkWrites<K, V> bulkWrites;
   final EntryProcessors<K, V> processors;
   final CacheLocks<K, V> locks;
+  final KeepAlives<K> keepAlives;
 
   /**
    * Whether a get can go straight to the store: the cache is open, keeps no statistics, and has no
@@ -125,6 +126,7 @@ public final class CacheRuntime<K, V> {
     bulkWrites = new BulkWrites<>(this);
     processors = new EntryProcessors<>(this);
     locks = new CacheLocks<>(this);
+    keepAlives = new KeepAlives<>(this);
   }
 
   /** Makes the cache, and starts what can reach it from outside: its listeners and MBeans. */
@@ -206,6 +208,7 @@ public final class CacheRuntime<K, V> {
     try (owned;
         store;
         management;
+        keepAlives;
         async) {
       try {
         events.deregister(events.configurations()).forEach(owned::close);

@@ -90,10 +90,12 @@ final class CacheWrites<K, V> {
       K key, @Nullable V value, Write<V> write, @Nullable V expected, boolean looksUp) {
     long start = statistics.start(kindOf(write) | (looksUp ? CacheStatistics.GET : 0));
     boolean held = expected != null || !isDirect(write.expiry());
-    try (DispatchScope<K, V> scope = events.begin(held, /* endsLock= */ write.token() != 0)) {
+    try (DispatchScope<K, V> scope = events.begin(held, /* endsLock= */ write.token() != 0);
+        KeepAlives.Ending ending = cache.keepAlives.ending(key, write.token())) {
       Outcome<V> outcome =
           held ? applyHeld(key, value, write, expected, scope) : store.write(key, write, scope);
       settle(key, write, outcome, start);
+      ending.succeeded();
       if (looksUp) {
         statistics.lookedUp(outcome.found(), start);
       }

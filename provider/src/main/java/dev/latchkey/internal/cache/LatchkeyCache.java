@@ -7,6 +7,8 @@ import dev.latchkey.locking.ChangeFeed;
 import dev.latchkey.locking.FeedStart;
 import dev.latchkey.locking.LoadTicket;
 import dev.latchkey.locking.LockHandle;
+import dev.latchkey.locking.LockInfo;
+import dev.latchkey.locking.LockedEntries;
 import dev.latchkey.locking.LockedEntry;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.locking.Versioned;
@@ -264,6 +266,29 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
       throws InterruptedException {
     long wait = runtime.arguments.notNegative("maxWait", maxWait);
     return open(key).locks.lock(key, nanos("lease", lease), wait);
+  }
+
+  @Override
+  public @Nullable LockedEntry<K, V> tryLock(K key, Duration lease) {
+    return open(key).locks.tryLock(key, nanos("lease", lease));
+  }
+
+  @Override
+  public LockedEntries<K, V> lockAll(Set<? extends K> keys, Duration lease, Duration maxWait)
+      throws InterruptedException {
+    long wait = open().arguments.notNegative("maxWait", maxWait);
+    return new GrantedLocks<>(
+        runtime, runtime.locks.lockAll(listOf(keys), nanos("lease", lease), wait), this::putting);
+  }
+
+  @Override
+  public List<LockInfo<K>> locks(int max) {
+    return open().locks.list(max);
+  }
+
+  @Override
+  public boolean breakLock(K key, long fencingToken) {
+    return open(key).locks.breakLock(key, fencingToken);
   }
 
   @Override

@@ -52,4 +52,14 @@ record StoreReports<K, V>(
   public void lockLapsed() {
     management.metrics().lockLapsed();
   }
+
+  @Override
+  public void lockEnded(long held) {
+    management.metrics().lockEnded(held);
+  }
+
+  @Override
+  public void lockAwaited(long waited) {
+    management.metrics().lockAwaited(waited);
+  }
 }

@@ -70,8 +70,13 @@ public final class ManagerThreads implements Executor, AutoCloseable {
 
   /** Runs the task after a delay, unless the future is cancelled or this is closed first. */
   public Future<?> schedule(Runnable task, long delayNanos) {
+    return schedule(task, delayNanos, this);
+  }
+
+  /** Does the same through an executor, which must not run the task on its caller's thread. */
+  public Future<?> schedule(Runnable task, long delayNanos, Executor runner) {
     StackRoom.require();
-    return timer.schedule(() -> execute(task), delayNanos, NANOSECONDS);
+    return timer.schedule(() -> runner.execute(task), delayNanos, NANOSECONDS);
   }
 
   /** Interrupts the threads, and gives them a moment to end. */

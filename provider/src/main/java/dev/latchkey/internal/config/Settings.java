@@ -7,6 +7,7 @@ import dev.latchkey.CacheStore;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.store.BackendContext;
 import dev.latchkey.store.CopySettings;
+import dev.latchkey.store.LockOwners;
 import dev.latchkey.store.ManagerSetting;
 import dev.latchkey.store.SettingParsers;
 import dev.latchkey.store.SharedStoreSettings;
@@ -62,7 +63,11 @@ public final class Settings {
   /** The table of manager settings that do not depend on the store. */
   private static final List<ManagerSetting<?>> ON_EVERY_STORE =
       List.of(
-          MEMORY_BUDGET, CLOCK, CopySettings.SHARED_TYPES, SharedStoreSettings.ALLOWED_PACKAGES);
+          MEMORY_BUDGET,
+          CLOCK,
+          LockOwners.INSTANCE_NAME,
+          CopySettings.SHARED_TYPES,
+          SharedStoreSettings.ALLOWED_PACKAGES);
 
   private final Map<String, ManagerSetting<?>> managerSettings = new TreeMap<>();
   private final Map<String, Object> managerValues = new HashMap<>();

@@ -12,9 +12,9 @@ import java.util.concurrent.locks.LockSupport;
  * processor an allocation. Most claims are never waited for, and most waits are over in a
  * microsecond, so a waiter spins before it sleeps.
  *
- * <p>Waiters do not queue: handing a key to a sleeping thread would cost a context switch for every
- * operation on it. But a thread that claims a key again at once would always beat a sleeper to it,
- * so an owner that kept someone waiting long {@linkplain #stepAside steps aside}.
+ * <p>Waiters for a hold do not queue: handing a key to a sleeping thread would cost a context
+ * switch for every operation on it. But a thread that claims a key again at once would always beat
+ * a sleeper to it, so an owner that kept someone waiting long {@linkplain #stepAside steps aside}.
  */
 abstract class Claim extends Signal {
   private static final int SPINS = 1024;
@@ -26,7 +26,7 @@ abstract class Claim extends Signal {
 
   private volatile boolean starving;
 
-  final boolean hasEnded() {
+  public final boolean hasEnded() {
     return ended;
   }
 

@@ -8,6 +8,7 @@ import dev.latchkey.internal.classmodel.CopyPlans;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.store.CacheErrors;
+import dev.latchkey.store.LockOwners;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreChanges;
 import dev.latchkey.store.StoreClaims;
@@ -62,7 +63,8 @@ final class HeapStore<K, V> implements Store<K, V> {
       StoreObserver<K, V> observer,
       Budget managerBudget,
       PeriodicTasks sweeperThread,
-      CopyPlans plans) {
+      CopyPlans plans,
+      LockOwners owners) {
     OptionalLong maximumMemory = settings.getMaximumMemory();
     OptionalLong maximumSize = settings.getMaximumSize();
     boolean inBudget =
@@ -88,7 +90,7 @@ final class HeapStore<K, V> implements Store<K, V> {
     waits = new HeapWaits(errors, NANOSECONDS.convert(settings.getBusyTimeout()));
     reads = new HeapReads<>(this);
     writes = new HeapWrites<>(this);
-    claims = new HeapClaims<>(this);
+    claims = new HeapClaims<>(this, owners);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.latchkey.internal.heap;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.latchkey.internal.concurrent.WaitQueues;
 import dev.latchkey.store.CacheErrors;
 import dev.latchkey.store.WaitBudget;
 import java.util.concurrent.CountDownLatch;
@@ -41,12 +42,19 @@ final class HeapWaits {
    * Waits a while for a lock to end. It wakes at least ten times a second, since a renewal may have
    * shortened the lease, and at most a thousand, since a lease outlasts its end during a commit.
    */
-  void await(Lease<?> lease, long waited, long atMost) throws InterruptedException {
+  void await(Lease<?> lease, long atMost) throws InterruptedException {
     if (!lease.spinUntilEnded()) {
       long nanos = Math.max(1_000_000, Math.min(atMost, 100_000_000));
-      var unused = lease.prepareToWait(waited).await(nanos, NANOSECONDS);
+      var unused = lease.prepareToWait(/* waited= */ 0).await(nanos, NANOSECONDS);
     }
     ensureOpen();
+  }
+
+  /** Waits to be the first in a lock's queue, and returns false if the time has run out. */
+  boolean awaitTurn(WaitQueues.Place place, long maxWait) throws InterruptedException {
+    boolean inTime = place.awaitTurn(maxWait);
+    ensureOpen();
+    return inTime;
   }
 
   WaitBudget start(long limit, boolean unlocking) {

@@ -98,7 +98,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
               } else if (mutations.meetHold(node, Intent.WRITE, now, store.observer) != null) {
                 return null;
               }
-              mutations.endLease(node);
+              mutations.endLease(node, now);
               mutations.setLifetime(node, lifetime, /* fixed= */ true, now);
               node.markUsed();
               return Outcome.done(/* found= */ true, null, 0, node.deadline());

@@ -32,7 +32,7 @@ final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
 
   // What passes between an attempt and the code around the lock.
   private @Nullable Node<K, V> fresh;
-  private @Nullable Lease<K> lease;
+
   private @Nullable HeapHold<K, V> hold;
 
   /** Creates a call that adds an empty node if the key has none. */
@@ -101,9 +101,7 @@ final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
         store.afterChange();
       }
       if (result != null) {
-        if (lease != null) {
-          lease.stepAside();
-        }
+
         return result;
       } else if (hold != null) {
         wait = wait != null ? wait : store.waits.start(maxWait, unlocking);
@@ -130,7 +128,7 @@ final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
     }
     R result;
     try {
-      lease = node.lease();
+
       result = decision.decide(segment.mutations, node, segment.mutations.catchUp(node, sink));
       hold = node.hold();
     } finally {

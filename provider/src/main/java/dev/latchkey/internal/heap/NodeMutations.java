@@ -158,7 +158,7 @@ final class NodeMutations<K, V> {
       boolean overdue,
       long now,
       ChangeSink<K, V> sink) {
-    endLease(node);
+    endLease(node, now);
     boolean found = node.value != null;
     Kept<V> value = (Kept<V>) write.value();
     long lifetime = found && !overdue ? write.expiry().onUpdate() : write.expiry().onCreate();
@@ -219,7 +219,9 @@ final class NodeMutations<K, V> {
 
   /** Ends the lock, drops the value and cancels the hold, and tells no sink. */
   void wipe(Node<K, V> node) {
-    endLease(node);
+    if (node.lease() != null) {
+      endLease(node, ticker.now());
+    }
     if (node.value != null) {
       discard(node);
     }
@@ -258,14 +260,14 @@ final class NodeMutations<K, V> {
     }
   }
 
-  /** Locks a node that is not locked, and returns the token. */
-  long startLease(Node<K, V> node, long span) {
-    Lease<K> lease = new Lease<>(node, versions.fresh(), ticker);
-    extendLease(lease, span);
+  /** Locks a node that is not locked. */
+  Lease<K> startLease(Node<K, V> node, long span) {
+    Lease<K> lease = new Lease<>(node, versions.fresh(), ticker, span);
+    timers.schedule(lease, lease.endsAt());
     node.mark(Node.TOKEN_ISSUED, /* set= */ true);
     node.ensureClaims().lease = lease;
     locksHeld++;
-    return lease.token;
+    return lease;
   }
 
   void extendLease(Lease<K> lease, long span) {
@@ -274,13 +276,14 @@ final class NodeMutations<K, V> {
   }
 
   /** Ends the node's lock, if it has one. */
-  void endLease(Node<K, V> node) {
+  void endLease(Node<K, V> node, long now) {
     Lease<K> lease = node.lease();
     if (lease != null) {
       node.ensureClaims().lease = null;
       locksHeld--;
       timers.cancel(lease);
       lease.end();
+      observer.lockEnded(Math.max(0, now - lease.since));
     }
   }
 
@@ -297,7 +300,8 @@ final class NodeMutations<K, V> {
     if (lease != null
         && lease.endsAt() <= now
         && (hold == null || hold.kind != Hold.Kind.UNDER_LOCK)) {
-      endLease(node);
+      lease.lapsed = true;
+      endLease(node, lease.endsAt());
       observer.lockLapsed();
     }
   }

@@ -10,6 +10,8 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
   private final ThreadCounters counters;
   private final LongAdder refused = new LongAdder();
   private final LongAdder lapsed = new LongAdder();
+  private final LongAdder waits = new LongAdder();
+  private final LongAdder waitMicros = new LongAdder();
   private final LongAdder gaps = new LongAdder();
   private final LongAdder annotationFailures = new LongAdder();
   private final Supplier<Store.Usage> usage;
@@ -32,6 +34,18 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
   /** Counts a lease that ran out. */
   public void lockLapsed() {
     lapsed.increment();
+  }
+
+  /** Counts a lock that has ended after that many nanoseconds. */
+  public void lockEnded(long held) {
+    counters.add(ThreadCounters.LOCKS_ENDED, 1);
+    counters.add(ThreadCounters.LOCK_HELD_MICROS, micros(held));
+  }
+
+  /** Counts a wait of that many nanoseconds for a lock. */
+  public void lockAwaited(long waited) {
+    waits.increment();
+    waitMicros.add(micros(waited));
   }
 
   /** Counts an eviction. */
@@ -75,6 +89,26 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
   }
 
   @Override
+  public long getLocksEnded() {
+    return counters.sum(ThreadCounters.LOCKS_ENDED);
+  }
+
+  @Override
+  public long getLockHeldMicros() {
+    return counters.sum(ThreadCounters.LOCK_HELD_MICROS);
+  }
+
+  @Override
+  public long getLockWaits() {
+    return waits.sum();
+  }
+
+  @Override
+  public long getLockWaitMicros() {
+    return waitMicros.sum();
+  }
+
+  @Override
   public long getEstimatedSize() {
     return usage.get().entries();
   }
@@ -92,5 +126,10 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
   @Override
   public long getListenerGaps() {
     return gaps.sum();
+  }
+
+  /** A total in nanoseconds would overflow in days, with some thousands of locks held at a time. */
+  private static long micros(long nanos) {
+    return (nanos + 500) / 1000;
   }
 }

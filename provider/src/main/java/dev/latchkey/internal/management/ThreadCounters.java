@@ -25,7 +25,9 @@ final class ThreadCounters {
   static final int EVICTIONS_WITH_STATISTICS = 4;
   static final int EVICTIONS = 5;
   static final int LOCKS_GRANTED = 6;
-  static final int COUNTERS = 7;
+  static final int LOCKS_ENDED = 7;
+  static final int LOCK_HELD_MICROS = 8;
+  static final int COUNTERS = 9;
 
   /** Unused longs on each side of a thread's counts, which keep others off their cache lines. */
   private static final int PADDING = 7;
@@ -59,7 +61,7 @@ final class ThreadCounters {
     }
   }
 
-  void add(int counter, int amount) {
+  void add(int counter, long amount) {
     Thread thread = Thread.currentThread();
     int index = (int) thread.getId() & (SLOTS - 1);
     Slot slot = slots[index];
@@ -81,7 +83,7 @@ final class ThreadCounters {
     return sum;
   }
 
-  private void addShared(int counter, int amount, int index) {
+  private void addShared(int counter, long amount, int index) {
     shared[counter].add(amount);
     if (ThreadLocalRandom.current().nextInt(ADDS_PER_CLAIM) == 0) {
       Slot last = (Slot) SLOT.getVolatile(slots, index);

@@ -15,6 +15,7 @@ import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
+import dev.latchkey.store.LockOwners;
 import dev.latchkey.store.LockResult;
 import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.StoreWrites;
@@ -23,6 +24,7 @@ import dev.latchkey.support.MovedClock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,7 +49,8 @@ class HeapStoreTest {
           observer,
           budget,
           new PeriodicTasks("Sweeping", ExpirySweeper.IDLE_NANOS, sweeping::add),
-          CopyPlans.STANDARD);
+          CopyPlans.STANDARD,
+          new LockOwners(Optional.empty()));
 
   @ParameterizedTest
   @ValueSource(strings = {"unlock", "sweeper", "read", "late unlock", "late renewal"})

@@ -5,8 +5,10 @@ import dev.latchkey.internal.classmodel.CopyPlans;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.store.Backend;
+import dev.latchkey.store.LockOwners;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreObserver;
+import java.util.Optional;
 
 /** Opens heap stores that start no thread and share nothing, and so need no closing. */
 public final class UnsweptBackend implements Backend {
@@ -19,7 +21,8 @@ public final class UnsweptBackend implements Backend {
         observer,
         Budget.ofCache(Long.MAX_VALUE),
         new PeriodicTasks("Sweeping", 1, task -> {}),
-        CopyPlans.STANDARD);
+        CopyPlans.STANDARD,
+        new LockOwners(Optional.empty()));
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LatchkeyStoreMXBean;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.redis.claims.HoldRenewer;
+import dev.latchkey.internal.redis.claims.LockRenewer;
 import dev.latchkey.internal.redis.client.NodeTasks;
 import dev.latchkey.internal.redis.client.RedisTransport;
 import dev.latchkey.internal.redis.codec.Codecs;
@@ -17,6 +18,7 @@ import dev.latchkey.internal.redis.script.MaxmemoryPolicies;
 import dev.latchkey.internal.redis.script.Notices;
 import dev.latchkey.store.Backend;
 import dev.latchkey.store.BackendContext;
+import dev.latchkey.store.LockOwners;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreObserver;
 import java.util.Optional;
@@ -24,6 +26,8 @@ import java.util.Optional;
 /** What one manager's caches share: the connections, and the threads that look after them. */
 final class RedisBackend implements Backend {
   final HoldRenewer renewer;
+  final LockRenewer lockRenewer;
+  final LockOwners owners;
   final NamespaceMemory memory;
   final NodeTasks tasks;
   final Notices notices;
@@ -47,6 +51,8 @@ final class RedisBackend implements Backend {
             wakeChannel,
             context.threads());
     renewer = new HoldRenewer(options.holdLease(), client, context.threads());
+    lockRenewer = new LockRenewer(client, context.threads());
+    owners = new LockOwners(context.get(LockOwners.INSTANCE_NAME));
     tasks = new NodeTasks("Looking after a cache in Redis", client, context.threads());
     notices = new Notices(client, tasks);
     backlog = new InvalidationBacklog(options.timeout(), tasks);
@@ -91,6 +97,7 @@ final class RedisBackend implements Backend {
     tasks.close();
     memoryChecks.close();
     renewer.close();
+    lockRenewer.close();
     client.settle();
     backlog.close();
     client.close();

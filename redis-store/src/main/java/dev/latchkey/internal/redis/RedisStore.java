@@ -2,8 +2,8 @@ package dev.latchkey.internal.redis;
 
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.internal.redis.changes.RedisChanges;
-import dev.latchkey.internal.redis.claims.EndedLocks;
 import dev.latchkey.internal.redis.claims.RedisClaims;
+import dev.latchkey.internal.redis.claims.RedisLocks;
 import dev.latchkey.internal.redis.claims.RedisWaits;
 import dev.latchkey.internal.redis.codec.Codecs;
 import dev.latchkey.internal.redis.memory.NamespaceMemory;
@@ -52,11 +52,11 @@ final class RedisStore<K, V> implements Store<K, V> {
             keyspace, encoding, observer, backend.notices, settings.getFeedRetention());
     scripts = new CacheScripts<>(keyspace, encoding, changes, observer, memory, settings);
     var waits = new RedisWaits<>(scripts, backend.renewer, settings.getBusyTimeout());
-    var endedLocks = new EndedLocks();
+    var locks = new RedisLocks<>(scripts, waits, backend.lockRenewer, backend.owners, observer);
     var unreadable = new UnreadableEntries<>(scripts);
     reads = new RedisReads<>(scripts, unreadable);
-    writes = new RedisWrites<>(scripts, waits, endedLocks, unreadable);
-    claims = new RedisClaims<>(scripts, waits, backend.renewer, endedLocks);
+    writes = new RedisWrites<>(scripts, waits, locks.ownLocks, unreadable);
+    claims = new RedisClaims<>(scripts, waits, backend.renewer, locks);
     sweeps = new Sweeps(scripts, observer, backend.notices);
     attachment =
         new Attachment(

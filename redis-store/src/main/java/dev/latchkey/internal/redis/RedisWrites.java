@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.latchkey.internal.concurrent.FailureCollector;
-import dev.latchkey.internal.redis.claims.EndedLocks;
+import dev.latchkey.internal.redis.claims.OwnLocks;
 import dev.latchkey.internal.redis.claims.RedisWaits;
 import dev.latchkey.internal.redis.client.PendingReply;
 import dev.latchkey.internal.redis.script.CacheScripts;
@@ -39,17 +39,17 @@ import org.jspecify.annotations.Nullable;
 final class RedisWrites<K, V> implements StoreWrites<K, V> {
   private final CacheScripts<K, V> scripts;
   private final RedisWaits<V> waits;
-  private final EndedLocks endedLocks;
+  private final OwnLocks ownLocks;
   private final UnreadableEntries<V> unreadable;
 
   RedisWrites(
       CacheScripts<K, V> scripts,
       RedisWaits<V> waits,
-      EndedLocks endedLocks,
+      OwnLocks ownLocks,
       UnreadableEntries<V> unreadable) {
     this.scripts = scripts;
     this.waits = waits;
-    this.endedLocks = endedLocks;
+    this.ownLocks = ownLocks;
     this.unreadable = unreadable;
   }
 
@@ -126,7 +126,7 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
           }
         }
         default -> {
-          endedLocks.note(key, write.token(), reply);
+          ownLocks.note(key, write.token(), reply);
           if (reply.contested()) {
             scripts.keyClasses.dropOtherReleases(List.of(key));
           }

@@ -11,9 +11,9 @@ import dev.latchkey.Codec;
 import dev.latchkey.LatchkeyCacheMXBean;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.internal.redis.changes.RedisChanges;
-import dev.latchkey.internal.redis.claims.EndedLocks;
 import dev.latchkey.internal.redis.claims.HoldRenewer;
 import dev.latchkey.internal.redis.claims.RedisClaims;
+import dev.latchkey.internal.redis.claims.RedisLocks;
 import dev.latchkey.internal.redis.claims.RedisWaits;
 import dev.latchkey.internal.redis.client.Location;
 import dev.latchkey.internal.redis.client.NodeTasks;
@@ -33,11 +33,13 @@ import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
+import dev.latchkey.store.LockOwners;
 import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.Write;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -222,8 +224,10 @@ class LastingHarmTest extends Managers {
 
   private RedisClaims<String, String> claims(CacheScripts<String, String> scripts, Duration lease) {
     HoldRenewer renewer = closing(new HoldRenewer(lease, client, scarceThreads));
-    return new RedisClaims<>(
-        scripts, new RedisWaits<>(scripts, renewer, PATIENCE), renewer, new EndedLocks());
+    var waits = new RedisWaits<>(scripts, renewer, PATIENCE);
+    var locks =
+        new RedisLocks<>(scripts, waits, mock(), new LockOwners(Optional.empty()), observer);
+    return new RedisClaims<>(scripts, waits, renewer, locks);
   }
 
   private CacheScripts<String, String> scripts() {

@@ -8,6 +8,7 @@ import dev.latchkey.internal.redis.script.EncodedKey;
 import dev.latchkey.internal.redis.script.KeyReply;
 import dev.latchkey.internal.redis.script.KeyReply.Status;
 import dev.latchkey.internal.redis.script.PendingInvalidations;
+import dev.latchkey.locking.LockInfo;
 import dev.latchkey.store.CacheErrors;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Hold;
@@ -18,6 +19,7 @@ import dev.latchkey.store.StoreClaims;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
@@ -35,18 +37,21 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
   private final CacheErrors errors;
   private final RedisWaits<V> waits;
   private final HoldRenewer renewer;
-  private final EndedLocks endedLocks;
+  private final OwnLocks ownLocks;
   private final RedisLocks<K, V> locks;
 
   /** Sends nothing yet. */
   public RedisClaims(
-      CacheScripts<K, V> scripts, RedisWaits<V> waits, HoldRenewer renewer, EndedLocks endedLocks) {
+      CacheScripts<K, V> scripts,
+      RedisWaits<V> waits,
+      HoldRenewer renewer,
+      RedisLocks<K, V> locks) {
     this.scripts = scripts;
     this.errors = scripts.keyspace.errors;
     this.waits = waits;
     this.renewer = renewer;
-    this.endedLocks = endedLocks;
-    this.locks = new RedisLocks<>(scripts, waits, endedLocks);
+    this.ownLocks = locks.ownLocks;
+    this.locks = locks;
   }
 
   @Override
@@ -121,6 +126,21 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
   @Override
   public boolean renew(K key, long token, long lease) {
     return locks.renew(key, token, lease);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> renewAsync(K key, long token, long lease) {
+    return locks.renewAsync(key, token, lease);
+  }
+
+  @Override
+  public List<List<K>> inLockOrder(List<K> keys) {
+    return locks.inLockOrder(keys);
+  }
+
+  @Override
+  public List<LockInfo<K>> locks(int max) {
+    return locks.list(max);
   }
 
   @Override
@@ -221,7 +241,7 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
     private Outcome<V> tryCommit(Write<V> write, ChangeSink<K, V> sink) {
       KeyReply<V> reply = sendCommit(write, sink);
       renewer.remove(id);
-      endedLocks.note(key, token, reply);
+      ownLocks.note(key, token, reply);
       if (reply.contested()) {
         scripts.keyClasses.dropOtherReleases(List.of(key));
       }

@@ -1,9 +1,9 @@
 package dev.latchkey.internal.redis.claims;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.latchkey.internal.concurrent.WaitQueues;
 import dev.latchkey.internal.redis.client.Wakeups;
 import dev.latchkey.internal.redis.script.CacheScripts;
 import dev.latchkey.internal.redis.script.EncodedKey;
@@ -15,8 +15,8 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 
 /**
- * Repeats a script until the hold or lock in its way has ended. The refusal asks the server for a
- * wake-up, so a waiter costs a request each time the key is freed and four a second besides.
+ * Repeats a script until the hold in its way has ended. The refusal asks the server for a wake-up,
+ * so a waiter costs a request each time the key is freed and four a second besides.
  *
  * @param <V> the type of values
  */
@@ -26,8 +26,6 @@ public final class RedisWaits<V> {
    * the first wait and lets them through.
    */
   private static final long QUEUED_POLL_NANOS = SECONDS.toNanos(1);
-
-  private static final long SHORTEST_WAIT_NANOS = MILLISECONDS.toNanos(1);
 
   /**
    * One try at a script.
@@ -39,8 +37,8 @@ public final class RedisWaits<V> {
     KeyReply<V> run(long owner);
   }
 
-  private final WaitQueues forHolds = new WaitQueues();
-  private final WaitQueues forLocks = new WaitQueues();
+  private final WaitQueues<EncodedKey> forHolds = new WaitQueues<>();
+
   private final CacheScripts<?, V> scripts;
   private final Keyspace keyspace;
   private final Wakeups wakeups;
@@ -85,14 +83,14 @@ public final class RedisWaits<V> {
     String name = keyspace.errors.cacheName();
     WaitBudget budget =
         token != 0 ? WaitBudget.uninterruptible(name, maxWait) : WaitBudget.of(name, maxWait);
-    try (WaitQueues.Place place = forHolds.join(key)) {
+    try (WaitQueues.Place place = forHolds.join(key, new WaitQueues.Place())) {
       while (reply.status() == Status.BUSY) {
-        CountDownLatch turn = place.turn.next();
+
         keyspace.ensureOpen();
         boolean inTime =
             place.isFirst()
                 ? budget.await(freed, wakeups.pollInterval())
-                : budget.await(turn, QUEUED_POLL_NANOS);
+                : budget.await(place.turn, QUEUED_POLL_NANOS);
         if (!inTime) {
           break;
         }
@@ -103,42 +101,14 @@ public final class RedisWaits<V> {
     return reply;
   }
 
-  /** Returns the first reply past holds and locks, or {@code LOCKED} after {@code maxWait}. */
-  KeyReply<V> pastLocks(EncodedKey key, long maxWait, Attempt<V> script)
-      throws InterruptedException {
-    long start = System.nanoTime();
-    CountDownLatch freed = wakeups.next(key.topic());
-    KeyReply<V> reply = pastHolds(key, /* token= */ 0, script);
-    if (reply.status() != Status.LOCKED || maxWait == 0) {
-      return reply;
-    }
-    try (WaitQueues.Place place = forLocks.join(key)) {
-      long left = maxWait - (System.nanoTime() - start);
-      while (reply.status() == Status.LOCKED && left > 0) {
-        CountDownLatch turn = place.turn.next();
-        keyspace.ensureOpen();
-        long lease = Math.max(SHORTEST_WAIT_NANOS, reply.remainingLease());
-        var unused =
-            place.isFirst()
-                ? freed.await(Math.min(left, Math.min(lease, wakeups.pollInterval())), NANOSECONDS)
-                : turn.await(left, NANOSECONDS);
-        freed = wakeups.next(key.topic());
-        reply = pastHolds(key, /* token= */ 0, script);
-        left = maxWait - (System.nanoTime() - start);
-      }
-    }
-    return reply;
-  }
-
   /** Returns what is left of a wait that began at that time. */
   static long left(long maxWait, long start) {
     return Math.max(0, maxWait - (System.nanoTime() - start));
   }
 
-  /** Wakes every waiter, to find that the cache is closed. */
+  /** Wakes the first waiters, who find that the cache is closed and so wake the next. */
   void close() {
-    forHolds.wakeAll();
-    forLocks.wakeAll();
+
     wakeups.wakeAll();
   }
 

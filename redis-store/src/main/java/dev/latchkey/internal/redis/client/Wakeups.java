@@ -52,6 +52,11 @@ public final class Wakeups {
     return Math.floorMod(hash ^ (hash >>> 12), TOPICS);
   }
 
+  /** Returns the topic that is woken when a script publishes that number. */
+  public static int topicWokenBy(long number) {
+    return Math.floorMod(number, TOPICS);
+  }
+
   /** Returns a latch that opens when the topic is next woken. */
   public CountDownLatch next(int topic) {
     return topics.get(topic).next();
@@ -105,7 +110,7 @@ public final class Wakeups {
     if (message.contains(" ")) {
       notices.accept(message);
     } else {
-      wake(Math.floorMod(Long.parseLong(message), TOPICS));
+      wake(topicWokenBy(Long.parseLong(message)));
     }
   }
 }

@@ -82,6 +82,9 @@ public final class CacheScripts<K, V> {
   /** What makes a change outlast a failover. */
   public final FailoverGuard failover;
 
+  /** The scripts for locks, but for {@link #unlock}, which can change the entry. */
+  public final LockScripts<K, V> locks;
+
   /** Whether an entry that is not locked may be evicted. */
   public final boolean evictable;
 
@@ -100,6 +103,7 @@ public final class CacheScripts<K, V> {
     this.keyspace = keyspace;
     this.encoding = encoding;
     this.runner = new ScriptRunner<>(keyspace, listeners, observer, settings.getFeedRetention());
+    this.locks = new LockScripts<>(runner, encoding);
     this.evictable = settings.isEvictable();
     this.keyClasses = new KeyClassRegistry(keyspace, runner, evictable);
     this.invalidations = new PendingInvalidations(keyspace, keyClasses, evictable);
@@ -235,31 +239,6 @@ public final class CacheScripts<K, V> {
             sink,
             holdId)
         .await();
-  }
-
-  /** Takes a lock. A caller that {@code willWait} is woken when another's ends. */
-  public KeyReply<V> lock(
-      EncodedKey key,
-      long lease,
-      boolean onlyIfPresent,
-      boolean willWait,
-      long checked,
-      long owner) {
-    return send(
-            LuaScript.LOCK,
-            key,
-            micros(lease),
-            flag(onlyIfPresent),
-            flag(willWait),
-            owner,
-            key.topic(),
-            checked)
-        .await();
-  }
-
-  /** Makes a lock end one lease from now. */
-  public KeyReply<V> renew(EncodedKey key, long token, long lease) {
-    return send(LuaScript.RENEW, key, token, micros(lease)).await();
   }
 
   /** Ends a lock, and fixes the entry's lifetime unless that is {@link Expiry#KEEP}. */

@@ -3,12 +3,16 @@ package dev.latchkey.internal.redis.script;
 import dev.latchkey.internal.redis.client.Wakeups;
 import dev.latchkey.internal.redis.codec.KeyFingerprint;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /** A key's bytes, and the partition that they belong to. */
 public final class EncodedKey {
+  /** An order of keys that is the same in every JVM. */
+  public static final Comparator<EncodedKey> BY_BYTES = (a, b) -> Arrays.compare(a.bytes, b.bytes);
+
   /** Where the key lives. */
   public final PartitionKeys partition;
 

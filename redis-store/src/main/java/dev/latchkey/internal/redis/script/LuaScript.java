@@ -48,6 +48,7 @@ final class LuaScript {
           "key-classes",
           "stamps",
           "entries",
+          "waiters",
           "claims",
           "eviction",
           "writes",
@@ -79,6 +80,8 @@ final class LuaScript {
   static final LuaScript LOCK = new LuaScript("lock", KEYS, Effect.ONCE);
   static final LuaScript RENEW = new LuaScript("renew", KEYS, Effect.REPEATABLE);
   static final LuaScript UNLOCK = new LuaScript("unlock", KEYS, Effect.ONCE);
+  static final LuaScript WITHDRAW = new LuaScript("withdraw", KEYS, Effect.REPEATABLE);
+  static final LuaScript LIST_LOCKS = new LuaScript("locks", KEYS, Effect.READS);
   static final LuaScript HOLD = new LuaScript("hold", KEYS, Effect.ONCE);
   static final LuaScript COMMIT_PUT = new LuaScript("commit", WRITES, Effect.GROWS);
   static final LuaScript COMMIT_DELETE = new LuaScript("commit", WRITES, Effect.ONCE);
@@ -268,6 +271,7 @@ final class LuaScript {
     constants.put("FINGERPRINT_LEASE", StoredFormat.FINGERPRINT_LEASE_MICROS);
     Stream.of(Notices.Kind.values())
         .forEach(kind -> constants.put("NOTICE_" + kind, "' " + kind.code + " '"));
+    constants.put("WAITER_LEASE", StoredFormat.WAITER_LEASE_MICROS);
     constants.put("SWEEP_SLACK", StoredFormat.SWEEP_SLACK_MICROS);
     constants.put("SWEEP_LAG", StoredFormat.SWEEP_LAG_MICROS);
     constants.put("NEVER", StoredFormat.NEVER);

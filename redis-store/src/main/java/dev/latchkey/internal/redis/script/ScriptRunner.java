@@ -25,15 +25,23 @@ final class ScriptRunner<K, V> {
 
     private static final List<Note> ALL = List.of(values());
 
-    /** Returns null for the time, and for a change. */
+    /** Returns null for the time, for a change, and for how long a lock was held. */
     static @Nullable Note of(@Nullable Object note) {
-      return note instanceof Long number && number < ALL.size() ? ALL.get(number.intValue()) : null;
+      return note instanceof Long number && number >= 0 && number < ALL.size()
+          ? ALL.get(number.intValue())
+          : null;
     }
   }
 
   /** The scripts to which it does not matter that an entry is outdated. */
   private static final Set<LuaScript> UPKEEP =
-      Set.of(LuaScript.KEEP_HOLD, LuaScript.RENEW, LuaScript.UNLOCK, LuaScript.SWEEP);
+      Set.of(
+          LuaScript.KEEP_HOLD,
+          LuaScript.RENEW,
+          LuaScript.UNLOCK,
+          LuaScript.WITHDRAW,
+          LuaScript.LIST_LOCKS,
+          LuaScript.SWEEP);
 
   private final Keyspace keyspace;
   private final OwnChanges.Source<K, V> listeners;
@@ -150,6 +158,8 @@ final class ScriptRunner<K, V> {
         case ENTRY_EVICTED -> observer.evicted();
         case LOCK_LAPSED -> observer.lockLapsed();
       }
+    } else if (note instanceof Long number && number < 0) {
+      observer.lockEnded(StoredFormat.nanos(-1 - number));
     }
   }
 }

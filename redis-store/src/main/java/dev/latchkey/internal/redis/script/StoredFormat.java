@@ -59,6 +59,9 @@ public final class StoredFormat {
   /** How far sweeps may fall behind before writes help them. */
   static final long SWEEP_LAG_MICROS = MILLISECONDS.toMicros(500);
 
+  /** How long a waiter for a lock keeps its place in line without asking again. */
+  static final long WAITER_LEASE_MICROS = MILLISECONDS.toMicros(1500);
+
   /** How long a partition remembers which key was removed. */
   static final long STAMP_LIFETIME_MICROS = MINUTES.toMicros(5);
 

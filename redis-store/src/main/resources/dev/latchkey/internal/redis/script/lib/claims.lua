@@ -1,7 +1,8 @@
--- A key's claim is its lock (token, lockEnds), its hold (hold, holdEnds), and the topic on which
--- somebody waits for either to end. A lock also notes the walks of drop-class.lua that had to pass
--- its entry (spared), and a version that is to be evicted when it ends (outdated). Either notes
--- that eviction had to pass it (passed). A script opens a key, changes it, and closes it.
+-- A key's claim is its lock (token, lockEnds, lockOwner), the line for that (waiters), its hold
+-- (hold, holdEnds), and the topic on which somebody waits for the hold to end. A lock also
+-- notes the walks of drop-class.lua that had to pass its entry (spared), and a version that is to be
+-- evicted when it ends (outdated). Either notes that eviction had to pass it (passed). A script
+-- opens a key, changes it, and closes it.
 --
 -- The stored fields of a hold are shared with other releases, so their names must stay:
 --   id, owner            which hold it is, and whose, if it is a thread's
@@ -17,8 +18,10 @@ local function endLock(entry)
     if entry.claim.spared then
       endSparing(entry)
     end
+    -- A negative note says for how long a lock was held.
+    notes[#notes + 1] = -1 - max(0, min(now, entry.lockDue or now) - timeOf(entry.claim.token))
     entry.claim.token, entry.claim.lockEnds, entry.claim.spared = nil, nil, nil
-    entry.ended = true
+    entry.claim.lockOwner, entry.ended = nil, true
   end
 end
 
@@ -53,10 +56,11 @@ local function verdictOn(hold, intent, own)
   return string.byte(VERDICTS, (intent * HOLD_KINDS + kind) * 2 + (own and 2 or 1))
 end
 
--- A lease cannot lapse while its holder is between the check of the token and the commit.
+-- A lease cannot lapse while its holder is between the check of the token and the commit. A free
+-- lock is kept for the head of its line.
 local function lockDue(claim)
   return claim.hold and claim.hold.pinning and claim.token and max(claim.lockEnds, claim.holdEnds)
-      or claim.lockEnds
+      or claim.lockEnds or claim.waiters and claim.waiters[1].ends
 end
 
 -- A claimed entry does not expire, and has no native TTL, until the claim ends.
@@ -118,6 +122,9 @@ local function open(key, unclaimed)
       endLock(entry)
       notes[#notes + 1] = LOCK_LAPSED
     end
+    if claim.waiters then
+      dropWaiters(entry)
+    end
   end
   expireIfDue(entry)
   return entry
@@ -140,8 +147,11 @@ local function close(entry)
     wake(claim.topic)
     claim.topic = nil
   end
+  if claim.waiters and not claim.token and (entry.ended or entry.advanced) then
+    wake(digits(claim.waiters[1].id))
+  end
   if entry.changed or entry.ended then
-    if claim.token or claim.hold then
+    if claim.token or claim.hold or claim.waiters then
       establish()
       call('HSET', STATE, 'c:' .. key, cmsgpack.pack(claim))
     else

@@ -1,0 +1,167 @@
+package dev.latchkey.internal.heap;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.internal.concurrent.WaitQueues;
+import dev.latchkey.locking.LockInfo;
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Intent;
+import dev.latchkey.store.LockOwners;
+import dev.latchkey.store.LockResult;
+import dev.latchkey.store.LockResult.LockGrant;
+import dev.latchkey.store.LockResult.LockRefusal;
+import dev.latchkey.store.StoredEntry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Grants, lists and ends the user's locks. Whoever has to wait joins the key's queue, and while
+ * there is one, only its first can have the lock.
+ */
+final class HeapLocks<K, V> {
+  /** What a caller out of turn is told of a lock that is on its way to a waiter. */
+  private static final long BEING_PASSED_ON = 1;
+
+  private final WaitQueues<K> queues = new WaitQueues<>();
+  private final Attempt<V> absent = new Attempt<>(new LockResult.NothingToLock<>(), null);
+  private final HeapStore<K, V> store;
+  private final LockOwners owners;
+
+  /** What came of asking for a lock once, with the lock that refused it if one did. */
+  private record Attempt<V>(LockResult<V> result, @Nullable Lease<?> rival) {}
+
+  HeapLocks(HeapStore<K, V> store, LockOwners owners) {
+    this.store = store;
+    this.owners = owners;
+  }
+
+  LockResult<V> lock(K key, long span, long maxWait, boolean onlyIfPresent)
+      throws InterruptedException {
+    store.sweeper.start();
+    boolean inTurn = !queues.hasWaiters(key);
+    if (maxWait == 0) {
+      return request(key, span, onlyIfPresent, inTurn).run().result;
+    }
+    Attempt<V> first =
+        inTurn ? request(key, span, onlyIfPresent, inTurn).runWithin(/* maxWait= */ 0) : null;
+    return first == null || first.result instanceof LockRefusal
+        ? lockInTurn(key, span, maxWait, onlyIfPresent)
+        : first.result;
+  }
+
+  boolean renew(K key, long token, long span) {
+    return store
+        .<Boolean>call(
+            key,
+            (mutations, node, now) -> {
+              Lease<K> lease = node.leaseWith(token);
+              if (lease != null) {
+                mutations.extendLease(lease, span);
+              }
+              return lease != null;
+            })
+        .withoutNode(false)
+        .run();
+  }
+
+  boolean unlock(K key, long token, long lifetime) {
+    return store
+        .<Boolean>call(
+            key,
+            (mutations, node, now) -> {
+              if (node.leaseWith(token) == null) {
+                return false;
+              } else if (mutations.meetHold(node, Intent.UNLOCK, now, store.observer) != null) {
+                return null;
+              }
+              mutations.endLease(node, now);
+              if (lifetime != Expiry.KEEP && node.value != null) {
+                mutations.setLifetime(node, lifetime, /* fixed= */ true, now);
+              }
+              return true;
+            })
+        .withoutNode(false)
+        .timed(lifetime != Expiry.KEEP && lifetime != Expiry.NEVER)
+        .unlocking(true)
+        .run();
+  }
+
+  /** Walks the table, since an index of the locks would cost each of them time. */
+  List<LockInfo<K>> list(int max) {
+    List<LockInfo<K>> found = new ArrayList<>();
+    if (store.segments.sum(segment -> segment.mutations.locksHeld()) == 0) {
+      return found;
+    }
+    for (var nodes = store.nodes(); found.size() < max && nodes.hasNext(); ) {
+      Node<K, V> node = nodes.next();
+      if (node.claims != null) {
+        store
+            .<List<Lease<K>>>callAt(
+                node,
+                List.of(),
+                (mutations, latched, now) -> {
+                  Lease<K> lease = latched.lease();
+                  return lease == null ? List.of() : List.of(lease);
+                })
+            .run()
+            .forEach(lease -> found.add(describe(lease)));
+      }
+    }
+    return found;
+  }
+
+  private LockInfo<K> describe(Lease<K> lease) {
+    return new LockInfo<>(
+        store.copier.detachKey(lease.node.key),
+        lease.token,
+        owners.describe(lease.thread),
+        Instant.EPOCH.plusNanos(lease.since),
+        Duration.ofNanos(lease.remaining(store.ticker.now())));
+  }
+
+  private LockResult<V> lockInTurn(K key, long span, long maxWait, boolean onlyIfPresent)
+      throws InterruptedException {
+    long start = System.nanoTime();
+    // The queue may outlast this call, after which the caller is free to change its key.
+    try (var place = queues.join(store.copier.keepKey(key).object(), new WaitQueues.Place())) {
+      boolean inTurn = store.waits.awaitTurn(place, maxWait);
+      while (true) {
+        Attempt<V> attempt = request(key, span, onlyIfPresent, inTurn).run();
+        long left = maxWait - (System.nanoTime() - start);
+        if (!inTurn || left <= 0 || !(attempt.result instanceof LockRefusal<V> refusal)) {
+          return attempt.result;
+        }
+        long atMost = Math.min(left, store.ticker.realWait(refusal.remainingLease()));
+        store.waits.await(requireNonNull(attempt.rival), atMost);
+      }
+    } finally {
+      store.observer.lockAwaited(System.nanoTime() - start);
+    }
+  }
+
+  private KeyCall<K, V, Attempt<V>> request(
+      K key, long span, boolean onlyIfPresent, boolean inTurn) {
+    return store
+        .<Attempt<V>>call(
+            key,
+            (mutations, node, now) -> {
+              Lease<K> rival = node.lease();
+              if (rival != null || !inTurn) {
+                long remaining = rival == null ? BEING_PASSED_ON : rival.remaining(now);
+                return new Attempt<>(new LockRefusal<>(remaining), rival);
+              } else if (onlyIfPresent && !node.isPresent(now)) {
+                return absent;
+              } else if (mutations.meetHold(node, Intent.LOCK, now, store.observer) != null) {
+                return null;
+              }
+              StoredEntry<V> entry = mutations.entry(node, now);
+              node.markUsed();
+              Lease<K> lease = mutations.startLease(node, span);
+              return new Attempt<>(new LockGrant<>(lease.token, entry, lease), null);
+            })
+        .withoutNode(onlyIfPresent && inTurn ? absent : null);
+  }
+}
