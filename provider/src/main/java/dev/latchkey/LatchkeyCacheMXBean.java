@@ -47,4 +47,10 @@ public interface LatchkeyCacheMXBean {
 
   /** Returns how often an annotated method went on without this cache, because the cache failed. */
   long getAnnotationFailures();
+
+  /** Returns how many entries {@code refresh-after-write} has replaced, or removed as gone. */
+  long getRefreshes();
+
+  /** Returns how many reloads for {@code refresh-after-write} failed, and left the old value. */
+  long getRefreshFailures();
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import javax.cache.configuration.CacheEntryListenerConfiguration;
 import javax.cache.configuration.CompleteConfiguration;
@@ -43,7 +44,8 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
           CacheSetting.MAXIMUM_SIZE,
           CacheSetting.MAXIMUM_MEMORY,
           CacheSetting.EXPIRE_AFTER_WRITE,
-          CacheSetting.EXPIRE_AFTER_ACCESS);
+          CacheSetting.EXPIRE_AFTER_ACCESS,
+          CacheSetting.REFRESH_AFTER_WRITE);
 
   /** The names of the settings that defaults must leave alone. */
   private final HashSet<String> chosen = new HashSet<>();
@@ -52,6 +54,7 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
   private final HashMap<String, @Nullable Object> values = new HashMap<>();
 
   private transient @Nullable InstantSource clock;
+  private transient @Nullable Executor refreshExecutor;
 
   /** Creates a configuration in which nothing is set. */
   public LatchkeyConfiguration() {}
@@ -66,6 +69,7 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
       chosen.addAll(ours.chosen);
       values.putAll(ours.values);
       clock = ours.clock;
+      refreshExecutor = ours.refreshExecutor;
       return;
     }
     if (!isStoreByValue) {
@@ -85,7 +89,7 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
   /**
    * Returns a copy in which {@code defaults} fills in, as {@code latchkey.defaults} does, the
    * settings that are not set here. They still count as not set in the copy. A cache that is not
-   * evictable gets no default limit or expiry.
+   * evictable gets no default limit, expiry or refresh.
    */
   public LatchkeyConfiguration<K, V> withDefaults(LatchkeyConfiguration<?, ?> defaults) {
     var copy = new LatchkeyConfiguration<>(this);
@@ -196,6 +200,38 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
 
   private Optional<FixedExpiryPolicy> fixedExpiry() {
     return FixedExpiryPolicy.madeBy(expiryPolicyFactory);
+  }
+
+  /** Returns how long after its last write an entry is reloaded, if the cache refreshes. */
+  public Optional<Duration> getRefreshAfterWrite() {
+    return Optional.ofNullable(get(CacheSetting.REFRESH_AFTER_WRITE));
+  }
+
+  /**
+   * Has the first read of an entry that is this old reload it, while other readers get the old
+   * value. Null means never. It must be shorter than the expiry, or the cache cannot be created.
+   *
+   * @throws IllegalArgumentException if it is not positive
+   */
+  public LatchkeyConfiguration<K, V> setRefreshAfterWrite(@Nullable Duration age) {
+    if (age != null && (age.isNegative() || age.isZero())) {
+      throw new IllegalArgumentException("refresh-after-write must be positive, but is " + age);
+    }
+    return set(CacheSetting.REFRESH_AFTER_WRITE, age);
+  }
+
+  /** Returns where the cache's loader refreshes entries, or null for the manager's own threads. */
+  public @Nullable Executor getRefreshExecutor() {
+    return refreshExecutor;
+  }
+
+  /**
+   * Sets where the cache's loader refreshes entries. Null means the manager's own threads. The
+   * executor is never shut down, is not serialized, and has no part in {@link #equals}.
+   */
+  public LatchkeyConfiguration<K, V> setRefreshExecutor(@Nullable Executor executor) {
+    refreshExecutor = executor;
+    return this;
   }
 
   /** Returns whether the memory budget, default limits and default expiry apply to the cache. */

@@ -27,6 +27,11 @@ public record Expiry(long onCreate, long onUpdate, boolean fixed, long ceiling) 
     this(onCreate, onUpdate, fixed, NEVER);
   }
 
+  /** Returns this expiry, with an update given the lifetime of a creation. */
+  public Expiry restarting() {
+    return new Expiry(onCreate, onCreate, fixed, ceiling);
+  }
+
   /** Returns whether this may give an entry a deadline. */
   public boolean isFinite() {
     return onCreate != NEVER || (onUpdate != KEEP && onUpdate != NEVER);

@@ -25,6 +25,9 @@ public interface Store<K, V> extends AutoCloseable {
   /** Returns the part that reports and records changes. */
   StoreChanges<K, V> changes();
 
+  /** Returns the part that lets old entries be reloaded, or null if the cache does not refresh. */
+  @Nullable StoreRefreshes<K, V> refreshes();
+
   /**
    * Returns what accepts more types that the cache is declared to hold, besides its key and value
    * types, or null if the store makes no objects from bytes and so has no use for them.

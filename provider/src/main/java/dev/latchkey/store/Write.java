@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param token the token of the lock that this write needs and ends, or 0
  * @param returnsPrevious whether the outcome must carry the entry that was there
  * @param watch if the put is outdated by this, its outcome is {@code CANCELLED}. A load, which is a
- *     write {@link #ifAbsent} or a load's commit, then changes nothing, and it never ends a lock.
- *     Any other put deletes the key instead.
+ *     write {@link #ifAbsent} or {@link #ifVersion}, or a load's commit, then changes nothing, and
+ *     it never ends a lock. Any other put deletes the key instead.
  * @param tags the tags of what is stored, or null to keep all that the entry has
  * @param <V> the type of the value
  */
@@ -89,12 +89,20 @@ public record Write<V>(
     return new Write<>(value, expiry, condition, version, token, returnsPrevious, watch, other);
   }
 
+  /**
+   * Returns whether this is the result of a refresh: a load that replaces or deletes one version.
+   * It leaves a fixed lifetime as it is, unless its own is fixed too.
+   */
+  public boolean isReload() {
+    return watch != null && condition == Condition.VERSION;
+  }
+
   /** Returns how this write meets a hold, when it goes straight to the store. */
   public Intent intent() {
     if (value == null && condition == Condition.ANY) {
       return token == 0 && !returnsPrevious ? Intent.REMOVE : Intent.REMOVE_IN_TURN;
     }
-    if (watch != null && condition == Condition.ABSENT) {
+    if ((watch != null && condition == Condition.ABSENT) || isReload()) {
       return Intent.COMPLETE_LOAD;
     }
     return token == 0 && watch == null ? Intent.WRITE : Intent.WRITE_OVER_LOAD;

@@ -74,6 +74,9 @@ public abstract class StoreContract {
   class Recovery extends RecoveryContract {}
 
   @Nested
+  class Refresh extends RefreshContract {}
+
+  @Nested
   class SlowListeners extends SlowListenersContract {}
 
   @Nested

@@ -129,6 +129,12 @@ final class CacheMeters implements MeterBinder {
           "cache.annotation.failures",
           "Failures of the cache that annotated methods went on without",
           c -> c.figures().getAnnotationFailures());
+      count(registry, "cache.refreshes", "Refreshed entries", c -> c.figures().getRefreshes());
+      count(
+          registry,
+          "cache.refresh.failures",
+          "Reloads that failed, and left the old value",
+          c -> c.figures().getRefreshFailures());
       gauge(registry, "cache.size", SIZE, LatchkeyCacheMXBean::getEstimatedSize);
       gauge(
           registry,

@@ -53,7 +53,8 @@ final class AsyncCalls implements AutoCloseable {
     pending.forEach(future -> future.completeExceptionally(cache.errors.closed()));
   }
 
-  private static <T extends @Nullable Object> CompletableFuture<T> inline(Supplier<T> call) {
+  /** Makes a call on this thread. */
+  static <T extends @Nullable Object> CompletableFuture<T> inline(Supplier<T> call) {
     try {
       return CompletableFuture.completedFuture(call.get());
     } catch (RuntimeException e) {

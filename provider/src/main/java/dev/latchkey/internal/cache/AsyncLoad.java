@@ -9,7 +9,6 @@ import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.StoredEntry;
-import dev.latchkey.store.Watch;
 import dev.latchkey.store.Write;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -37,7 +36,6 @@ final class AsyncLoad<K, V> {
   private final K key;
   private final Function<? super K, ? extends CompletionStage<? extends V>> loader;
   private final View<V> view;
-  private final @Nullable Watch watch;
   private final Stampede<V> stampede;
   private final CompletableFuture<@Nullable StoredEntry<V>> result;
 
@@ -54,32 +52,47 @@ final class AsyncLoad<K, V> {
       CacheRuntime<K, V> cache,
       K key,
       Function<? super K, ? extends CompletionStage<? extends V>> loader,
-      View<V> view,
-      @Nullable Watch watch) {
+      View<V> view) {
     this.cache = cache;
     this.key = key;
     this.loader = loader;
     this.view = view;
-    this.watch = watch;
     this.stampede = cache.loads.stampedes.join(key);
     this.result = cache.async.newFuture();
   }
 
-  /** Reads the key, and loads it on a miss. Cancelling the future leaves the load running. */
+  /**
+   * Reads the key, and loads it on a miss or if it is due. The caller gets a copy of the future, so
+   * that cancelling it cannot leave a claim without its reload.
+   */
+  @SuppressWarnings("unchecked") // See CacheRefreshes.lookUp.
   static <K, V> CompletableFuture<@Nullable V> get(
       CacheRuntime<K, V> cache,
       K key,
       Function<? super K, ? extends CompletionStage<? extends V>> loader,
-      View<V> view,
-      @Nullable Watch watch) {
+      View<V> view) {
     return cache
         .async
-        .<@Nullable V>read(() -> cache.reads.get(key))
+        .<@Nullable Object>read(() -> cache.refreshes.lookUp(key, view))
         .thenCompose(
-            hit ->
-                hit != null
-                    ? CompletableFuture.<@Nullable V>completedFuture(hit)
-                    : new AsyncLoad<>(cache, key, loader, view, watch).run());
+            found -> {
+              if (found == null) {
+                return missed(cache, key, loader, view);
+              }
+              return found instanceof Reload
+                  ? ((Reload<K, V>) found).runAsync(loader)
+                  : CompletableFuture.<@Nullable V>completedFuture((V) found);
+            })
+        .copy();
+  }
+
+  /** Loads a key that was just missed. Cancelling the future leaves the load running. */
+  static <K, V> CompletableFuture<@Nullable V> missed(
+      CacheRuntime<K, V> cache,
+      K key,
+      Function<? super K, ? extends CompletionStage<? extends V>> loader,
+      View<V> view) {
+    return new AsyncLoad<>(cache, key, loader, view).run();
   }
 
   private CompletableFuture<@Nullable V> run() {
@@ -110,7 +123,7 @@ final class AsyncLoad<K, V> {
           if (hold == null) {
             waitForOthers();
           } else {
-            load(cache.loads.new Miss(key, stampede, hold, watch));
+            load(cache.loads.new Miss(key, stampede, hold, /* watch= */ null));
           }
         });
   }

@@ -112,12 +112,24 @@ final class CacheLoads<K, V> {
     }
   }
 
-  /** Stores what was loaded without a hold, and returns false if it is outdated or not needed. */
+  /**
+   * Stores what was loaded without a hold, in an absent key or in place of the version that the
+   * write names. Returns false if it is outdated or not needed.
+   */
   boolean complete(K key, Write<V> put, Watch watch) {
+    Expiry expiry = cache.expiryRules.forCreation(put.expiry());
+    Write<V> watched = put.watching(watch);
+    // A reload stands in for the entry's expiry and the next load, so it has that load's lifetime.
     Write<V> write =
-        put.expiring(cache.expiryRules.forCreation(put.expiry())).ifAbsent().watching(watch);
+        watched.isReload()
+            ? watched.expiring(expiry.restarting())
+            : watched.expiring(expiry).ifAbsent();
     try (var scope = cache.events.begin(/* holdsKeys= */ false, /* endsLock= */ false)) {
-      return cache.store.writes().write(key, write, scope).isDone();
+      boolean done = cache.store.writes().write(key, write, scope).isDone();
+      if (done && write.isReload()) {
+        cache.management.metrics().refreshed();
+      }
+      return done;
     }
   }
 

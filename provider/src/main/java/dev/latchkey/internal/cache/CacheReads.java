@@ -1,9 +1,12 @@
 package dev.latchkey.internal.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latchkey.internal.management.CacheStatistics;
 import dev.latchkey.locking.Versioned;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.StoreReads;
+import dev.latchkey.store.StoreRefreshes;
 import dev.latchkey.store.StoredEntry;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -48,6 +51,18 @@ final class CacheReads<K, V> {
     return value;
   }
 
+  /**
+   * Returns the value if the store has a shortcut for it, and otherwise null and counts nothing.
+   */
+  @Nullable V getIfFresh(StoreRefreshes<K, V> refreshes, K key) {
+    long start = statistics.start(CacheStatistics.GET);
+    V value = customExpiry ? null : refreshes.getIfFresh(key, onAccess);
+    if (value != null) {
+      statistics.lookedUp(/* found= */ true, start);
+    }
+    return value;
+  }
+
   @Nullable V getThroughEntry(K key, Consumer<@Nullable StoredEntry<V>> witness) {
     long start = statistics.start(CacheStatistics.GET);
     StoredEntry<V> entry = store.read(key, onAccess, /* knownVersion= */ 0);
@@ -62,8 +77,8 @@ final class CacheReads<K, V> {
     return readThrough == null ? null : loads.load(key, readThrough::load, view, null);
   }
 
-  @Nullable Versioned<V> getVersioned(K key, View<V> ifLoaded) {
-    StoredEntry<V> entry = lookUp(key, /* knownVersion= */ 0);
+  /** Returns the entry that was just looked up, or if that is null what read-through finds. */
+  @Nullable Versioned<V> orLoaded(K key, @Nullable StoredEntry<V> entry, View<V> ifLoaded) {
     return versioned(entry != null ? entry : loadThrough(key, ifLoaded));
   }
 
@@ -72,14 +87,16 @@ final class CacheReads<K, V> {
     return entry != null && entry.version() == known.version() ? known : versioned(entry);
   }
 
+  /** Reads the keys and loads the missing ones. The entries found go to {@code hits}, if given. */
   Map<K, V> getAll(
       List<K> keys,
       @Nullable Function<? super Set<K>, ? extends Map<K, V>> loader,
-      View<V> ifLoaded) {
+      View<V> ifLoaded,
+      @Nullable Map<K, StoredEntry<V>> hits) {
     long start = statistics.start(CacheStatistics.GET);
     // A batch saves round trips, but in this JVM it would only add an entry for each value.
     List<@Nullable StoredEntry<V>> entries =
-        shared || customExpiry ? store.readAll(keys, onAccess) : null;
+        shared || customExpiry || hits != null ? store.readAll(keys, onAccess) : null;
     Map<K, V> values = new HashMap<>(keys.size() / 3 * 4 + 4);
     List<K> missed = new ArrayList<>();
     for (int i = 0; i < keys.size(); i++) {
@@ -89,6 +106,9 @@ final class CacheReads<K, V> {
         missed.add(key);
       } else {
         values.put(key, value);
+        if (hits != null) {
+          hits.put(key, requireNonNull(requireNonNull(entries).get(i)));
+        }
       }
     }
     statistics.lookedUp(values.size(), missed.size(), start);
@@ -115,7 +135,7 @@ final class CacheReads<K, V> {
     return entry == null ? null : valueOf(customExpiry ? accessed(key, entry) : entry);
   }
 
-  private @Nullable StoredEntry<V> lookUp(K key, long knownVersion) {
+  @Nullable StoredEntry<V> lookUp(K key, long knownVersion) {
     long start = statistics.start(CacheStatistics.GET);
     StoredEntry<V> entry = store.read(key, onAccess, knownVersion);
     statistics.lookedUp(entry != null, start);

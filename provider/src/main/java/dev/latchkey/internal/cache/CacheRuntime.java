@@ -54,6 +54,7 @@ public final class CacheRuntime<K, V> {
   final TaskQueue waiters;
 
   final CacheReads<K, V> reads;
+  final CacheRefreshes<K, V> refreshes;
   final CacheWrites<K, V> writes;
   final BulkWrites<K, V> bulkWrites;
   final EntryProcessors<K, V> processors;
@@ -62,9 +63,9 @@ public final class CacheRuntime<K, V> {
 
   /**
    * Whether a get can go straight to the store: the cache is open, keeps no statistics, and has no
-   * expiry policy to ask. It is one field, and not volatile, because the compiler must load
-   * everything again after each volatile read, which was half the cost of a get. A get that races
-   * with a change of it may fall on either side.
+   * expiry policy to ask or refresh to start. It is one field, and not volatile, because the
+   * compiler must load everything again after each volatile read, which was half the cost of a get.
+   * A get that races with a change of it may fall on either side.
    */
   boolean readsAreDirect;
 
@@ -110,6 +111,7 @@ public final class CacheRuntime<K, V> {
               ? null
               : new WriteThrough<K, V>(owned.create(writerFactory), errors);
       expiryRules = new ExpiryRules(name, owned.create(settings.getExpiryPolicyFactory()));
+      settings.getRefreshAfterWrite().ifPresent(expiryRules::checkRefreshAfter);
       store = backend.open(name, settings, new StoreReports<>(errors, events, management));
     } catch (RuntimeException | Error e) {
       owned.close();
@@ -122,6 +124,7 @@ public final class CacheRuntime<K, V> {
     async = new AsyncCalls(this, backend.isShared());
     waiters = new TaskQueue(threads, Runtime.getRuntime().availableProcessors());
     reads = new CacheReads<>(this, backend.isShared());
+    refreshes = new CacheRefreshes<>(this);
     writes = new CacheWrites<>(this);
     bulkWrites = new BulkWrites<>(this);
     processors = new EntryProcessors<>(this);
@@ -222,7 +225,11 @@ public final class CacheRuntime<K, V> {
   }
 
   private synchronized void updateRoutes() {
-    readsAreDirect = !closed && !management.isStatisticsEnabled() && !expiryRules.isCustom();
+    readsAreDirect =
+        !closed
+            && !management.isStatisticsEnabled()
+            && !expiryRules.isCustom()
+            && !refreshes.runsInBackground();
     putsAreDirect = !closed && writer == null && !events.hasListeners() && !expiryRules.isCustom();
   }
 

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.latchkey.store.Watch;
 import dev.latchkey.store.Write;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,9 @@ public final class CacheTransaction {
 
   @GuardedBy("this")
   private final Map<MethodCache, Changes> changes = new LinkedHashMap<>();
+
+  @GuardedBy("this")
+  private final List<Runnable> afterEnd = new ArrayList<>(0);
 
   @GuardedBy("this")
   private long bytes;
@@ -79,6 +84,7 @@ public final class CacheTransaction {
    */
   public void end(boolean committed) {
     Map<MethodCache, Changes> due;
+    List<Runnable> lastSteps;
     synchronized (this) {
       if (!committed) {
         forgetValues();
@@ -86,8 +92,21 @@ public final class CacheTransaction {
       ended = true;
       due = new LinkedHashMap<>(changes);
       changes.clear();
+      lastSteps = List.copyOf(afterEnd);
     }
     due.forEach((cache, its) -> cache.writes.apply(its.byKey, its.cleared, began));
+    lastSteps.forEach(Runnable::run);
+  }
+
+  /**
+   * Runs a step that never waits once the changes are made, or now if the transaction has ended.
+   */
+  synchronized void afterEnd(Runnable step) {
+    if (ended) {
+      step.run();
+    } else {
+      afterEnd.add(step);
+    }
   }
 
   /** Takes back the values so far, for a rollback to a savepoint. Their keys are still evicted. */

@@ -73,6 +73,17 @@ final class ExpiryRules {
     return custom;
   }
 
+  /** Refuses an age that no entry can reach. One that reads keep alive can reach any. */
+  void checkRefreshAfter(java.time.Duration age) {
+    long longest = onAccess == Expiry.KEEP ? onWrite.onCreate() : onWrite.ceiling();
+    if (!custom && longest != Expiry.NEVER && NANOSECONDS.convert(age) >= longest) {
+      throw new IllegalArgumentException(
+          ("Cache '%s': refresh-after-write is %s, but entries expire after %s. Make it shorter"
+                  + " than that, or set this cache's refresh-after-write to never.")
+              .formatted(cacheName, age, java.time.Duration.ofNanos(longest)));
+    }
+  }
+
   static boolean isUndecided(Expiry expiry) {
     return expiry.onCreate() == ASK;
   }

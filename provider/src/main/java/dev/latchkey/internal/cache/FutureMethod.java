@@ -57,7 +57,8 @@ final class FutureMethod {
     return failedFuture(failure);
   }
 
-  private CompletableFuture<@Nullable Object> runOnce() {
+  /** Returns the method's own result. */
+  CompletableFuture<@Nullable Object> runOnce() {
     if (!started.getAndSet(true)) {
       var unused =
           completedFuture(method)

@@ -1,6 +1,9 @@
 package dev.latchkey.internal.cache;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** What the cache and the frameworks' modules need of futures, beyond the JDK. */
 public final class Futures {
@@ -11,5 +14,16 @@ public final class Futures {
     return failure instanceof CompletionException && failure.getCause() != null
         ? failure.getCause()
         : failure;
+  }
+
+  /** Goes on with the future that {@code next} makes of the result, or of the unwrapped failure. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed at once.
+  static <T extends @Nullable Object, U extends @Nullable Object>
+      CompletableFuture<U> handleCompose(
+          CompletableFuture<T> future,
+          BiFunction<@Nullable T, @Nullable Throwable, CompletableFuture<U>> next) {
+    return future
+        .handle((result, failure) -> next.apply(result, failure == null ? null : unwrap(failure)))
+        .thenCompose(inner -> inner);
   }
 }

@@ -75,33 +75,30 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
     V value =
         runtime.readsAreDirect
             ? storeReads.get(requireNonNull(key, "key"), onAccess)
-            : open(key).reads.get(key);
+            : open(key).refreshes.get(key, view);
     return value != null ? value : CacheReads.valueOf(runtime.reads.loadThrough(key, view));
   }
 
   @Override
   public @Nullable V get(K key, Function<? super K, ? extends @Nullable V> loader) {
-    requireNonNull(loader, "loader");
-    V value = open(key).reads.get(key);
-    return value != null ? value : CacheReads.valueOf(runtime.loads.load(key, loader, view, null));
+    return open(key).refreshes.get(key, requireNonNull(loader, "loader"), view);
   }
 
   @Override
   public Map<K, V> getAll(Set<? extends K> keys) {
-    ConfiguredLoader<K, V> loader = open().readThrough;
-    return runtime.reads.getAll(listOf(keys), loader == null ? null : loader::loadAll, view);
+    return open().refreshes.getAll(listOf(keys), view);
   }
 
   @Override
   public Map<K, V> getAll(
       Set<? extends K> keys, Function<? super Set<K>, ? extends Map<K, V>> loader) {
-    return open().reads.getAll(listOf(keys), requireNonNull(loader, "loader"), view);
+    return open().refreshes.getAll(listOf(keys), requireNonNull(loader, "loader"), view);
   }
 
   @Override
   public CompletableFuture<@Nullable V> getAsync(
       K key, Function<? super K, ? extends CompletionStage<? extends V>> loader) {
-    return AsyncLoad.get(open(key), key, requireNonNull(loader, "loader"), view, null);
+    return AsyncLoad.get(open(key), key, requireNonNull(loader, "loader"), view);
   }
 
   @Override
@@ -117,7 +114,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   @Override
   public @Nullable Versioned<V> getVersioned(K key) {
-    return open(key).reads.getVersioned(key, view);
+    return open(key).reads.orLoaded(key, runtime.refreshes.getEntry(key, view), view);
   }
 
   @Override
@@ -421,7 +418,11 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   /** Gets as {@link #get} does, and first shows a decorator the entry, readable or not, or null. */
   protected final @Nullable V getSeeing(K key, Consumer<@Nullable StoredEntry<V>> witness) {
-    V value = open(key).reads.getThroughEntry(key, witness);
+    V value =
+        open(key)
+            .reads
+            .getThroughEntry(
+                key, witness.andThen(entry -> runtime.refreshes.noteRead(key, entry, view)));
     return value != null ? value : CacheReads.valueOf(runtime.reads.loadThrough(key, view));
   }
 

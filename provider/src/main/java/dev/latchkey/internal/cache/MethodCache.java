@@ -115,6 +115,21 @@ public final class MethodCache {
     return loads.getAsync(key, transaction);
   }
 
+  /**
+   * Reads as {@link #get} does, for a method that is to run on a miss.
+   *
+   * @return in place of the value a {@link MethodReload}, if the method is to refresh it
+   */
+  public @Nullable Object lookUp(Object key, @Nullable CacheTransaction transaction) {
+    return loads.lookUp(key, transaction);
+  }
+
+  /** Is to {@link #lookUp} what {@link #getAsync} is to {@link #get}. */
+  public CompletableFuture<@Nullable Object> lookUpAsync(
+      Object key, @Nullable CacheTransaction transaction) {
+    return loads.lookUpAsync(key, transaction);
+  }
+
   /** Returns the ticket for a method that is about to run after a miss. It makes no request. */
   public LoadTicket<Object> beginLoad(Object key, @Nullable CacheTransaction transaction) {
     return loads.beginLoad(key, transaction);

@@ -31,7 +31,7 @@ final class MethodLoads {
   }
 
   @Nullable Object get(Object key, @Nullable CacheTransaction transaction) {
-    Object value = peek(key, transaction);
+    Object value = peek(key, transaction, /* mayReload= */ false);
     if (value != null || cache.readThrough == null) {
       return value;
     }
@@ -44,13 +44,26 @@ final class MethodLoads {
       return cache.async.<@Nullable Object>read(() -> get(key, transaction));
     }
     CompletableFuture<@Nullable Object> read =
-        cache.async.<@Nullable Object>read(() -> peek(key, null));
+        cache.async.<@Nullable Object>read(() -> peek(key, null, /* mayReload= */ false));
     return read.<@Nullable Object>thenCompose(
         hit ->
             hit != null
                 ? read
                 : cache.async.<@Nullable Object>offload(
                     () -> CacheReads.valueOf(loadMissed(key, null, loader::load))));
+  }
+
+  @Nullable Object lookUp(Object key, @Nullable CacheTransaction transaction) {
+    return cache.readThrough != null
+        ? get(key, transaction)
+        : peek(key, transaction, /* mayReload= */ true);
+  }
+
+  CompletableFuture<@Nullable Object> lookUpAsync(
+      Object key, @Nullable CacheTransaction transaction) {
+    return cache.readThrough != null
+        ? getAsync(key, transaction)
+        : cache.async.<@Nullable Object>read(() -> lookUp(key, transaction));
   }
 
   LoadTicket<Object> beginLoad(Object key, @Nullable CacheTransaction transaction) {
@@ -70,12 +83,27 @@ final class MethodLoads {
       Callable<@Nullable Object> method,
       Consumer<RuntimeException> onFailure)
       throws Exception {
+    Object found;
+    try {
+      found = peek(key, transaction, /* mayReload= */ true);
+    } catch (RuntimeException e) {
+      onFailure.accept(e);
+      return method.call();
+    }
+    if (found instanceof MethodReload reload) {
+      return reload.around(method, onFailure);
+    }
+    return found != null ? found : loadMissed(key, transaction, method, onFailure);
+  }
+
+  private @Nullable Object loadMissed(
+      Object key,
+      @Nullable CacheTransaction transaction,
+      Callable<@Nullable Object> method,
+      Consumer<RuntimeException> onFailure)
+      throws Exception {
     List<@Nullable Object> result = new ArrayList<>(0);
     try {
-      Object hit = peek(key, transaction);
-      if (hit != null) {
-        return hit;
-      }
       StoredEntry<Object> entry =
           loadMissed(
               key,
@@ -107,15 +135,20 @@ final class MethodLoads {
       Supplier<? extends CompletionStage<?>> method,
       Consumer<RuntimeException> onFailure) {
     var call = new FutureMethod(method);
-    CompletableFuture<@Nullable Object> load =
-        loadMissedAsync(key, transaction, same -> call.load())
-            .whenComplete(
-                (value, failure) -> {
-                  if (value != null && call.hasRun() && transaction == null) {
-                    countPut(cache.statistics.start(CacheStatistics.PUT));
-                  }
-                });
-    return call.answer(load, onFailure);
+    return Futures.<@Nullable Object, @Nullable Object>handleCompose(
+        peekForFuture(key, transaction),
+        (found, failure) -> {
+          if (found instanceof MethodReload reload) {
+            return reload.around(call.runOnce(), onFailure);
+          } else if (found != null) {
+            return CompletableFuture.<@Nullable Object>completedFuture(found);
+          }
+          return call.answer(
+              failure != null
+                  ? CompletableFuture.failedFuture(failure)
+                  : loadMissedAsync(key, transaction, call),
+              onFailure);
+        });
   }
 
   boolean fill(Object key, Write<Object> put, Watch watch) {
@@ -142,13 +175,21 @@ final class MethodLoads {
     return transaction == null ? null : transaction.began;
   }
 
-  private @Nullable Object peek(Object key, @Nullable CacheTransaction transaction) {
+  /** Reads without loading. With {@code mayReload}, the answer may be a {@link MethodReload}. */
+  @SuppressWarnings("unchecked") // A reload has its cache's types.
+  private @Nullable Object peek(
+      Object key, @Nullable CacheTransaction transaction, boolean mayReload) {
     requireNonNull(key, "key");
     Pending own = transaction == null ? null : transaction.find(methods, key);
-    if (own == null) {
-      return cache.ensureOpen().reads.get(key);
+    if (own != null) {
+      return own.put() == null ? null : requireNonNull(own.put().value()).unpack();
+    } else if (!mayReload) {
+      return cache.ensureOpen().refreshes.get(key, view);
     }
-    return own.put() == null ? null : requireNonNull(own.put().value()).unpack();
+    Object found = cache.ensureOpen().refreshes.lookUp(key, view);
+    return found instanceof Reload
+        ? new MethodReload(methods, cache, (Reload<Object, Object>) found, transaction)
+        : found;
   }
 
   private @Nullable StoredEntry<Object> loadMissed(
@@ -168,33 +209,37 @@ final class MethodLoads {
   }
 
   /** In a transaction, the method must run on its thread, so the read is made here. */
+  private CompletableFuture<@Nullable Object> peekForFuture(
+      Object key, @Nullable CacheTransaction transaction) {
+    Supplier<@Nullable Object> read = () -> peek(key, transaction, /* mayReload= */ true);
+    return transaction == null
+        ? cache.async.<@Nullable Object>read(read)
+        : AsyncCalls.<@Nullable Object>inline(read);
+  }
+
   private CompletableFuture<@Nullable Object> loadMissedAsync(
-      Object key,
-      @Nullable CacheTransaction transaction,
-      Function<Object, CompletionStage<Object>> method) {
-    try {
-      if (transaction == null) {
-        return AsyncLoad.get(cache.ensureOpen(), requireNonNull(key, "key"), method, view, null);
-      }
-      Object hit = peek(key, transaction);
-      if (hit != null) {
-        return CompletableFuture.completedFuture(hit);
-      }
-      LoadTicket<Object> ticket = beginLoad(key, transaction);
-      return method
-          .apply(key)
-          .<@Nullable Object>thenCompose(
-              value ->
-                  methods.withoutBlocking(
-                      () -> value != null && ticket.complete(value) ? value : null))
-          .toCompletableFuture();
-    } catch (RuntimeException e) {
-      return CompletableFuture.failedFuture(e);
+      Object key, @Nullable CacheTransaction transaction, FutureMethod method) {
+    if (transaction == null) {
+      return AsyncLoad.missed(cache, key, same -> method.load(), view)
+          .whenComplete(
+              (value, failure) -> {
+                if (value != null && method.hasRun()) {
+                  countPut(cache.statistics.start(CacheStatistics.PUT));
+                }
+              });
     }
+    LoadTicket<Object> ticket = beginLoad(key, transaction);
+    return method
+        .load()
+        .<@Nullable Object>thenCompose(
+            value ->
+                methods.withoutBlocking(
+                    () -> value != null && ticket.complete(value) ? value : null))
+        .toCompletableFuture();
   }
 
   /** A loader's value is no put, but JCache defines the annotations as a get and then a put. */
-  private void countPut(long start) {
+  void countPut(long start) {
     cache.statistics.changed(/* removed= */ false, 1, start);
   }
 }

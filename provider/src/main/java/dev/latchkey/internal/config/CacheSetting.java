@@ -56,6 +56,12 @@ public final class CacheSetting<T extends @Nullable Object> {
           null,
           SettingParsers::lifetime,
           (cache, time) -> cache.setExpireAfterAccess(time.orElse(null)));
+  public static final CacheSetting<@Nullable Duration> REFRESH_AFTER_WRITE =
+      row(
+          "refresh-after-write",
+          null,
+          SettingParsers::lifetime,
+          (cache, time) -> cache.setRefreshAfterWrite(time.orElse(null)));
   public static final CacheSetting<Void> STORE_BY_VALUE =
       row("store-by-value", null, SettingParsers::flag, LatchkeyConfiguration::setStoreByValue);
   public static final CacheSetting<Boolean> STORE_ENCODED =

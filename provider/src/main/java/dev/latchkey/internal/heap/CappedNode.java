@@ -3,7 +3,7 @@ package dev.latchkey.internal.heap;
 import dev.latchkey.store.Expiry;
 
 /** A node with a second deadline, for a cache that expires both after write and after access. */
-final class CappedNode<K, V> extends TimedNode<K, V> {
+sealed class CappedNode<K, V> extends TimedNode<K, V> permits RefreshingNode {
   /** The time past which reads cannot move the deadline. */
   volatile long ceiling = Expiry.NEVER;
 

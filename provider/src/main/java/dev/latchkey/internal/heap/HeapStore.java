@@ -8,16 +8,19 @@ import dev.latchkey.internal.classmodel.CopyPlans;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.store.CacheErrors;
+import dev.latchkey.store.Expiry;
 import dev.latchkey.store.LockOwners;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreChanges;
 import dev.latchkey.store.StoreClaims;
 import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.StoreReads;
+import dev.latchkey.store.StoreRefreshes;
 import dev.latchkey.store.StoreWrites;
 import java.util.Iterator;
 import java.util.LongSummaryStatistics;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cache's entries in this JVM's heap: a {@link NodeTable} from each key to one {@link Node},
@@ -52,7 +55,11 @@ final class HeapStore<K, V> implements Store<K, V> {
   final InPlaceWrites<K, V> inPlace;
   final HeapWaits waits;
 
+  /** How long after a write an entry is due for refresh, or {@link Expiry#NEVER}. */
+  final long refreshAfter;
+
   private final boolean capped;
+  private final @Nullable HeapRefreshes<K, V> refreshes;
   private final HeapReads<K, V> reads;
   private final HeapWrites<K, V> writes;
   private final HeapClaims<K, V> claims;
@@ -75,6 +82,7 @@ final class HeapStore<K, V> implements Store<K, V> {
     this.observer = observer;
     capped =
         settings.getExpireAfterWrite().isPresent() && settings.getExpireAfterAccess().isPresent();
+    refreshAfter = settings.getRefreshAfterWrite().map(NANOSECONDS::convert).orElse(Expiry.NEVER);
     breaksLocks = settings.getLockedWrites() == LockedWrites.BREAK_LOCK;
     errors = new CacheErrors(name);
     ticker = new Ticker(settings.getClock());
@@ -91,6 +99,7 @@ final class HeapStore<K, V> implements Store<K, V> {
     reads = new HeapReads<>(this);
     writes = new HeapWrites<>(this);
     claims = new HeapClaims<>(this, owners);
+    refreshes = refreshAfter == Expiry.NEVER ? null : new HeapRefreshes<>(this);
   }
 
   @Override
@@ -111,6 +120,11 @@ final class HeapStore<K, V> implements Store<K, V> {
   @Override
   public StoreChanges<K, V> changes() {
     return changes;
+  }
+
+  @Override
+  public @Nullable StoreRefreshes<K, V> refreshes() {
+    return refreshes;
   }
 
   @Override
@@ -161,12 +175,15 @@ final class HeapStore<K, V> implements Store<K, V> {
   /** Returns an empty, latched node with the store's own copy of the key. */
   Node<K, V> newNode(K key, int hash, boolean timed) {
     ValueCopier.Kept<K> kept = copier.keepKey(key);
-    return timed
+    return timed || refreshes != null
         ? timedNode(kept.object(), hash, kept.weight())
         : new Node<>(kept.object(), hash, kept.weight());
   }
 
   TimedNode<K, V> timedNode(K key, int hash, int keyWeight) {
+    if (refreshes != null) {
+      return new RefreshingNode<>(key, hash, keyWeight);
+    }
     return capped ? new CappedNode<>(key, hash, keyWeight) : new TimedNode<>(key, hash, keyWeight);
   }
 

@@ -16,11 +16,13 @@ final class InPlaceWrites<K, V> {
   private final HeapChanges<K, V> changes;
   private final KeyWatches watches;
   private final Ticker ticker;
+  private final long refreshAfter;
 
   InPlaceWrites(HeapStore<K, V> store) {
     this.changes = store.changes;
     this.watches = store.watches;
     this.ticker = store.ticker;
+    this.refreshAfter = store.refreshAfter;
   }
 
   /**
@@ -45,6 +47,7 @@ final class InPlaceWrites<K, V> {
     long now = timed == null ? 0 : ticker.now();
     long deadline = Expiry.deadline(now, lifetime);
     long ceiling = Expiry.deadline(now, expiry.ceiling());
+    long nextReload = capped == null ? 0 : RefreshingNode.nextReload(now, refreshAfter, 0);
     watches.updated(node.hash);
     node.markUsed();
     if (!node.tryLatchBriefly(version)) {
@@ -71,6 +74,9 @@ final class InPlaceWrites<K, V> {
     }
     if (capped != null) {
       capped.ceiling = ceiling;
+      if (capped instanceof RefreshingNode<K, V> refreshing) {
+        refreshing.nextReload = nextReload;
+      }
     }
     node.word = version + 1;
     return version + 1;

@@ -33,10 +33,12 @@ final class NodeMutations<K, V> {
   private final HeapChanges<K, V> changes;
   private final KeyWatches watches;
   private final StoreObserver<K, V> observer;
+  private final long refreshAfter;
   private long locksHeld;
 
   NodeMutations(HeapStore<K, V> store, Occupancy<K, V> occupancy, SegmentTimers timers) {
     this.ticker = store.ticker;
+    this.refreshAfter = store.refreshAfter;
     this.copier = store.copier;
     this.timers = timers;
     this.occupancy = occupancy;
@@ -162,6 +164,9 @@ final class NodeMutations<K, V> {
     boolean found = node.value != null;
     Kept<V> value = (Kept<V>) write.value();
     long lifetime = found && !overdue ? write.expiry().onUpdate() : write.expiry().onCreate();
+    if (write.isReload() && node.has(Node.FIXED_LIFETIME) && !write.expiry().fixed()) {
+      lifetime = Expiry.KEEP;
+    }
     if (!found && (value == null || lifetime == 0)) {
       return Outcome.unchanged(Status.NO_EFFECT, /* found= */ false, null);
     }
@@ -186,6 +191,9 @@ final class NodeMutations<K, V> {
     long deadline = lifetime == Expiry.KEEP ? before : Expiry.deadline(now, lifetime);
     node.setVersion(nextVersion(node));
     node.set(value.object(), deadline, Expiry.deadline(now, expiry.ceiling()));
+    if (node instanceof RefreshingNode<K, V> refreshing) {
+      refreshing.nextReload = RefreshingNode.nextReload(now, refreshAfter, /* tries= */ 0);
+    }
     if (lifetime != Expiry.KEEP) {
       node.mark(Node.FIXED_LIFETIME, expiry.fixed());
       scheduleIfEarlier(node, before);

@@ -14,6 +14,8 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
   private final LongAdder waitMicros = new LongAdder();
   private final LongAdder gaps = new LongAdder();
   private final LongAdder annotationFailures = new LongAdder();
+  private final LongAdder refreshes = new LongAdder();
+  private final LongAdder refreshFailures = new LongAdder();
   private final Supplier<Store.Usage> usage;
 
   CacheMetrics(ThreadCounters counters, Supplier<Store.Usage> usage) {
@@ -61,6 +63,26 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
   /** Counts a failure that an annotated method's caller did not hear of. */
   public void annotationFailed() {
     annotationFailures.increment();
+  }
+
+  /** Counts a reload that replaced or removed its entry. */
+  public void refreshed() {
+    refreshes.increment();
+  }
+
+  /** Counts a reload that failed. */
+  public void refreshFailed() {
+    refreshFailures.increment();
+  }
+
+  @Override
+  public long getRefreshes() {
+    return refreshes.sum();
+  }
+
+  @Override
+  public long getRefreshFailures() {
+    return refreshFailures.sum();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.latchkey.internal.redis;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.internal.redis.changes.RedisChanges;
 import dev.latchkey.internal.redis.claims.RedisClaims;
@@ -16,10 +18,12 @@ import dev.latchkey.store.StoreChanges;
 import dev.latchkey.store.StoreClaims;
 import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.StoreReads;
+import dev.latchkey.store.StoreRefreshes;
 import dev.latchkey.store.StoreWrites;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cache's entries in Redis. The server has all the state and its scripts make every decision, so
@@ -34,6 +38,7 @@ final class RedisStore<K, V> implements Store<K, V> {
   private final RedisWrites<K, V> writes;
   private final RedisClaims<K, V> claims;
   private final RedisChanges<K, V> changes;
+  private final @Nullable RedisRefreshes<K, V> refreshes;
   private final Sweeps sweeps;
   private final Attachment attachment;
 
@@ -57,6 +62,12 @@ final class RedisStore<K, V> implements Store<K, V> {
     reads = new RedisReads<>(scripts, unreadable);
     writes = new RedisWrites<>(scripts, waits, locks.ownLocks, unreadable);
     claims = new RedisClaims<>(scripts, waits, backend.renewer, locks);
+    refreshes =
+        settings
+            .getRefreshAfterWrite()
+            .map(NANOSECONDS::convert)
+            .map(age -> new RedisRefreshes<>(scripts, age, backend.renewer.leaseNanos))
+            .orElse(null);
     sweeps = new Sweeps(scripts, observer, backend.notices);
     attachment =
         new Attachment(
@@ -95,6 +106,11 @@ final class RedisStore<K, V> implements Store<K, V> {
   @Override
   public StoreChanges<K, V> changes() {
     return changes;
+  }
+
+  @Override
+  public @Nullable StoreRefreshes<K, V> refreshes() {
+    return refreshes;
   }
 
   @Override

@@ -24,7 +24,8 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class HoldRenewer implements AutoCloseable {
   private record LiveHold(CacheScripts<?, ?> scripts, EncodedKey key, NodeTasks.Job renewal) {}
 
-  final long leaseNanos;
+  /** How long a hold lasts unless it is renewed. */
+  public final long leaseNanos;
 
   /** Sets this manager's numbers apart from every other's, and leaves them exact in Lua. */
   private final long base = new SecureRandom().nextLong(1, StoredFormat.NEVER / 2);

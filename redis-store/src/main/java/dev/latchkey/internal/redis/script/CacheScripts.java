@@ -88,7 +88,7 @@ public final class CacheScripts<K, V> {
   /** Whether an entry that is not locked may be evicted. */
   public final boolean evictable;
 
-  private final ScriptRunner<K, V> runner;
+  final ScriptRunner<K, V> runner;
   private final WriteSender<K, V> sender;
   private final long breaksLocks;
 

@@ -76,6 +76,7 @@ public final class Keyspace {
 
   final String subject;
   final WatchTimes watchTimes;
+  final LatestServerTime serverTime = new LatestServerTime();
   final InvalidationBacklog backlog;
 
   /**
@@ -294,7 +295,7 @@ public final class Keyspace {
             },
             script.source,
             script.repeatable,
-            replies -> Resp.number(new ReplyReader(replies.get(0)).list().get(0)),
+            replies -> serverTime.heard(Resp.number(new ReplyReader(replies.get(0)).list().get(0))),
             onReplies);
     SentRequest sent = client.send(request);
     return () -> {
@@ -366,7 +367,7 @@ public final class Keyspace {
             },
             /* script= */ null,
             /* repeatable= */ true,
-            replies -> new ReplyReader(replies.get(replies.size() - 1)).time(),
+            replies -> serverTime.heard(new ReplyReader(replies.get(replies.size() - 1)).time()),
             replies -> {}));
   }
 }

@@ -86,6 +86,7 @@ final class LuaScript {
   static final LuaScript COMMIT_PUT = new LuaScript("commit", WRITES, Effect.GROWS);
   static final LuaScript COMMIT_DELETE = new LuaScript("commit", WRITES, Effect.ONCE);
   static final LuaScript KEEP_HOLD = new LuaScript("keep-hold", KEYS, Effect.REPEATABLE);
+  static final LuaScript REFRESH = new LuaScript("refresh", KEYS, Effect.REPEATABLE);
   static final LuaScript SWEEP = new LuaScript("sweep", ALL, Effect.REPEATABLE);
   static final LuaScript SCAN = new LuaScript("scan", ALL, Effect.READS);
   static final LuaScript CLEAR = new LuaScript("clear", ALL, Effect.ONCE);

@@ -51,11 +51,12 @@ public final class PendingInvalidations {
   }
 
   /**
-   * Adds the key of a write, unless it only fills an absent key and so outdates nothing, or is made
-   * under a lock. A locked entry is not evictable: it keeps what earlier holders have committed.
+   * Adds the key of a write, unless it only fills or refreshes a key and so outdates nothing, or is
+   * made under a lock. A locked entry is not evictable: it keeps what earlier holders have
+   * committed.
    */
   public void add(EncodedKey key, Write<?> write) {
-    if (write.condition() != Write.Condition.ABSENT && write.token() == 0) {
+    if (write.condition() != Write.Condition.ABSENT && !write.isReload() && write.token() == 0) {
       add(key);
     }
   }

@@ -45,4 +45,8 @@ end
 if found and entry.deadline <= now then
   write.onUpdate = write.onCreate
 end
+write.isReload = write.isLoad and condition == VERSION
+if write.isReload and entry.fixed == FLAG_FIXED and write.fixed == 0 then
+  write.onUpdate = KEEP
+end
 return checkWatch(entry, write) or apply(entry, write, previous)

@@ -60,7 +60,7 @@ local function store(entry, write)
   if found and kept ~= entry.kept then
     setEvictable(entry.key, not kept)
   end
-  entry.loaded, entry.kept = write.isLoad and not found, kept
+  entry.loaded, entry.kept = write.isLoad and (not found or write.isReload), kept
   if found and not entry.foreign then
     call('SET', entry.name, header(entry) .. value, 'KEEPTTL')
   else

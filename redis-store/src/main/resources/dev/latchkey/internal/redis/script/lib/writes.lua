@@ -53,13 +53,19 @@ end
 local function apply(entry, write, previous)
   local found, deadline = entry.version, entry.deadline
   local stores = write.value and not write.outdated and (found or write.onCreate ~= 0)
-  if write.isLoad and not stores then
+  if write.isLoad and not stores and (write.value or write.outdated) then
     return answer(entry, write.outdated and CANCELLED or NO_EFFECT)
   elseif stores and write.noRoom and entry.claim.token then
     return redis.error_reply('OOM A locked entry cannot be evicted to make room')
   end
   forgetIfVanished(entry)
   endLock(entry)
+  if write.isReload then
+    call('UNLINK', prefix .. 'r:' .. digits(found))
+    if not entry.loaded then
+      stamp(entry.key, found) -- The loaded entry will not answer for the put that it replaces.
+    end
+  end
   if not stores then
     local version = invalidate(entry, write, found and remove(entry, REMOVED))
     local status = write.outdated and CANCELLED or found and DONE or NO_EFFECT
