@@ -4,7 +4,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value as it was at one version.
+ * A value as it was at one version. Each entry of a cache's iterator unwraps to one.
  *
  * @param value the value
  * @param version positive; or 0, which matches nothing, for a loaded value that was not stored

@@ -30,6 +30,16 @@ abstract class VersionsContract extends Topic {
   }
 
   @OnEveryRoute
+  void anIteratorsEntryUnwrapsToItsVersionAndDeadline(Route route) {
+    var cache = cache(route);
+    cache.withTimeToLive(LONG).put("k", "v");
+
+    Object found = cache.iterator().next().unwrap(Versioned.class);
+
+    assertThat(found).isEqualTo(cache.getVersioned("k"));
+  }
+
+  @OnEveryRoute
   void readingLockingAndTouchingKeepTheVersion(Route route) {
     var cache = cache(route);
     cache.put("k", "v");

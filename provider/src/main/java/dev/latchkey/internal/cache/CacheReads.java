@@ -143,9 +143,10 @@ final class CacheReads<K, V> {
   }
 
   private static <V> @Nullable Versioned<V> versioned(@Nullable StoredEntry<V> entry) {
-    if (entry == null) {
-      return null;
-    }
+    return entry == null ? null : unpack(entry);
+  }
+
+  static <V> Versioned<V> unpack(StoredEntry<V> entry) {
     long deadline = entry.deadline();
     Instant expiresAt = deadline == Expiry.NEVER ? null : Instant.EPOCH.plusNanos(deadline);
     return new Versioned<>(entry.value().unpack(), entry.version(), expiresAt);

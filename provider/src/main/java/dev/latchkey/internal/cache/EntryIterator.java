@@ -1,6 +1,7 @@
 package dev.latchkey.internal.cache;
 
 import dev.latchkey.internal.management.CacheStatistics;
+import dev.latchkey.locking.Versioned;
 import dev.latchkey.store.Scan;
 import dev.latchkey.store.StoredEntry;
 import java.util.Iterator;
@@ -50,7 +51,8 @@ final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
     lastKey = key;
     cache.reads.accessed(key, entry);
     cache.statistics.lookedUp(/* found= */ true, start);
-    return new LatchkeyEntry<>(cache.store.reads().detachKey(key), entry.value().unpack());
+    Versioned<V> found = CacheReads.unpack(entry);
+    return new LatchkeyEntry<>(cache.store.reads().detachKey(key), found.value(), found);
   }
 
   @Override
