@@ -22,7 +22,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import javax.cache.configuration.FactoryBuilder;
 
 /**
- * Serves one cache over memcached's text protocol. Java code and the clients share its items, its
+ * Serves one cache over memcached's protocols. Java code and the clients share its items, its
  * versions and its locks.
  *
  * <pre>{@code
@@ -122,7 +122,7 @@ public final class MemcachedServer implements AutoCloseable {
       if (served.cache().isClosed() || signal.isRaised()) {
         close();
       } else {
-        context.flusher.flushIfDue();
+        context.flusher.tick();
       }
     } catch (Throwable e) { // Anything that escaped would cancel every later run.
       if (!watcher.isShutdown() && !served.cache().isClosed()) {

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -41,11 +39,46 @@ class BadInputTest extends WithServers {
     "set k 0 0 99999999999999, CLIENT_ERROR bad command line format",
     "set k 0 0 x noreply, CLIENT_ERROR bad command line format",
     "ms k -1, CLIENT_ERROR bad command line format",
-    "set my own key 0 0 9, ERROR",
-    "set k 0 0 2, CLIENT_ERROR bad data chunk"
+    "ms 9, CLIENT_ERROR bad command line format",
+    "set k 0 9, ERROR",
+    "set k 0 0 9 7, ERROR",
+    "set my own key 0 0, ERROR",
+    "set k 0 0 4|a|bc, CLIENT_ERROR bad data chunk"
   })
   void aBlockWithNoKnownEndClosesTheConnection(String line, String reply) throws IOException {
     assertThat(client.send(line + "|flush_all").rest()).isEqualTo(reply + "|");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "set my own key 0 0 9, ERROR",
+    "set my key 0 -1 9, CLIENT_ERROR bad command line format",
+    "set k 0 0 9 junk, CLIENT_ERROR bad command line format",
+    "set  0 0 9, ERROR",
+    "cas k 0 0 9, ERROR",
+    "cas my own key 0 0 9 1, ERROR",
+    "set k 0 0 0, CLIENT_ERROR bad data chunk",
+    "set k 0 0 10, CLIENT_ERROR bad data chunk",
+    "ms k 8, CLIENT_ERROR bad data chunk"
+  })
+  void aDamagedCommandWhoseEndCanBeFoundIsSkipped(String line, String reply) {
+    client.expect(line + "|flush_all|get k", reply + "|END");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ms, ERROR",
+    "ms k, CLIENT_ERROR bad command line format",
+    "set k, ERROR",
+    "set k 0 0, ERROR",
+    "set k 0 0 1|abc, CLIENT_ERROR bad data chunk"
+  })
+  void afterADamagedCommandTheConnectionStaysOpenUnlessMoreDataFollows(String lines, String reply)
+      throws IOException {
+    client.expect(lines, reply);
+    client.expect("nonsense", "ERROR");
+
+    assertThat(client.send(lines + "|some data|flush_all").rest()).isEqualTo(reply + "|ERROR|");
   }
 
   @Test
@@ -92,16 +125,7 @@ class BadInputTest extends WithServers {
     client.ask(set("k", size));
     client.send("get" + " k".repeat(gets) + "|set last 0 0 1|x");
 
-    long[] served = {-1};
-    eventually(
-        "the server stops",
-        () -> {
-          long before = served[0];
-          Thread.sleep(50);
-          served[0] = bystander.stat("get_hits");
-          return before > 0 && served[0] == before;
-        });
-    assertThat(served[0]).isLessThan(gets / 2);
+    assertThat(bystander.settledStat("get_hits")).isLessThan(gets / 2);
     bystander.expect("mg last", "EN");
 
     client.socket.getInputStream().skipNBytes((long) gets * size);
@@ -119,18 +143,6 @@ class BadInputTest extends WithServers {
     client.close();
     eventually("a place is free", () -> bystander.stat("curr_connections") == 2);
     connect(server).expect("mg safe", "HD");
-  }
-
-  @Test
-  void aBinaryClientIsClosedAndTheLogSaysWhy() throws IOException {
-    List<String> messages = new CopyOnWriteArrayList<>();
-    Logger log = Logger.getLogger("dev.latchkey.server");
-    log.setFilter(entry -> !messages.add(entry.getMessage()));
-    closing(() -> log.setFilter(null));
-
-    assertThat(client.write("\u0080\u000b" + "\0".repeat(22)).rest()).isEmpty();
-
-    assertThat(messages).singleElement().asString().contains("127.0.0.1", "binary protocol");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.latchkey.server;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.BufferedInputStream;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A blocking connection. Text has one byte in each character, and {@code |} stands for CRLF. */
 final class Client implements AutoCloseable {
@@ -97,6 +99,44 @@ final class Client implements AutoCloseable {
 
   long stat(String name) {
     return Long.parseLong(stats().get(name));
+  }
+
+  /** Returns a figure once it has risen above 0 and then stopped. */
+  long settledStat(String name) throws InterruptedException {
+    for (long before = 0, now; ; before = now) {
+      Thread.sleep(50);
+      now = stat(name);
+      if (before > 0 && now == before) {
+        return now;
+      }
+    }
+  }
+
+  /** Returns the next byte, or -1 after an orderly close. */
+  int read() throws IOException {
+    return input.read();
+  }
+
+  Packet packet() {
+    try {
+      return Packet.read(input);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Packet call(Packet request) {
+    return write(request.wire()).packet();
+  }
+
+  /** Returns every response to the requests, by following them with a no-op. */
+  List<Packet> callAll(List<Packet> requests) {
+    write(
+        requests.stream().map(Packet::wire).collect(joining())
+            + Packet.request(Packet.NOOP, "").wire());
+    return Stream.generate(this::packet)
+        .takeWhile(response -> response.opcode() != Packet.NOOP)
+        .toList();
   }
 
   /** Returns all that the server sends until it closes or resets the connection. */

@@ -1,5 +1,6 @@
 package dev.latchkey.server;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,9 +9,12 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +42,65 @@ class DifferentialTest extends WithServers {
       assertThat(ours.ask(requests.key(), request))
           .as(() -> history.stream().limit(25).collect(joining("\n", "latest first:\n", "")))
           .isEqualTo(expected);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3})
+  void binaryResponsesAreThoseOfMemcached(long seed) throws Exception {
+    var theirs = new BinaryPeer(startMemcached(), new HashMap<>());
+    var ours = new BinaryPeer(connect(start(builder())), new HashMap<>());
+    var requests = new BinaryRequests(seed);
+
+    for (int i = 0; i < REQUESTS; i++) {
+      Packet request = requests.next();
+
+      assertThat(ours.call(request))
+          .as("request %d: %.500s", i, request)
+          .isEqualTo(theirs.call(request));
+    }
+  }
+
+  /** As {@link Peer}, for the binary protocol. */
+  private record BinaryPeer(Client client, Map<String, Long> knownCas) {
+    private static final Set<Integer> ARITHMETIC = Set.of(0x05, 0x15, 0x06, 0x16);
+
+    List<Packet> call(Packet request) {
+      String key = request.key();
+      boolean known = request.cas() == BinaryRequests.KNOWN_CAS;
+      List<Packet> responses =
+          callAll(known ? request.withCas(knownCas.getOrDefault(key, -2L)) : request);
+      if (ARITHMETIC.contains(request.opcode())) {
+        responses.replaceAll(each -> request.cas() != 0 ? eitherRefusal(each) : each);
+        responses.addAll(rewriteUnpadded(key));
+      }
+      return responses;
+    }
+
+    private List<Packet> callAll(Packet request) {
+      List<Packet> responses = new ArrayList<>(client.callAll(List.of(request)));
+      responses.stream()
+          .filter(each -> each.cas() != 0)
+          .forEach(each -> knownCas.put(request.key(), each.cas()));
+      responses.replaceAll(each -> each.withCas(Long.signum(each.cas())));
+      return responses;
+    }
+
+    /** A value can be no number and have another version, both at once. */
+    private static Packet eitherRefusal(Packet response) {
+      return response.status() == 0x02 || response.status() == 0x06
+          ? Packet.request(response.opcode(), "refused")
+          : response;
+    }
+
+    private List<Packet> rewriteUnpadded(String key) {
+      List<Packet> found = callAll(Packet.request(Packet.GETKQ, key));
+      found.replaceAll(each -> each.withValue(each.value().stripTrailing()));
+      for (Packet item : found) {
+        callAll(
+            Packet.store(Packet.SET, key, item.value()).withExtras(item.extras() + Packet.ints(0)));
+      }
+      return found;
     }
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
+import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -133,8 +134,52 @@ class HeapStoreTest extends StoreCommands {
   }
 
   @Test
-  void flagsThatNeedAccessTimesAreRefusedNotInvented() {
-    assertThat(holder.ask("mg k h")).startsWith("CLIENT_ERROR flags h and l are not supported");
+  void metaGetTellsWhetherAndWhenAnItemWasLastUsed() {
+    holder.expect("mg k h u|mg k h|mg k h", "HD h0|HD h0|HD h1");
+    clock.pass(5);
+    holder.expect("mg k l u|mg k l|mg k l", "HD l5|HD l5|HD l0");
+    holder.expect("set k 0 0 1|x", "STORED");
+    clock.pass(3);
+    holder.expect("mg k h l u|get k|mg k h l", "HD h0 l3|VALUE k 0 1|x|END|HD h1 l0");
+    holder.expect("mg new N30 h l|mg new h", "HD h0 l0 W|HD h1 Z");
+  }
+
+  @Test
+  void metaFlagsApplyFromLeftToRight() {
+    holder.expect(
+        "mg k t T300|mg k T100 t|mg k T300 R200|mg k R400 T500", "HD t-1|HD t100|HD|HD W");
+    holder.expect("mg a N30 T300 t|mg b T300 N30 t|mg c t N30", "HD t300 W|HD t30 W|HD t-1 W");
+    holder.expect("ma n N30 v q|ma n N30 v q|ma n t T50|mg n t", "VA 1|0|HD t30|HD t50");
+  }
+
+  @Test
+  void itemsAreDescribedWithoutBeingUsed() throws IOException {
+    holder.expect("me absent|touch k 50", "EN|TOUCHED");
+    clock.pass(4);
+    long version = other.cas("gets k");
+    String facts = " cas=" + version + " fetch=no cls=1 size=3";
+    long start = MovedClock.START_SECONDS;
+
+    holder.expect("me k", "ME k exp=46 la=4" + facts);
+    holder.expect(
+        "stats cachedump 1 0|stats cachedump 2 0", "ITEM k [2 b; " + (start + 50) + " s]|END|END");
+    assertThat(holder.send("lru_crawler metadump all|quit").rest())
+        .isEqualTo("key=k exp=" + (start + 50) + " la=" + start + facts + "\nEND|");
+  }
+
+  @Test
+  void aLargeCacheIsEmptiedAheadOfADelayedFlushThatStillTakesEveryEarlierWrite() throws Exception {
+    for (int i = 0; i < 20_000; i++) {
+      cache.put(Key.of("k" + i), Item.of(""));
+    }
+    holder.expect("flush_all 10", "OK");
+
+    clock.pass(9);
+    eventually("the items go", () -> cache.estimatedSize() == 0);
+    holder.expect("set before 0 0 1|x", "STORED");
+    clock.pass(1);
+
+    holder.expect("set after 0 0 1|x|mg before|mg after", "STORED|EN|HD");
   }
 
   @Test
@@ -152,7 +197,13 @@ class HeapStoreTest extends StoreCommands {
         .containsEntry("cas_badval", "1")
         .containsEntry("touch_hits", "1")
         .containsEntry("curr_items", "1")
-        .containsEntry("curr_connections", "1");
+        .containsEntry("curr_connections", "1")
+        .containsKeys(
+            "accepting_conns", "listen_disabled_num", "connection_structures", "reclaimed")
+        .hasEntrySatisfying(
+            "rusage_user", seconds -> assertThat(Double.parseDouble(seconds)).isPositive());
+    assertThat(holder.ask("stats items|stats slabs"))
+        .contains("STAT items:1:number 1|", "STAT 1:used_chunks 1|");
     holder.expect("stats reset", "RESET");
     assertThat(holder.stats()).containsEntry("cmd_get", "0").containsEntry("curr_items", "1");
   }

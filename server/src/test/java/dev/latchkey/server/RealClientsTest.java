@@ -4,28 +4,37 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 import net.rubyeye.xmemcached.XMemcachedClient;
 import net.spy.memcached.CASResponse;
 import net.spy.memcached.ConnectionFactoryBuilder;
 import net.spy.memcached.MemcachedClient;
-import net.spy.memcached.ops.GetlOperation;
-import net.spy.memcached.ops.Operation;
-import net.spy.memcached.ops.OperationStatus;
 import net.spy.memcached.protocol.ascii.AsciiOperationFactory;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RealClientsTest extends WithServers {
   private static final long PATIENCE_MILLIS = 30_000;
 
-  @Test
-  void memccapablePassesAllItsTextTests() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"-a", "-b"})
+  void memccapablePassesAllItsTests(String protocol) throws Exception {
     String port = Integer.toString(start(builder()).port());
 
-    String report = Programs.run("memccapable", "-a", "-h", "127.0.0.1", "-p", port, "-t", "30");
+    String report =
+        Programs.run("memccapable", protocol, "-h", "127.0.0.1", "-p", port, "-t", "30");
 
     assertThat(report.lines().filter(line -> line.endsWith("[pass]"))).as(report).hasSize(27);
+  }
+
+  @Test
+  void memcdumpListsTheKeys() throws Exception {
+    MemcachedServer server = start(builder());
+    connect(server).ask(set("a", 1) + "|" + set("b", 100_000));
+
+    String keys = Programs.run("memcdump", "--servers=127.0.0.1:" + server.port());
+
+    assertThat(keys.lines()).containsExactlyInAnyOrder("a", "b");
   }
 
   @Test
@@ -40,7 +49,7 @@ class RealClientsTest extends WithServers {
     assertThat(client.incr("n", 1, 41) + client.incr("n", 1)).isEqualTo(41 + 42);
 
     var operations = new AsciiOperationFactory();
-    var heard = new Heard();
+    var heard = new LockReplies();
     assertThat(heard.after(client, operations.getl("absent", 15, heard))).isEqualTo("NOT_FOUND");
     assertThat(heard.after(client, operations.getl("k", 15, heard))).isEqualTo("END");
     assertThat(heard.after(client, operations.getl("k", 15, heard))).isEqualTo("LOCK_ERROR");
@@ -71,32 +80,5 @@ class RealClientsTest extends WithServers {
     assertThat(client.getStats().values())
         .singleElement()
         .matches(all -> all.get("curr_items").equals("1"));
-  }
-
-  /** spymemcached has the lock operations, but only Couchbase's subclass had methods for them. */
-  private static final class Heard implements GetlOperation.Callback {
-    private final BlockingQueue<String> statuses = new LinkedBlockingQueue<>();
-    private volatile String status;
-    private volatile long token;
-
-    String after(MemcachedClient client, Operation operation) throws InterruptedException {
-      client.getConnection().enqueueOperation("k", operation);
-      return statuses.take();
-    }
-
-    @Override
-    public void gotData(String key, int flags, long cas, byte[] data) {
-      token = cas;
-    }
-
-    @Override
-    public void receivedStatus(OperationStatus received) {
-      status = received.getMessage();
-    }
-
-    @Override
-    public void complete() {
-      statuses.add(status);
-    }
   }
 }

@@ -14,7 +14,8 @@ public final class Requests {
   private static final String[] ODD_LINES =
       (",bogus,GET a,get,gat,gat x a,delete,delete a x,incr a,touch a,mg,md,ma,mg a v v,mg a !,"
               + "mg a Tx,mg !!!! b,mg YWJzZW50 b k,verbosity,verbosity 0,stats x,flush_all,flush_all x,"
-              + "flush_all 0 noreply,get "
+              + "me,me absent,stats cachedump 2 0,stats cachedump 1,stats cachedump 64 0,stats sizes,"
+              + "lru_crawler,lru_crawler metadump,flush_all 0 noreply,get "
               + "k".repeat(251))
           .split(",", -1);
 
@@ -48,8 +49,8 @@ public final class Requests {
       case 13, 14 ->
           "mg "
               + key
-              + oneOf("", "", "", " N1000", " T2000", " R1500")
-              + some("c", "f", "k", "Oid", "q", "s", "t", "v");
+              + some(
+                  "c", "f", "k", "Oid", "q", "s", "t", "v", "u", oneOf("N1000", "T2000", "R1500"));
       case 15, 16 ->
           "ms "
               + key
@@ -76,8 +77,11 @@ public final class Requests {
                   "J" + number(),
                   "D" + number(),
                   "C" + cas(),
-                  "M" + oneOf("I", "+", "D", "-"))
-              + some("k", "Oid", "t", "v");
+                  "M" + oneOf("I", "+", "D", "-"),
+                  "k",
+                  "Oid",
+                  "t",
+                  "v");
       default -> oneOf(ODD_LINES);
     };
   }

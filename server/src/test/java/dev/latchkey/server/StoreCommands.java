@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -132,6 +136,49 @@ abstract class StoreCommands extends WithServers {
     assertThat(contend(client -> client.ask("mg k")))
         .containsOnlyOnce("HD X W")
         .containsOnly("HD X W", "HD Z X");
+  }
+
+  @Test
+  void gatGivesItsLifetimeOnlyToValuesThatItReturns() throws Exception {
+    Set<String> touched = new HashSet<>();
+    AtomicBoolean writing = new AtomicBoolean(true);
+    Future<Set<String>> returned =
+        threads.submit(
+            () -> {
+              Set<String> lines = new HashSet<>();
+              while (writing.get()) {
+                lines.addAll(
+                    other.send("gat 1000 k|mg k T1000 v|".repeat(20) + "mn").linesBefore("MN"));
+              }
+              return lines;
+            });
+
+    for (int i = 1000; i < 1400; i++) {
+      if (!holder.ask("ms k 4 q|" + i + "|mg k t").equals("HD t-1")) {
+        touched.add(Integer.toString(i));
+      }
+    }
+    writing.set(false);
+
+    assertThat(returned.get()).containsAll(touched);
+  }
+
+  @Test
+  void listingsHaveEveryKeyOnceAndKeepItOnItsLine() {
+    holder.ask("ms YSBiDQo= 1 b|x");
+    List<String> keys = new ArrayList<>(List.of("k", "a%20b%0D%0A"));
+    for (int i = 0; i < 100; i++) {
+      keys.add("k".repeat(200) + i);
+      holder.ask(set("k".repeat(200) + i, 1));
+    }
+
+    assertThat(other.send("stats cachedump 1 0").linesBefore("END"))
+        .map(line -> line.split(" ", -1)[1])
+        .containsExactlyInAnyOrderElementsOf(keys);
+    assertThat(other.send("lru_crawler metadump hash").linesBefore("END"))
+        .map(line -> line.split("[= ]", -1)[1])
+        .containsExactlyInAnyOrderElementsOf(keys);
+    assertThat(other.send("stats cachedump 1 7").linesBefore("END")).hasSize(7);
   }
 
   @Test

@@ -10,6 +10,7 @@ import static dev.latchkey.internal.server.command.ItemResult.Status.NOT_STORED;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockLostException;
+import dev.latchkey.locking.LockedEntry;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.locking.Versioned;
 import dev.latchkey.server.item.Item;
@@ -31,30 +32,43 @@ import org.jspecify.annotations.Nullable;
  * starts again when another write got in between, so it is atomic across servers too.
  */
 public final class ItemCommands {
+  private static final long DEFAULT_LEASE_SECONDS = 15;
+  private static final long LONGEST_LEASE_SECONDS = 29;
+
+  /** Version 0 matches nothing, so every entry is newer than this. */
+  private static final Versioned<Item> NO_VERSION = new Versioned<>(Item.of(""), 0, null);
+
   private final LockingCache<Key, Item> cache;
   private final int maxItemSize;
+  private final ReadHistory history;
 
   /** Changes that cache's items, and lets none grow beyond that size. */
-  public ItemCommands(LockingCache<Key, Item> cache, int maxItemSize) {
+  public ItemCommands(LockingCache<Key, Item> cache, int maxItemSize, ReadHistory history) {
+    this.history = history;
     this.cache = cache;
     this.maxItemSize = maxItemSize;
   }
 
+  /** Returns the item as it is in the cache, without loading it, or null. */
+  public @Nullable Versioned<Item> peek(Key key) {
+    return cache.getIfNewer(key, NO_VERSION);
+  }
+
   /** Stores the item. */
   public ItemResult set(Key key, Item item, Duration lifetime) {
-    return unlessLocked(() -> ItemResult.stored(view(lifetime).putVersioned(key, item), item));
+    return unlessLocked(() -> stored(key, view(lifetime).putVersioned(key, item), item));
   }
 
   /** Stores the item if the key is absent, and not locked. */
   public ItemResult add(Key key, Item item, Duration lifetime) {
     ItemResult result =
-        unlessLocked(() -> storedIf(view(lifetime).putIfAbsentVersioned(key, item), item));
+        unlessLocked(() -> storedIf(key, view(lifetime).putIfAbsentVersioned(key, item), item));
     return result.isDone() ? result : ItemResult.of(NOT_STORED);
   }
 
   /** Stores the item if the key is present. */
   public ItemResult replace(Key key, Item item, Duration lifetime) {
-    return unlessLocked(() -> storedIf(view(lifetime).replaceVersioned(key, item), item));
+    return unlessLocked(() -> storedIf(key, view(lifetime).replaceVersioned(key, item), item));
   }
 
   /**
@@ -67,8 +81,7 @@ public final class ItemCommands {
     LockHandle handle = new LockHandle(cas);
     return result.status() != NOT_STORED
         ? result
-        : asHolder(
-            key, () -> ItemResult.stored(view(lifetime).putAndUnlock(key, item, handle), item));
+        : asHolder(key, () -> stored(key, view(lifetime).putAndUnlock(key, item, handle), item));
   }
 
   /** As {@link #cas}, except that a write from before the current version is kept, as stale. */
@@ -126,6 +139,11 @@ public final class ItemCommands {
         });
   }
 
+  /** As {@link #add}, for a counter that starts at that unsigned number. */
+  public ItemResult addCounter(Key key, long initial, Duration lifetime) {
+    return add(key, Item.of(Long.toUnsignedString(initial)), lifetime);
+  }
+
   /** Marks the item as stale, for the next meta get to claim. */
   public ItemResult invalidate(Key key, OptionalLong cas, @Nullable Duration lifetime) {
     return update(
@@ -172,6 +190,23 @@ public final class ItemCommands {
         () -> ItemResult.of(cache.touchIfVersion(key, version, lifetime) ? DONE : EXISTS));
   }
 
+  /**
+   * Reads and locks the item. The result has the lock's token in place of a version.
+   *
+   * @param seconds the lease, unsigned; 0 means the default, and a long one is cut short
+   */
+  public ItemResult lock(Key key, long seconds) {
+    long lease = seconds < 0 ? LONGEST_LEASE_SECONDS : Math.min(seconds, LONGEST_LEASE_SECONDS);
+    return unlessLocked(
+        () -> {
+          LockedEntry<Key, Item> locked =
+              cache.getAndLock(key, Duration.ofSeconds(lease == 0 ? DEFAULT_LEASE_SECONDS : lease));
+          return locked == null
+              ? ItemResult.of(NOT_FOUND)
+              : new ItemResult(DONE, locked.handle().fencingToken(), locked.value(), null);
+        });
+  }
+
   /** Ends the lock that has this token. */
   public ItemResult unlock(Key key, long token) {
     return asHolder(
@@ -213,7 +248,8 @@ public final class ItemCommands {
   }
 
   private ItemResult replaceVersion(Key key, Item item, @Nullable Duration lifetime, long version) {
-    return unlessLocked(() -> storedIf(view(lifetime).replaceIfVersion(key, version, item), item));
+    return unlessLocked(
+        () -> storedIf(key, view(lifetime).replaceIfVersion(key, version, item), item));
   }
 
   private LockingCache<Key, Item> view(@Nullable Duration lifetime) {
@@ -240,9 +276,12 @@ public final class ItemCommands {
     return ItemResult.stored(0, item);
   }
 
-  private static ItemResult storedIf(OptionalLong version, Item item) {
-    return version.isPresent()
-        ? ItemResult.stored(version.getAsLong(), item)
-        : ItemResult.of(NOT_STORED);
+  private ItemResult storedIf(Key key, OptionalLong version, Item item) {
+    return version.isPresent() ? stored(key, version.getAsLong(), item) : ItemResult.of(NOT_STORED);
+  }
+
+  private ItemResult stored(Key key, long version, Item item) {
+    history.record(key, version, /* fetched= */ false);
+    return ItemResult.stored(version, item);
   }
 }

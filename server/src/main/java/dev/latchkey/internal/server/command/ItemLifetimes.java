@@ -18,6 +18,9 @@ public record ItemLifetimes(InstantSource clock) {
   /** Expires an item before the next command. Removing it would also call the cache's writer. */
   public static final Duration AT_ONCE = Duration.ofNanos(1);
 
+  /** A store's clock may be a little ahead of ours, which must not add a whole second. */
+  private static final Duration CLOCK_SLACK = Duration.ofMillis(10);
+
   private static final long LONGEST_RELATIVE = Duration.ofDays(30).toSeconds();
 
   /** Returns the lifetime that an exptime stands for now. */
@@ -39,9 +42,14 @@ public record ItemLifetimes(InstantSource clock) {
     return deadline == null ? -1 : seconds(Duration.between(clock.instant(), deadline));
   }
 
+  /** Returns a deadline as an exptime: a Unix time, rounded up, or 0 for none. */
+  public static long unixTime(@Nullable Instant deadline) {
+    return deadline == null ? 0 : deadline.minus(CLOCK_SLACK).getEpochSecond() + 1;
+  }
+
   /** Returns the seconds of a lifetime, rounded up, or -1 for forever. */
   public static long seconds(Duration lifetime) {
-    // A store's clock may be a little ahead of ours, which must not add a whole second.
-    return lifetime.equals(FOREVER) ? -1 : Math.max(0, lifetime.minusMillis(10).toSeconds() + 1);
+
+    return lifetime.equals(FOREVER) ? -1 : Math.max(0, lifetime.minus(CLOCK_SLACK).toSeconds() + 1);
   }
 }

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * What came of a command that may change an item.
  *
  * @param status what happened
- * @param version the version that was stored, or 0
- * @param item what was stored, or null
+ * @param version the version that was stored, or the token of a lock that was granted, or 0
+ * @param item what was stored or locked, or null
  * @param expiresAt when the item that an update started from expires, or null
  */
 public record ItemResult(

@@ -56,6 +56,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
   private boolean inputEnded;
   private boolean closing;
   private boolean disposed;
+  private boolean resetsOnClose;
 
   ClientConnection(SocketChannel channel, ServerContext context, Executor workers) {
     this.channel = channel;
@@ -210,6 +211,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
   /** A session with more to do goes to the back of the loop's queue, behind other connections. */
   private void endTurn(PauseReason result) {
     pauseReason = result;
+    resetOnClose(session.closeMeansSuccess());
     if (!input.isEmpty() && !input.element().isReadable()) {
       input.remove().release();
       buffersBeforeClose -= buffersBeforeClose > 0 ? 1 : 0;
@@ -220,6 +222,14 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
       sendReplies();
       busy = true;
       channel.eventLoop().schedule(this::resume, waits ? MEMORY_RETRY_MILLIS : 0, MILLISECONDS);
+    }
+  }
+
+  /** With a linger time of 0 the kernel resets the connection, also when this process is killed. */
+  private void resetOnClose(boolean resets) {
+    if (resets != resetsOnClose && channel.isOpen()) {
+      resetsOnClose = resets;
+      channel.config().setSoLinger(resets ? 0 : -1);
     }
   }
 
@@ -249,6 +259,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     (tls == null ? channel.writeAndFlush(Unpooled.EMPTY_BUFFER) : tls.closeOutbound())
         .addListener(
             sent -> {
+              if (sent.isSuccess() && pauseReason == PauseReason.FINISHED) {
+                resetOnClose(false);
+              }
               if (inputEnded || !sent.isSuccess()) {
                 channel.close();
               } else {

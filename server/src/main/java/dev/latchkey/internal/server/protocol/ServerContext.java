@@ -6,6 +6,7 @@ import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.internal.server.command.Flusher;
 import dev.latchkey.internal.server.command.ItemCommands;
 import dev.latchkey.internal.server.command.ItemLifetimes;
+import dev.latchkey.internal.server.command.ReadHistory;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What all the sessions of one server share. */
 public final class ServerContext {
+  private static final int SMALL_ITEM_BYTES = 128;
+
   public final LockingCache<Key, Item> cache;
   public final boolean cacheMayBlock;
   public final ServerLimits limits;
@@ -22,7 +25,9 @@ public final class ServerContext {
   public final ItemCommands items;
   public final ItemLifetimes lifetimes;
   public final Flusher flusher;
+  public final ReadHistory history;
   public final ServerStats stats;
+  public final StatGroups statGroups;
   public final ClientWarnings log = new ClientWarnings();
 
   /** Separate, so that a reply never waits for the memory that its own request holds. */
@@ -51,9 +56,12 @@ public final class ServerContext {
     this.limits = limits;
     this.credentials = credentials;
     this.shutdown = shutdown;
-    items = new ItemCommands(cache, limits.maxItemSize());
+    long memory = settings.getMaximumMemory().orElse(Long.MAX_VALUE);
+    history = new ReadHistory(clock, /* expectedItems= */ memory / SMALL_ITEM_BYTES);
+    items = new ItemCommands(cache, limits.maxItemSize(), history);
     lifetimes = new ItemLifetimes(clock);
-    flusher = new Flusher(cache, clock);
+    flusher = new Flusher(cache, lifetimes);
     stats = new ServerStats(cache, settings, limits);
+    statGroups = new StatGroups(stats, clock, /* authenticates= */ credentials != null);
   }
 }

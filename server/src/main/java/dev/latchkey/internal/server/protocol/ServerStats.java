@@ -96,7 +96,7 @@ public final class ServerStats {
     evictionsAtReset = metrics.getEvictions();
   }
 
-  public Map<String, Object> general(Instant now) {
+  Map<String, Object> general(Instant now) {
     Map<String, Object> stats = new LinkedHashMap<>();
     stats.put("pid", ProcessHandle.current().pid());
     stats.put("uptime", Duration.ofNanos(System.nanoTime() - startedAt).toSeconds());
@@ -118,7 +118,7 @@ public final class ServerStats {
     return stats;
   }
 
-  public Map<String, Object> settings() {
+  Map<String, Object> settings() {
     Map<String, Object> stats = new LinkedHashMap<>();
     stats.put("maxbytes", configuration.getMaximumMemory().orElse(0));
     stats.put("maxconns", limits.maxConnections());

@@ -32,6 +32,15 @@ public final class SessionState {
   /** Whether the connection ends now, as when the start of the next request cannot be found. */
   public boolean finished;
 
+  /**
+   * Whether the client would take an orderly close as the sign that it has been sent everything.
+   * Until the session has finished, its connection must then end by a reset, whatever ends it.
+   */
+  public boolean closeMeansSuccess;
+
+  /** Whether the next line follows a damaged storage command, and so may be more of its data. */
+  public boolean mayBeInsideData;
+
   private final Object client;
 
   /**
@@ -76,16 +85,12 @@ public final class SessionState {
   }
 
   /**
-   * Returns whether a value of that length can be stored. Never throws, since the caller still has
-   * to skip a value that cannot.
+   * Notes that a value is too large. Never throws, since the caller still has to skip the value.
    *
    * @param overwritten the key whose item the value would have replaced whatever it was, or null.
-   *     If the value is too large, that item is out of date, so it goes, as in memcached.
+   *     That item is out of date, so it goes, as in memcached.
    */
-  public boolean admitValue(int length, @Nullable Key overwritten) {
-    if (length <= context.limits.maxItemSize()) {
-      return true;
-    }
+  public void refuseValue(@Nullable Key overwritten) {
     count(Counter.STORE_TOO_LARGE);
     try {
       if (overwritten != null) {
@@ -94,7 +99,15 @@ public final class SessionState {
     } catch (RuntimeException e) {
       context.log.warn("Key " + overwritten, "keeps an old value that could not be expired.", e);
     }
-    return false;
+  }
+
+  /** Lets the client in or not, and counts its attempt. */
+  public void recordSignIn(boolean accepted) {
+    authenticated = accepted;
+    count(Counter.AUTH_CMDS);
+    if (!accepted) {
+      count(Counter.AUTH_ERRORS);
+    }
   }
 
   public void count(Counter counter) {
@@ -138,6 +151,7 @@ public final class SessionState {
    * reserved for the reply is kept only with {@code DONE}.
    */
   public Status completeHit(Key key, Versioned<Item> found, @Nullable Duration lifetime) {
+    context.history.record(key, found.version(), /* fetched= */ true);
     if (lifetime == null) {
       countGet(/* hit= */ true);
       return Status.DONE;
@@ -150,6 +164,13 @@ public final class SessionState {
       replies.releaseUnused();
     }
     return result.status();
+  }
+
+  public ItemResult countLock(ItemResult result) {
+    if (result.status() != Status.LOCKED) {
+      countGet(result.isDone());
+    }
+    return result;
   }
 
   public ItemResult countDelete(ItemResult result) {

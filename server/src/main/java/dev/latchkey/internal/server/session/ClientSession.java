@@ -6,6 +6,7 @@ import dev.latchkey.internal.server.protocol.ReplyBuffer;
 import dev.latchkey.internal.server.protocol.RequestCodec;
 import dev.latchkey.internal.server.protocol.ServerContext;
 import dev.latchkey.internal.server.protocol.SessionState;
+import dev.latchkey.internal.server.protocol.binary.BinaryCodec;
 import dev.latchkey.internal.server.protocol.text.TextCodec;
 import io.netty.buffer.ByteBuf;
 import java.util.function.IntFunction;
@@ -19,14 +20,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Any thread may use a session, but only one at a time.
  */
 public final class ClientSession {
-  private static final byte BINARY_MAGIC = (byte) 0x80;
 
   private final ServerContext context;
   private final SessionState state;
   private final ReplyBuffer replies;
-  private final RequestCodec codec;
+  private @Nullable RequestCodec codec;
   private @Nullable PendingRequest pending;
-  private boolean awaitsFirstByte = true;
 
   /**
    * Starts a session.
@@ -38,7 +37,6 @@ public final class ClientSession {
     this.context = context;
     state = new SessionState(context, client, disconnect);
     replies = state.replies;
-    codec = new TextCodec(state);
   }
 
   /** Returns whether the next {@link #advance} or {@link #close} must stay off an event loop. */
@@ -48,9 +46,17 @@ public final class ClientSession {
 
   /** Works on the input, which may be empty, and leaves in it what it did not get to. */
   public PauseReason advance(ByteBuf input) {
+    if (codec == null) {
+      if (!input.isReadable()) {
+        return state.closeAfterRequest ? PauseReason.FINISHED : PauseReason.NEEDS_INPUT;
+      }
+      boolean binary = BinaryCodec.beginsWith(input.getByte(input.readerIndex()));
+      codec = binary ? new BinaryCodec(state) : new TextCodec(state);
+    }
     boolean mayBlock = mayBlock();
     while (!state.finished) {
-      PauseReason paused = replies.isFull() ? PauseReason.HAS_MORE : attempt(input, mayBlock);
+      PauseReason paused =
+          replies.isFull() ? PauseReason.HAS_MORE : attempt(codec, input, mayBlock);
       if (paused != null) {
         return paused;
       }
@@ -61,6 +67,11 @@ public final class ClientSession {
   /** Makes the session finish as soon as it is between requests. */
   public void windDown() {
     state.closeAfterRequest = true;
+  }
+
+  /** Returns whether the connection must be reset if it ends before the session has finished. */
+  public boolean closeMeansSuccess() {
+    return state.closeMeansSuccess;
   }
 
   /** Returns whether there is something to send. */
@@ -81,10 +92,10 @@ public final class ClientSession {
     endRequest();
   }
 
-  private @Nullable PauseReason attempt(ByteBuf input, boolean mayBlock) {
+  private @Nullable PauseReason attempt(RequestCodec codec, ByteBuf input, boolean mayBlock) {
     try {
       if (pending == null) {
-        PauseReason paused = beginRequest(input);
+        PauseReason paused = beginRequest(codec, input);
         if (paused != null) {
           return paused;
         }
@@ -103,8 +114,8 @@ public final class ClientSession {
     return null;
   }
 
-  private @Nullable PauseReason beginRequest(ByteBuf input) {
-    if ((state.closeAfterRequest && !codec.isInsideHead()) || detectBinaryProtocol(input)) {
+  private @Nullable PauseReason beginRequest(RequestCodec codec, ByteBuf input) {
+    if (state.closeAfterRequest && !codec.isInsideHead()) {
       state.finished = true;
       return PauseReason.FINISHED;
     }
@@ -124,18 +135,5 @@ public final class ClientSession {
     if (ended != null) {
       ended.close();
     }
-  }
-
-  private boolean detectBinaryProtocol(ByteBuf input) {
-    if (!awaitsFirstByte || !input.isReadable()) {
-      return false;
-    }
-    awaitsFirstByte = false;
-    boolean binary = input.getByte(input.readerIndex()) == BINARY_MAGIC;
-    if (binary) {
-      state.warn(
-          "speaks the binary protocol, which is not served. Set it to the text protocol.", null);
-    }
-    return binary;
   }
 }

@@ -1,5 +1,7 @@
 package dev.latchkey.internal.server.session;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.LatchkeyCachingProvider;
@@ -7,20 +9,27 @@ import dev.latchkey.internal.server.protocol.PauseReason;
 import dev.latchkey.internal.server.protocol.ServerContext;
 import dev.latchkey.internal.server.protocol.ServerLimits;
 import dev.latchkey.locking.LockingCache;
+import dev.latchkey.server.BinaryRequests;
 import dev.latchkey.server.MemcachedServer;
 import dev.latchkey.server.MovedClock;
+import dev.latchkey.server.Packet;
 import dev.latchkey.server.Requests;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Seeded properties of the parser, over good requests and damaged ones. */
+/** Seeded properties of the parsers, over good requests and damaged ones. */
 class FuzzTest {
   private static final int SEEDS = 400;
+  private static final String CLOSED = "(closed)";
   private static final List<String> SPLICES =
       List.of(
           (" ,\r,\n,\r\n,\0,\u0080,-,99999999999999999999,2147483645, noreply,getl a\r\n,unl a 1\r\n,"
@@ -79,6 +88,42 @@ class FuzzTest {
     }
   }
 
+  @Test
+  void anySplitOfTheSamePacketsGivesTheSameWholeResponses() throws IOException {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Random random = new Random(seed);
+      String input = '\u0080' + damaged(packets(seed).substring(1), random, seed % 8);
+      List<Packet> whole = responses(input, input::length);
+
+      assertThat(whole).as("seed %d", seed).noneMatch(response -> response.status() == 0x84);
+      assertThat(responses(input, () -> 1 + random.nextInt(1 << random.nextInt(15))))
+          .as("seed %d", seed)
+          .isEqualTo(whole);
+      if (input.length() < 4000) {
+        assertThat(responses(input, () -> 1)).as("seed %d, byte by byte", seed).isEqualTo(whole);
+      }
+    }
+  }
+
+  @Test
+  void goodPacketsLeaveTheSessionInStep() throws IOException {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      String input = packets(seed) + Packet.request(0x0a, "").wire();
+
+      assertThat(responses(input, input::length))
+          .as("seed %d", seed)
+          .last()
+          .returns(0x0a, Packet::opcode);
+    }
+  }
+
+  private static String packets(int seed) {
+    return Stream.generate(new BinaryRequests(seed)::next)
+        .limit(30)
+        .map(Packet::wire)
+        .collect(joining());
+  }
+
   private static String requests(int seed) {
     Requests requests = new Requests(seed);
     StringBuilder text = new StringBuilder();
@@ -101,8 +146,25 @@ class FuzzTest {
     return text.toString();
   }
 
-  /** Returns the replies on an empty cache, without versions, which differ from run to run. */
+  /** Returns the replies without versions, which differ from run to run. */
   private String replies(String input, IntSupplier pieceSize) {
+    return converse(input, pieceSize).replaceAll("(?<=[ c=])\\d{19}(?=[ \r])", "#");
+  }
+
+  /** Returns the responses without versions, and without statistics, which differ too. */
+  private List<Packet> responses(String input, IntSupplier pieceSize) throws IOException {
+    var heard = new ByteArrayInputStream(converse(input, pieceSize).getBytes(ISO_8859_1));
+    List<Packet> responses = new ArrayList<>();
+    while (heard.available() > CLOSED.length()) {
+      responses.add(Packet.read(heard).withCas(0));
+    }
+    responses.removeIf(response -> response.opcode() == 0x10 && !response.key().isEmpty());
+    assertThat(new String(heard.readAllBytes(), ISO_8859_1)).isIn("", CLOSED);
+    return responses;
+  }
+
+  /** Returns all that a session on an empty cache answers. */
+  private String converse(String input, IntSupplier pieceSize) {
     cache.clear();
     var conversation =
         new Conversation(
@@ -115,7 +177,6 @@ class FuzzTest {
       progress = conversation.say(input.substring(start, end));
     }
     conversation.session.close();
-    return conversation.heard().replaceAll("(?<=[ c])\\d{19}(?=[ \r])", "#")
-        + (progress == PauseReason.FINISHED ? "(closed)" : "");
+    return conversation.heard() + (progress == PauseReason.FINISHED ? CLOSED : "");
   }
 }

@@ -26,6 +26,8 @@ final class CommandDispatcher {
   /** Carries out a request as far as its line allows, and returns the rest of it, if any. */
   @Nullable PendingRequest begin(CommandTokens tokens) {
     String name = tokens.next();
+    boolean mayBeData = state.mayBeInsideData;
+    state.mayBeInsideData = false;
     if (!state.authenticated) {
       return authenticate(name, tokens);
     }
@@ -40,14 +42,17 @@ final class CommandDispatcher {
       case "ms" -> meta.set(tokens);
       case "tap" -> Tap.begin(state, tokens);
       case "flush_all" -> flushAll(tokens);
+      case "stats" -> stats(tokens);
+      case "lru_crawler" -> ItemListing.metadump(state, tokens);
       default -> {
-        carryOut(name, tokens);
+        carryOut(name, tokens, mayBeData);
         yield null;
       }
     };
   }
 
-  private void carryOut(String name, CommandTokens tokens) {
+  /** A line that may be data and is no command is data, and more of that may follow. */
+  private void carryOut(String name, CommandTokens tokens, boolean mayBeData) {
     context.flusher.flushIfDue();
     switch (name) {
       case "delete" -> text.delete(tokens);
@@ -58,12 +63,15 @@ final class CommandDispatcher {
       case "md" -> meta.delete(tokens);
       case "ma" -> meta.arithmetic(tokens);
       case "mn" -> state.reply("MN");
-      case "stats" -> stats(tokens);
+      case "me" -> ItemListing.describeOne(state, tokens);
       case "version" -> state.reply("VERSION " + ServerStats.VERSION);
       case "verbosity" -> verbosity(tokens);
       case "balse" -> balse(tokens);
       case "quit" -> state.closeAfterRequest = true;
-      default -> throw RefusedCommandException.unknown();
+      default ->
+          throw mayBeData
+              ? RefusedCommandException.unknown().andClose()
+              : RefusedCommandException.unknown();
     }
   }
 
@@ -86,12 +94,11 @@ final class CommandDispatcher {
         length,
         () ->
             attempt -> {
-              state.count(Counter.AUTH_CMDS);
-              if (!credentials.accepts(attempt.bytes())) {
-                state.count(Counter.AUTH_ERRORS);
+              state.recordSignIn(credentials.accepts(attempt.bytes()));
+              if (!state.authenticated) {
                 throw RefusedCommandException.client("authentication failure").andClose();
               }
-              state.authenticated = true;
+
               state.reply("STORED");
             });
   }
@@ -103,28 +110,28 @@ final class CommandDispatcher {
     return PendingRequest.slow(
         () -> {
           state.count(Counter.CMD_FLUSH);
-          if (exptime > 0) {
-            context.flusher.flushIfDue();
-            context.flusher.flushAfter(context.lifetimes.of(exptime));
-          } else {
-            context.flusher.flush();
-          }
+          context.flusher.flushAt(exptime);
           state.reply("OK");
         });
   }
 
-  private void stats(CommandTokens tokens) {
-    switch (tokens.next()) {
-      case "" -> list(context.stats.general(context.lifetimes.clock().instant()));
-      case "settings" -> list(context.stats.settings());
-      // Monitoring tools ask for these, and an empty list is what they get from an empty memcached.
-      case "items", "slabs" -> list(Map.of());
-      case "reset" -> {
-        context.stats.reset();
-        state.reply("RESET");
-      }
-      default -> throw RefusedCommandException.unknown();
+  private @Nullable PendingRequest stats(CommandTokens tokens) {
+    String group = tokens.next();
+    context.flusher.flushIfDue();
+    if (group.equals("cachedump")) {
+      return ItemListing.cachedump(state, tokens);
+    } else if (group.equals("reset")) {
+      context.stats.reset();
+      state.reply("RESET");
+      return null;
     }
+    Map<String, Object> figures = context.statGroups.named(group);
+    if (figures == null) {
+      throw RefusedCommandException.unknown();
+    }
+    figures.forEach((name, value) -> state.reply("STAT " + name + " " + value));
+    state.reply("END");
+    return null;
   }
 
   /** What is logged is up to the JVM's logging configuration, not to clients. */
@@ -144,10 +151,5 @@ final class CommandDispatcher {
     context.shutdown.run();
     state.reply("BYE");
     state.closeAfterRequest = true;
-  }
-
-  private void list(Map<String, Object> stats) {
-    stats.forEach((name, value) -> state.reply("STAT " + name + " " + value));
-    state.reply("END");
   }
 }

@@ -6,12 +6,15 @@ import dev.latchkey.internal.server.command.Unsigned;
 import dev.latchkey.internal.server.protocol.ReplyBuffer;
 import dev.latchkey.server.item.Key;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A request line, read from left to right. Its words have one byte in each character. */
 final class CommandTokens {
   private static final byte[] NOREPLY = " noreply".getBytes(ISO_8859_1);
   private static final int LONGEST_BLOCK = Integer.MAX_VALUE - 2;
+
+  private static final Pattern PLAIN = Pattern.compile("[^\\x00-\\x20\\x7f]+");
 
   private final byte[] line;
   private int position;
@@ -84,6 +87,11 @@ final class CommandTokens {
     end = start;
     trim();
     return true;
+  }
+
+  /** Returns whether a key can stand in a reply as it is. */
+  static boolean isPlain(String word) {
+    return PLAIN.matcher(word).matches();
   }
 
   static Key key(String word) {

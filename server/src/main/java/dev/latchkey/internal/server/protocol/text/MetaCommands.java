@@ -31,6 +31,9 @@ final class MetaCommands {
 
   PendingRequest set(CommandTokens tokens) {
     String keyWord = tokens.next();
+    if (!tokens.hasNext()) {
+      throw MalformedStorage.refuseMeta(state, keyWord);
+    }
     int length = CommandTokens.blockLength(tokens.next());
     return StorageRequest.of(
         state,
@@ -84,24 +87,19 @@ final class MetaCommands {
     MetaRequest request = new MetaRequest(tokens.next(), tokens);
     char mode = request.mode("I+D-", "ma");
     boolean up = mode == 'I' || mode == '+';
-    Duration lifetime = request.lifetime('T', lifetimes);
-    Duration vivify = request.lifetime('N', lifetimes);
     ItemResult result = state.countArithmetic(arithmetic(request, up), up);
-    if (result.status() == Status.NOT_FOUND && vivify != null) {
-      Item initial = Item.of(Long.toUnsignedString(request.number('J').orElse(0)));
-      Duration initialLifetime = requireNonNullElse(lifetime, vivify);
-      result = items.add(request.key, initial, initialLifetime);
-      if (result.isDone()) {
-        lifetime = initialLifetime;
-      } else {
-        result = arithmetic(request, up); // Another client created it first.
-      }
+    boolean created = false;
+    if (result.status() == Status.NOT_FOUND && request.has('N')) {
+      long initial = request.number('J').orElse(0);
+      result = items.addCounter(request.key, initial, request.lifetimeIfCreated(lifetimes));
+      created = result.isDone();
+      result = created ? result : arithmetic(request, up); // Another client created it first.
     }
     Item number = result.item();
     if (number == null) {
       request.reply(replies, code(result));
-    } else if (!request.has('q')) {
-      long secondsLeft = lifetimes.secondsLeft(lifetime, result.expiresAt());
+    } else if (created || !request.has('q')) {
+      long secondsLeft = request.secondsLeftAt('t', created, result.expiresAt(), lifetimes);
       request.beginHit(replies, number, Map.of('c', result.version(), 't', secondsLeft));
       request.endHit(replies, number);
     }

@@ -3,6 +3,7 @@ package dev.latchkey.internal.server.protocol.text;
 import dev.latchkey.internal.server.command.ItemLifetimes;
 import dev.latchkey.internal.server.command.ItemResult;
 import dev.latchkey.internal.server.command.ItemResult.Status;
+import dev.latchkey.internal.server.command.ReadHistory.LastUse;
 import dev.latchkey.internal.server.protocol.PauseReason;
 import dev.latchkey.internal.server.protocol.PendingRequest;
 import dev.latchkey.internal.server.protocol.ReplyBuffer;
@@ -37,8 +38,7 @@ final class MetaGet implements PendingRequest {
   static PendingRequest begin(SessionState state, CommandTokens tokens) {
     MetaRequest request = new MetaRequest(tokens.next(), tokens);
     if (request.has('h') || request.has('l')) {
-      throw RefusedCommandException.client(
-          "flags h and l are not supported: reads are not recorded");
+      state.context.history.start();
     }
     return new MetaGet(state, request);
   }
@@ -59,17 +59,23 @@ final class MetaGet implements PendingRequest {
 
   /** Returns false if the item changed meanwhile. */
   private boolean tryReplyToMiss() {
-    Duration vivify = request.lifetime('N', context.lifetimes);
-    ItemResult created =
-        vivify == null ? null : context.items.add(request.key, PLACEHOLDER, vivify);
-    if (vivify != null && created != null && created.isDone()) {
-      reply(PLACEHOLDER, created.version(), ItemLifetimes.seconds(vivify), /* won= */ true);
-    } else if (created != null && context.cache.containsKey(request.key)) {
-      return false;
-    } else if (!request.has('q')) {
-      request.reply(state.replies, "EN");
+    if (request.has('N')) {
+      Duration lifetime = request.lifetimeIfCreated(context.lifetimes);
+      ItemResult added = context.items.add(request.key, PLACEHOLDER, lifetime);
+      if (added.isDone()) {
+        state.countGet(/* hit= */ false);
+        long seconds = request.secondsLeftAt('t', /* created= */ true, null, context.lifetimes);
+        LastUse use = context.history.lastUse(request.key, added.version());
+        replyToWinner(PLACEHOLDER, added.version(), seconds, use);
+        return true;
+      } else if (context.cache.containsKey(request.key)) {
+        return false;
+      }
     }
     state.countGet(/* hit= */ false);
+    if (!request.has('q')) {
+      request.reply(state.replies, "EN");
+    }
     return true;
   }
 
@@ -77,38 +83,64 @@ final class MetaGet implements PendingRequest {
   private boolean tryReplyToHit(Versioned<Item> entry) {
     Item item = entry.value();
     Duration lifetime = request.lifetime('T', context.lifetimes);
-    long secondsLeft = context.lifetimes.secondsLeft(lifetime, entry.expiresAt());
-    if (entry.version() != 0 && needsReplacing(item, secondsLeft)) {
-      item = item.withMarks(item.isStale(), /* claimed= */ true);
-      ItemResult claim = context.items.cas(request.key, item, lifetime, entry.version());
+    long seconds = secondsLeftAt('t', entry);
+    LastUse use = context.history.lastUse(request.key, entry.version());
+    if (entry.version() != 0 && needsReplacing(entry)) {
+      Item claimed = item.withMarks(item.isStale(), /* claimed= */ true);
+      ItemResult claim = context.items.cas(request.key, claimed, lifetime, entry.version());
       if (claim.isDone()) {
         state.countGet(/* hit= */ true);
-        reply(item, claim.version(), secondsLeft, /* won= */ true);
+        replyToWinner(claimed, claim.version(), seconds, use);
         return true;
       } else if (claim.status() != Status.LOCKED) {
         return false;
       }
     }
-    if (RefusedCommandException.ifLocked(state.completeHit(request.key, entry, lifetime))
+    if (lifetime == null && request.has('u')) {
+      state.countGet(/* hit= */ true);
+    } else if (RefusedCommandException.ifLocked(state.completeHit(request.key, entry, lifetime))
         != Status.DONE) {
       return false;
     }
-    reply(item, entry.version(), secondsLeft, /* won= */ false);
+    reply(item, entry.version(), seconds, use, /* won= */ false);
     return true;
   }
 
-  private boolean needsReplacing(Item item, long secondsLeft) {
+  private boolean needsReplacing(Versioned<Item> entry) {
     Duration soon = request.lifetime('R', context.lifetimes);
-    boolean endsSoon =
-        soon != null && secondsLeft >= 0 && secondsLeft < ItemLifetimes.seconds(soon);
-    return !item.isClaimed() && (item.isStale() || endsSoon);
+    long seconds = soon == null ? -1 : secondsLeftAt('R', entry);
+    boolean endsSoon = soon != null && seconds >= 0 && seconds < ItemLifetimes.seconds(soon);
+    return !entry.value().isClaimed() && (entry.value().isStale() || endsSoon);
   }
 
-  private void reply(Item item, long version, long secondsLeft, boolean won) {
+  private long secondsLeftAt(char flag, Versioned<Item> entry) {
+    return request.secondsLeftAt(flag, /* created= */ false, entry.expiresAt(), context.lifetimes);
+  }
+
+  /** A win wrote the item, so it is that new version which has now been read. */
+  private void replyToWinner(Item item, long version, long secondsLeft, LastUse use) {
+    context.history.record(request.key, version, /* fetched= */ !request.has('u') || use.fetched());
+    reply(item, version, secondsLeft, use, /* won= */ true);
+  }
+
+  private void reply(Item item, long version, long secondsLeft, LastUse use, boolean won) {
     ReplyBuffer replies = state.replies;
-    long flags = Integer.toUnsignedLong(item.flags());
-    long size = item.size();
-    request.beginHit(replies, item, Map.of('c', version, 'f', flags, 's', size, 't', secondsLeft));
+    request.beginHit(
+        replies,
+        item,
+        Map.of(
+            'c',
+            version,
+            'f',
+            Integer.toUnsignedLong(item.flags()),
+            's',
+            (long) item.size(),
+            't',
+            secondsLeft,
+            'h',
+            use.fetched() ? 1L : 0L,
+            'l',
+            use.idleSeconds()));
     replies.add(item.isClaimed() && !won ? " Z" : "");
     replies.add(item.isStale() ? " X" : "").add(won ? " W" : "");
     request.endHit(replies, item);

@@ -1,11 +1,14 @@
 package dev.latchkey.internal.server.protocol.text;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latchkey.internal.server.command.ItemLifetimes;
 import dev.latchkey.internal.server.command.Unsigned;
 import dev.latchkey.internal.server.protocol.ReplyBuffer;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,6 +22,7 @@ final class MetaRequest {
 
   private static final String BAD_TOKEN = "bad token in command line format";
   private static final int LONGEST_OPAQUE = 31;
+  private static final char ALL = ' ';
 
   private final Map<Character, String> flags = new LinkedHashMap<>();
   private final String keyWord;
@@ -55,6 +59,35 @@ final class MetaRequest {
   @Nullable Duration lifetime(char flag, ItemLifetimes lifetimes) {
     String token = flags.get(flag);
     return token == null ? null : lifetimes.of(Long.parseLong(token));
+  }
+
+  /**
+   * Returns the lifetime that the flags before this one have set, or null if none has. As in
+   * memcached they apply from left to right, and {@code N} only to an item that it created.
+   *
+   * @param flag one that the request lacks, such as {@link #ALL}, stands after them all
+   */
+  private @Nullable Duration lifetimeBefore(char flag, boolean created, ItemLifetimes lifetimes) {
+    Duration latest = null;
+    for (char each : flags.keySet()) {
+      if (each == flag) {
+        break;
+      } else if (each == 'T' || (each == 'N' && created)) {
+        latest = lifetime(each, lifetimes);
+      }
+    }
+    return latest;
+  }
+
+  /** Returns the lifetime of an item that {@code N} creates. */
+  Duration lifetimeIfCreated(ItemLifetimes lifetimes) {
+    return requireNonNull(lifetimeBefore(ALL, /* created= */ true, lifetimes));
+  }
+
+  /** Returns the seconds left, as that flag sees them, of an item that had this deadline. */
+  long secondsLeftAt(
+      char flag, boolean created, @Nullable Instant deadline, ItemLifetimes lifetimes) {
+    return lifetimes.secondsLeft(lifetimeBefore(flag, created, lifetimes), deadline);
   }
 
   /** Returns the mode, which must be one of those allowed. The first of them is the default. */

@@ -28,6 +28,10 @@ final class RefusedCommandException extends RuntimeException {
     return new RefusedCommandException("CLIENT_ERROR " + reason, /* closes= */ false);
   }
 
+  static RefusedCommandException badClass() {
+    return new RefusedCommandException("BADCLASS invalid class id", /* closes= */ false);
+  }
+
   static RefusedCommandException tooLarge() {
     return new RefusedCommandException(
         "SERVER_ERROR object too large for cache", /* closes= */ false);

@@ -15,7 +15,6 @@ import dev.latchkey.server.item.Key;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
 import java.util.Base64;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class Tap implements PendingRequest {
   private static final int BATCH = 16;
   private static final Duration POLL = Duration.ofMillis(200);
-  private static final Pattern PLAIN_KEY = Pattern.compile("[^\\x00-\\x20\\x7f]+");
 
   private final SessionState state;
   private final ReplyBuffer replies;
@@ -104,7 +102,7 @@ final class Tap implements PendingRequest {
   private void send(Change<Key, Item> change) {
     byte[] bytes = change.key().bytes();
     String key = new String(bytes, ISO_8859_1);
-    boolean plain = PLAIN_KEY.matcher(key).matches();
+    boolean plain = CommandTokens.isPlain(key);
     Item item = keysOnly ? null : change.value();
     replies.add(change.type().name()).word(plain ? key : Base64.getEncoder().encodeToString(bytes));
     replies.word(change.version());

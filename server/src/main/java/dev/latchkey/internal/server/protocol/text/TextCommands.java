@@ -1,16 +1,13 @@
 package dev.latchkey.internal.server.protocol.text;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.latchkey.internal.server.command.ItemCommands;
 import dev.latchkey.internal.server.command.ItemResult;
+import dev.latchkey.internal.server.command.ItemResult.Status;
 import dev.latchkey.internal.server.command.Unsigned;
 import dev.latchkey.internal.server.protocol.PauseReason;
 import dev.latchkey.internal.server.protocol.PendingRequest;
 import dev.latchkey.internal.server.protocol.ServerContext;
 import dev.latchkey.internal.server.protocol.SessionState;
-import dev.latchkey.locking.EntryLockedException;
-import dev.latchkey.locking.LockedEntry;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
 import java.time.Duration;
@@ -18,9 +15,6 @@ import java.util.OptionalLong;
 
 /** The classic commands on one item, with Couchbase's locks and ROMA's variants. */
 final class TextCommands {
-  private static final long DEFAULT_LEASE_SECONDS = 15;
-  private static final long LONGEST_LEASE_SECONDS = 29;
-
   private final SessionState state;
   private final ServerContext context;
   private final ItemCommands items;
@@ -37,7 +31,7 @@ final class TextCommands {
     int count = tokens.count();
     boolean isShort = count == 2 && (command.equals("append") || command.equals("prepend"));
     if (!isShort && count != (isCas ? 5 : 4)) {
-      throw RefusedCommandException.unknown().andClose();
+      return MalformedStorage.refuse(state, tokens, /* wordsAfterLength= */ isCas ? 1 : 0);
     }
     String keyWord = tokens.next();
     String flagsWord = isShort ? "0" : tokens.next();
@@ -107,13 +101,13 @@ final class TextCommands {
     String keyWord = tokens.next();
     Key key = CommandTokens.key(keyWord);
     long seconds = tokens.hasNext() ? CommandTokens.unsigned(tokens.next()) : 0;
-    Duration lease = Duration.ofSeconds(leaseSeconds(seconds));
+
     return input -> {
       if (!state.replies.tryMakeRoom()) {
         return PauseReason.NEEDS_MEMORY;
       }
       context.flusher.flushIfDue();
-      lock(keyWord, key, lease);
+      lock(keyWord, key, seconds);
       return null;
     };
   }
@@ -128,28 +122,14 @@ final class TextCommands {
         });
   }
 
-  private void lock(String keyWord, Key key, Duration lease) {
-    LockedEntry<Key, Item> locked;
-    try {
-      locked = context.cache.getAndLock(key, lease);
-    } catch (EntryLockedException e) {
-      state.reply("LOCK_ERROR");
-      return;
+  private void lock(String keyWord, Key key, long seconds) {
+    ItemResult result = state.countLock(items.lock(key, seconds));
+    Item item = result.item();
+    if (item != null) {
+      state.replies.add("VALUE").word(keyWord).describe(item).word(result.version());
+      state.replies.endLine().data(item);
     }
-    state.countGet(locked != null);
-    if (locked != null) {
-      Item item = requireNonNull(locked.value());
-      long token = locked.handle().fencingToken();
-      state.replies.add("VALUE").word(keyWord).describe(item).word(token).endLine().data(item);
-    }
-    state.reply("END");
-  }
-
-  private static long leaseSeconds(long asked) {
-    if (Long.compareUnsigned(asked, LONGEST_LEASE_SECONDS) > 0) {
-      return LONGEST_LEASE_SECONDS;
-    }
-    return asked == 0 ? DEFAULT_LEASE_SECONDS : asked;
+    state.reply(result.status() == Status.LOCKED ? "LOCK_ERROR" : "END");
   }
 
   /** Reads the start of {@code <key> <number> [noreply]}. */
