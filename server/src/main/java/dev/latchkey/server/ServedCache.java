@@ -2,6 +2,7 @@ package dev.latchkey.server;
 
 import dev.latchkey.LatchkeyCachingProvider;
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.internal.server.memory.JavaHeap;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
@@ -22,11 +23,6 @@ import javax.cache.CacheManager;
 record ServedCache(LockingCache<Key, Item> cache, boolean owned, boolean mayBlock) {
   private static final String STORE = "latchkey.store";
   private static final long MEGABYTE = 1 << 20;
-  private static final long DEFAULT_MEMORY = 64 * MEGABYTE;
-
-  /** The collector can need twice a large value's size, and requests in flight need the rest. */
-  private static final double LARGEST_SHARE_OF_HEAP = 0.4;
-
   private static final AtomicInteger MANAGERS = new AtomicInteger();
 
   static ServedCache borrow(Cache<Key, Item> cache) {
@@ -63,12 +59,16 @@ record ServedCache(LockingCache<Key, Item> cache, boolean owned, boolean mayBloc
   }
 
   private static long checkedMemoryLimit(OptionalLong wanted, int maxItemSize) {
-    long most = (long) (Runtime.getRuntime().maxMemory() * LARGEST_SHARE_OF_HEAP);
-    long memory = wanted.orElse(Math.min(DEFAULT_MEMORY, most));
+    long most = JavaHeap.current().itemMemory(maxItemSize);
+    long memory = wanted.orElse(Math.min(JavaHeap.DEFAULT_ITEM_MEMORY, most));
     if (memory > most) {
       throw new IllegalArgumentException(
-          "A memory limit (-m) of %d MB needs a larger Java heap. Start java with -Xmx%dm, or use at most %d MB."
-              .formatted(memory / MEGABYTE, 3 * (memory / MEGABYTE), most / MEGABYTE));
+          ("A memory limit (-m) of %d MB needs a larger Java heap. Use the script latchkey-server,"
+                  + " start java with %s, or use at most %d MB.")
+              .formatted(
+                  memory / MEGABYTE,
+                  String.join(" ", JavaHeap.holding(memory, maxItemSize).options()),
+                  most / MEGABYTE));
     } else if (maxItemSize > memory / 2) {
       throw new IllegalArgumentException(
           "The largest value (-I) can be at most half of the memory limit (-m).");

@@ -1,5 +1,6 @@
 package dev.latchkey.server;
 
+import dev.latchkey.internal.server.memory.JavaHeap;
 import dev.latchkey.internal.server.net.ConnectionAcceptor;
 import dev.latchkey.internal.server.protocol.AuthFile;
 import dev.latchkey.internal.server.protocol.ServerContext;
@@ -28,7 +29,7 @@ public final class ServerBuilder {
   private int port = 11211;
   private int threads = 4;
   private int maxConnections = 1024;
-  private int maxItemSize = 1 << 20;
+  private int maxItemSize = JavaHeap.DEFAULT_MAX_ITEM_SIZE;
   private OptionalLong memoryLimit = OptionalLong.empty();
   private @Nullable Cache<Key, Item> cache;
   private @Nullable Path authFile;

@@ -60,15 +60,34 @@ class RunnableJarIT extends WithServers {
   }
 
   @Test
-  void aClientThatStallsInALargeValueGivesWayToOthers() throws Exception {
-    int port = serve("-m 16 -I 4m");
-    Client stalled = connect(port).write("mn\r\nset a 0 0 " + 4 * MEBIBYTE + "\r\nx");
-    stalled.line();
+  void slowClientsTakeOnlyWhatTheyHaveSent() throws Exception {
+    int port = serve("-m 16");
+    List<Client> slow = new ArrayList<>();
+    for (int i = 0; i < 40; i++) {
+      String start = i % 2 == 0 ? "set k 0 0 " + MEBIBYTE + "\r\n" : "get ";
+      slow.add(connect(port).write("mn\r\n" + start + "absent ".repeat(5000)));
+    }
+    slow.forEach(Client::line);
 
-    connect(port).expect(set("b", MEBIBYTE), "STORED");
+    Client other = connect(port);
+    other.expect(set("k", MEBIBYTE) + "|get " + "absent ".repeat(5000), "STORED|END");
 
-    assertThat(stalled.rest()).isEmpty();
-    assertThat(connect(port).stat("stalled_connections")).isEqualTo(1);
+    assertThat(other.stat("stalled_connections")).isZero();
+  }
+
+  @Test
+  void clientsThatStallInLargeValuesGiveWayToOthers() throws Exception {
+    int port = serve("-m 16 -I 8m");
+    Client other = connect(port);
+    for (int i = 1; i <= 2; i++) {
+      long sent = 7L * MEBIBYTE * i;
+      connect(port).write("set a 0 0 " + 8 * MEBIBYTE + "\r\n" + "x".repeat(7 * MEBIBYTE));
+      eventually("the server has read it", () -> other.stat("bytes_read") > sent);
+    }
+
+    other.expect(set("b", MEBIBYTE), "STORED");
+
+    assertThat(other.stat("stalled_connections")).isPositive();
   }
 
   @Test
@@ -85,6 +104,7 @@ class RunnableJarIT extends WithServers {
   @CsvSource({
     "--help, 0, --allow-unauthenticated-remote",
     "-p 0 -m 4096, 2, -Xmx",
+    "-p 0 -d, 2, script latchkey-server",
     "-p 0 -I huge, 2, cannot start. -I takes a whole number",
     "-p 0 --tls-cert cert.pem, 2, --tls-key",
     "-p 0 --auth-file missing, 1, auth file missing"

@@ -1,20 +1,24 @@
 package dev.latchkey.server.cli;
 
+import dev.latchkey.internal.server.memory.JavaHeap;
 import dev.latchkey.server.MemcachedServer;
 import dev.latchkey.server.ServerBuilder;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
 
 /** The command line. Flags that memcached has too have its names, and the builder's defaults. */
 @Command(
-    name = "java -jar latchkey-server.jar",
-    description =
-        "%nServes a cache, its locks and its change feed over memcached's text protocol.%n",
+    name = "latchkey-server",
+    description = "%nServes a cache, its locks and its change feed over memcached's protocols.%n",
     mixinStandardHelpOptions = true,
     resourceBundle = "dev.latchkey.server.build",
     version = "Latchkey ${bundle:release}",
@@ -23,8 +27,9 @@ import picocli.CommandLine.Option;
     usageHelpWidth = 100,
     footer = {
       "%nExamples:",
-      "  java -Xmx3g -jar latchkey-server.jar -m 1024",
-      "  java -jar latchkey-server.jar -l 0.0.0.0 --auth-file users --store redis://localhost:6379"
+      "  latchkey-server -m 1024",
+      "  latchkey-server @/etc/memcached.conf",
+      "  latchkey-server -l 0.0.0.0 --auth-file users --store redis://localhost:6379"
     })
 final class CommandLineFlags {
   private static final Pattern SIZE = Pattern.compile("(\\d{1,10})\\s*(?:([kmg])(?:i?b)?)?");
@@ -45,7 +50,7 @@ final class CommandLineFlags {
   @Option(
       names = {"-m", "--memory-limit"},
       paramLabel = "MB",
-      description = "Megabytes for items, up to 40%% of the Java heap. Default: 64.")
+      description = "Megabytes for items. Default: 64.")
   Optional<String> memoryLimit = Optional.empty();
 
   @Option(
@@ -107,26 +112,57 @@ final class CommandLineFlags {
       description = "Let the command balse stop every server on this store and namespace.")
   boolean enableShutdown;
 
+  @Mixin final ProcessFlags process = new ProcessFlags();
+  @Mixin final MemcachedFlags memcached = new MemcachedFlags();
+
+  /** As with memcached, the last of two values for one flag counts. */
+  ParseResult parse(String... arguments) {
+    CommandLine command = new CommandLine(this).setOverwrittenOptionsAllowed(true);
+    memcached.addTuningTo(command.getCommandSpec());
+    return command.parseArgs(arguments);
+  }
+
+  /** Returns none for a store elsewhere, whose size says nothing about the heap that is needed. */
+  List<String> jvmOptions() {
+    if (!store.orElse("heap").strip().equalsIgnoreCase("heap")) {
+      return List.of();
+    }
+    long memory = memoryBytes().orElse(JavaHeap.DEFAULT_ITEM_MEMORY);
+    long largest = maxItemBytes().orElse((long) JavaHeap.DEFAULT_MAX_ITEM_SIZE);
+    return JavaHeap.holding(memory, largest).options();
+  }
+
   ServerBuilder toBuilder() {
     ServerBuilder builder = MemcachedServer.builder();
     port.ifPresent(builder::port);
     if (hosts.length > 0) {
       builder.listen(hosts);
     }
-    memoryLimit.ifPresent(size -> builder.memoryLimit(bytes("-m", size, 1 << 20)));
+    memoryBytes().ifPresent(builder::memoryLimit);
     threads.ifPresent(builder::threads);
     maxConnections.ifPresent(builder::maxConnections);
-    maxItemSize.ifPresent(size -> builder.maxItemSize(bytes("-I", size, 1)));
+    maxItemBytes().ifPresent(builder::maxItemSize);
     store.ifPresent(builder::store);
     namespace.ifPresent(builder::namespace);
     authFile.ifPresent(builder::authFile);
-    if (tlsCertificates.isPresent() != tlsKey.isPresent()) {
+    Optional<Path> certificates = tlsCertificates.or(memcached::tlsCertificates);
+    Optional<Path> key = tlsKey.or(memcached::tlsKey);
+    if (certificates.isPresent() != key.isPresent()) {
       throw new IllegalArgumentException("TLS needs both --tls-cert and --tls-key.");
     }
-    tlsKey.ifPresent(key -> builder.tls(tlsCertificates.orElseThrow(), key));
+    key.ifPresent(file -> builder.tls(certificates.orElseThrow(), file));
+    memcached.refuseUnsafe(authFile.isPresent(), key.isPresent());
     return builder
         .allowUnauthenticatedRemote(allowUnauthenticatedRemote)
         .enableShutdown(enableShutdown);
+  }
+
+  private Optional<Long> memoryBytes() {
+    return memoryLimit.map(size -> bytes("-m", size, 1 << 20));
+  }
+
+  private Optional<Long> maxItemBytes() {
+    return maxItemSize.map(size -> bytes("-I", size, 1));
   }
 
   private static long bytes(String flag, String size, long unitIfNone) {

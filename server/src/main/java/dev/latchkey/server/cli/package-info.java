@@ -1,4 +1,4 @@
-/** The command line. Depends on the server's public API alone. */
+/** The command line. Depends on the server's public API, and on {@code memory}. */
 @NullMarked
 package dev.latchkey.server.cli;
 

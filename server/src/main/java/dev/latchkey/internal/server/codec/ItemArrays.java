@@ -42,9 +42,9 @@ public final class ItemArrays {
   }
 
   /** Returns an item of zeros, for the caller to fill before anyone else sees it. */
-  public static Item blank(int size, int flags) {
+  public static Item blank(int size) {
     try {
-      return (Item) BLANK.invokeExact(size, flags);
+      return (Item) BLANK.invokeExact(size, /* flags= */ 0);
     } catch (Throwable e) {
       throw unchecked(e);
     }

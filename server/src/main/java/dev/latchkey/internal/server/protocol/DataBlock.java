@@ -1,18 +1,29 @@
 package dev.latchkey.internal.server.protocol;
 
 import static dev.latchkey.internal.server.protocol.TransferBudget.SMALL_BYTES;
-import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.internal.server.codec.ItemArrays;
 import dev.latchkey.server.item.Item;
 import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the value that a request brings, or skips it if the request was refused. */
+/**
+ * Gathers the value that a request brings, or skips it if the request was refused. Memory is taken
+ * piece by piece as the bytes come, so a slow client has only what it has sent. Most values are one
+ * piece, which is then the item.
+ */
 public final class DataBlock {
+  private static final int PIECE_BYTES = 128 * 1024;
+  private static final Item EMPTY = Item.of("");
+
   private final SessionState state;
   private final int length;
   private final boolean wanted;
-  private byte @Nullable [] data;
+  private final List<Item> fullPieces = new ArrayList<>();
+  private Item piece = EMPTY;
+  private int roomInPiece;
   private int received;
 
   private DataBlock(SessionState state, int length, boolean wanted) {
@@ -33,33 +44,56 @@ public final class DataBlock {
 
   /** Returns null once all the bytes have come, and otherwise why they have not. */
   public @Nullable PauseReason read(ByteBuf input) {
-    if (wanted && data == null) {
-      if (length > SMALL_BYTES && !input.isReadable()) {
+    while (received < length) {
+      if (!input.isReadable()) {
         return PauseReason.NEEDS_INPUT;
-      } else if (length > SMALL_BYTES && !state.inbound.tryTake(length)) {
+      } else if (wanted && roomInPiece == 0 && !tryAddPiece()) {
         return PauseReason.NEEDS_MEMORY;
       }
-      data = new byte[length];
-    }
-    if (received < length) {
-      int count = Math.min(length - received, input.readableBytes());
-      if (data == null) {
-        input.skipBytes(count);
+      int count = Math.min(wanted ? roomInPiece : length - received, input.readableBytes());
+      if (wanted) {
+        byte[] array = ItemArrays.of(piece);
+        input.readBytes(array, array.length - roomInPiece, count);
+        roomInPiece -= count;
       } else {
-        input.readBytes(data, received, count);
+        input.skipBytes(count);
       }
       received += count;
       state.inbound.moved(count);
     }
-    return received < length ? PauseReason.NEEDS_INPUT : null;
+    return null;
   }
 
   /** Hands over the value, which has come whole. */
   public Item take() {
-    Item item = Item.of(requireNonNull(data));
-    data = null;
+    Item item = fullPieces.isEmpty() ? piece : joinPieces();
+    piece = EMPTY;
     state.inbound.pin();
     state.context.flusher.flushIfDue();
     return item;
+  }
+
+  private boolean tryAddPiece() {
+    int size = Math.min(length - received, PIECE_BYTES);
+    if (length > SMALL_BYTES && !state.inbound.tryTake(size)) {
+      return false;
+    } else if (received > 0) {
+      fullPieces.add(piece);
+    }
+    piece = ItemArrays.blank(size);
+    roomInPiece = size;
+    return true;
+  }
+
+  private Item joinPieces() {
+    fullPieces.add(piece);
+    Item whole = ItemArrays.blank(length);
+    int offset = ItemArrays.start(whole);
+    for (Item each : fullPieces) {
+      each.copyTo(0, ItemArrays.of(whole), offset, each.size());
+      offset += each.size();
+    }
+    fullPieces.clear();
+    return whole;
   }
 }

@@ -2,19 +2,28 @@ package dev.latchkey.internal.server.protocol;
 
 import static dev.latchkey.internal.server.protocol.TransferBudget.SMALL_BYTES;
 
+import dev.latchkey.internal.server.codec.ItemArrays;
 import dev.latchkey.server.item.Item;
 import io.netty.buffer.ByteBuf;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.lang.ref.SoftReference;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Queue;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a session has yet to send. Text and small values are copied into one array. A large value is
  * sent slice by slice from the item itself, as the client takes it.
+ *
+ * <p>A large value counts against the {@link TransferBudget}, and waits if that is used up. But on
+ * the heap store it is the cache's own array, which costs nothing unless the cache lets go of it.
+ * There it never waits: beyond the budget it is held softly, and the client is disconnected in the
+ * rare case that the item was replaced and the collector needed its memory.
  */
 public final class ReplyBuffer {
   private static final int SLICE = 2 * SMALL_BYTES;
@@ -22,10 +31,15 @@ public final class ReplyBuffer {
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
+  /** The end of an array, from {@code start} on. The array is null if it was collected. */
+  private record Part(Supplier<byte @Nullable []> array, int start) {}
+
   private final TransferBudget.Share share;
+  private final boolean cacheHasValues;
+  private final Runnable onValueLost;
 
   /** Large values, and the text before each of them. All of it goes before {@link #text}. */
-  private final Queue<Item> queued = new ArrayDeque<>();
+  private final Queue<Part> queued = new ArrayDeque<>();
 
   private int sentOfFirst;
   private byte[] text = new byte[256];
@@ -34,8 +48,10 @@ public final class ReplyBuffer {
   /** Bytes of the share that {@link #reserve} took and {@link #data} has not used yet. */
   private int reserved;
 
-  ReplyBuffer(TransferBudget.Share share) {
+  ReplyBuffer(TransferBudget.Share share, boolean cacheHasValues, Runnable onValueLost) {
     this.share = share;
+    this.cacheHasValues = cacheHasValues;
+    this.onValueLost = onValueLost;
   }
 
   /** Adds text that has one byte in each character, as the words of a request do. */
@@ -91,7 +107,7 @@ public final class ReplyBuffer {
 
   /** Returns whether there is memory to send this item. If not, drop it and read it again later. */
   public boolean reserve(Item item) {
-    if (item.size() > SMALL_BYTES) {
+    if (item.size() > SMALL_BYTES && !cacheHasValues) {
       if (!share.tryTake(item.size())) {
         return false;
       }
@@ -105,7 +121,7 @@ public final class ReplyBuffer {
    * budget is within its limit, after disconnecting stalled clients if need be.
    */
   public boolean tryMakeRoom() {
-    return !share.isEmpty() || share.tryTake(0);
+    return cacheHasValues || !share.isEmpty() || share.hasRoom();
   }
 
   /** Adds an item's flags and size. */
@@ -122,10 +138,9 @@ public final class ReplyBuffer {
   public ReplyBuffer value(Item item) {
     int size = item.size();
     if (size > SMALL_BYTES) {
-      share.take(Math.max(0, size - reserved));
-      reserved = 0;
-      queued.add(Item.of(text, 0, length));
-      queued.add(item);
+      byte[] before = Arrays.copyOf(text, length);
+      queued.add(new Part(() -> before, 0));
+      queued.add(new Part(hold(item), ItemArrays.start(item)));
       length = 0;
     } else {
       makeRoom(size);
@@ -141,19 +156,25 @@ public final class ReplyBuffer {
 
   /** Returns whether this should be sent before more is added. */
   public boolean isFull() {
-    return length >= SMALL_BYTES || !share.isEmpty();
+    return length >= SMALL_BYTES || !queued.isEmpty();
   }
 
   /** Removes and returns the next slice. */
   public ByteBuf take(IntFunction<ByteBuf> allocator) {
     ByteBuf slice = allocator.apply(queued.isEmpty() ? length : SLICE);
     while (!queued.isEmpty() && slice.readableBytes() < SLICE) {
-      Item first = queued.element();
-      byte[] part = new byte[Math.min(first.size() - sentOfFirst, SLICE - slice.readableBytes())];
-      first.copyTo(sentOfFirst, part, 0, part.length);
-      slice.writeBytes(part);
-      sentOfFirst += part.length;
-      if (sentOfFirst == first.size()) {
+      Part first = queued.element();
+      byte[] array = first.array.get();
+      if (array == null) {
+        clear();
+        onValueLost.run();
+        return slice;
+      }
+      int from = first.start + sentOfFirst;
+      int count = Math.min(array.length - from, SLICE - slice.readableBytes());
+      slice.writeBytes(array, from, count);
+      sentOfFirst += count;
+      if (from + count == array.length) {
         queued.remove();
         sentOfFirst = 0;
       }
@@ -179,6 +200,17 @@ public final class ReplyBuffer {
     length = 0;
     text = text.length > KEPT_CAPACITY ? new byte[KEPT_CAPACITY] : text;
     releaseUnused();
+  }
+
+  private Supplier<byte @Nullable []> hold(Item item) {
+    byte[] array = ItemArrays.of(item);
+    if (!cacheHasValues) {
+      share.take(Math.max(0, item.size() - reserved));
+      reserved = 0;
+    } else if (!share.tryTake(item.size())) {
+      return new SoftReference<>(array)::get;
+    }
+    return () -> array;
   }
 
   private ReplyBuffer digits(long number) {

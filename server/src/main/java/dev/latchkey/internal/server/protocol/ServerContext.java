@@ -31,9 +31,9 @@ public final class ServerContext {
   public final ClientWarnings log = new ClientWarnings();
 
   /** Separate, so that a reply never waits for the memory that its own request holds. */
-  final TransferBudget inbound = TransferBudget.ofThisHeap();
+  final TransferBudget inbound;
 
-  final TransferBudget outbound = TransferBudget.ofThisHeap();
+  final TransferBudget outbound;
 
   /**
    * Serves a cache.
@@ -61,6 +61,8 @@ public final class ServerContext {
     items = new ItemCommands(cache, limits.maxItemSize(), history);
     lifetimes = new ItemLifetimes(clock);
     flusher = new Flusher(cache, lifetimes);
+    inbound = TransferBudget.besides(settings.getMaximumMemory().orElse(0));
+    outbound = TransferBudget.besides(settings.getMaximumMemory().orElse(0));
     stats = new ServerStats(cache, settings, limits);
     statGroups = new StatGroups(stats, clock, /* authenticates= */ credentials != null);
   }

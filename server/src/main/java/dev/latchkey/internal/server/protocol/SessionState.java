@@ -58,7 +58,16 @@ public final class SessionState {
           warn("stalled in a large transfer while others needed the memory. Closing it.", null);
           disconnect.run();
         };
-    replies = new ReplyBuffer(context.outbound.share(onStalled));
+    Runnable onValueLost =
+        () -> {
+          finished = true;
+          onStalled.run();
+        };
+    replies =
+        new ReplyBuffer(
+            context.outbound.share(onStalled),
+            /* cacheHasValues= */ !context.cacheMayBlock,
+            onValueLost);
     inbound = context.inbound.share(onStalled);
     authenticated = context.credentials == null;
   }

@@ -7,14 +7,15 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Bounds the memory that large values and long lines take while they travel, over all connections.
  *
- * <p>A transfer asks for all that it needs at once, and waits until it fits, so transfers cannot
- * deadlock with half of what each needs. When one is waiting, a client that has stopped sending or
- * reading in the middle of its own loses its share, and its connection. Small transfers, which is
- * nearly all of them, never come here.
+ * <p>A transfer takes memory as it needs it, and waits when there is none. One at a time may go
+ * beyond the limit, so transfers that each have half of what they need cannot deadlock. When memory
+ * is short, a client that has stopped sending or reading in the middle of its transfer loses its
+ * share, and its connection. Small transfers, which is nearly all of them, never come here.
  */
 public final class TransferBudget {
   /** The most bytes that a transfer can have without a share. */
@@ -22,6 +23,8 @@ public final class TransferBudget {
 
   /** A client has stalled if it moved less than {@link #SMALL_BYTES} bytes in this time. */
   static final long STALL_NANOS = SECONDS.toNanos(3);
+
+  private static final long USUAL_LIMIT_BYTES = 32 << 20;
 
   @GuardedBy("this")
   private final Set<Share> holders = new LinkedHashSet<>();
@@ -32,13 +35,20 @@ public final class TransferBudget {
   @GuardedBy("this")
   private long used;
 
+  /** The share that may go beyond the limit until it is released. */
+  @GuardedBy("this")
+  private @Nullable Share overdrawer;
+
   TransferBudget(long limit, LongSupplier nanoTime) {
     this.limit = limit;
     this.nanoTime = nanoTime;
   }
 
-  static TransferBudget ofThisHeap() {
-    return new TransferBudget(Runtime.getRuntime().maxMemory() / 32, System::nanoTime);
+  /** Returns a budget for one direction, out of the heap that a cache of that size leaves. */
+  static TransferBudget besides(long cacheBytes) {
+    long heap = Runtime.getRuntime().maxMemory();
+    long limit = Math.min((heap - cacheBytes) / 4, USUAL_LIMIT_BYTES + heap / 32);
+    return new TransferBudget(limit, System::nanoTime);
   }
 
   /** Returns an empty share. If it is ever revoked, {@code onStalled} runs on some other thread. */
@@ -46,24 +56,24 @@ public final class TransferBudget {
     return new Share(onStalled);
   }
 
-  /** A transfer that is larger than the whole budget fits while there is no other. */
+  /** Returns whether that many more bytes fit, once stalled clients have given way. */
   @GuardedBy("this")
-  private boolean fits(long bytes) {
-    return used == 0 || used + bytes <= limit;
-  }
-
-  @GuardedBy("this")
-  private boolean makeRoom(long bytes) {
-    long now = nanoTime.getAsLong();
-    for (Iterator<Share> each = holders.iterator(); !fits(bytes) && each.hasNext(); ) {
+  private boolean makeRoom(long bytes, long now) {
+    for (Iterator<Share> each = holders.iterator(); used + bytes > limit && each.hasNext(); ) {
       Share share = each.next();
       if (!share.pinned && now - share.lastProgress > STALL_NANOS) {
         each.remove();
-        used -= share.held;
+        giveBack(share);
         share.onStalled.run();
       }
     }
-    return fits(bytes);
+    return used + bytes <= limit;
+  }
+
+  @GuardedBy("this")
+  private void giveBack(Share share) {
+    used -= share.held;
+    overdrawer = overdrawer == share ? null : overdrawer;
   }
 
   /** One session's part. Only that session calls it. */
@@ -78,14 +88,28 @@ public final class TransferBudget {
       this.onStalled = onStalled;
     }
 
-    /** Takes that many bytes if they fit, and returns whether it did. */
+    /** Takes that many more bytes if it may, and returns whether it did. */
     public boolean tryTake(long bytes) {
       synchronized (TransferBudget.this) {
-        boolean fits = makeRoom(bytes);
-        if (fits) {
-          take(bytes);
+        if (held != 0 && !holders.contains(this)) {
+          return false; // It was revoked, and its connection is closing.
         }
-        return fits;
+        lastProgress = nanoTime.getAsLong(); // A client that waits for us has not stalled.
+        if (!makeRoom(bytes, lastProgress)) {
+          if (overdrawer != null && overdrawer != this) {
+            return false;
+          }
+          overdrawer = this;
+        }
+        take(bytes);
+        return true;
+      }
+    }
+
+    /** Returns whether the budget is within its limit, once stalled clients have given way. */
+    boolean hasRoom() {
+      synchronized (TransferBudget.this) {
+        return makeRoom(0, nanoTime.getAsLong());
       }
     }
 
@@ -123,7 +147,9 @@ public final class TransferBudget {
     public void release() {
       if (held != 0) {
         synchronized (TransferBudget.this) {
-          used -= holders.remove(this) ? held : 0;
+          if (holders.remove(this)) {
+            giveBack(this);
+          }
           held = 0;
           pinned = false;
         }

@@ -14,11 +14,13 @@ class TransferBudgetTest {
   private final TransferBudget budget = new TransferBudget(100, () -> now);
 
   @Test
-  void aTransferWaitsUntilItFitsAndAnOversizedOneGoesAlone() {
-    var first = holding("first", 60);
-    var second = share("second");
+  void oneTransferAtATimeGoesBeyondTheLimitSoThatHalvesCannotDeadlock() {
+    var first = holding("first", 50);
+    var second = holding("second", 50);
 
-    assertThat(second.tryTake(60)).isFalse();
+    assertThat(first.tryTake(50)).isTrue();
+    assertThat(second.tryTake(50)).isFalse();
+    assertThat(first.tryTake(500)).isTrue();
     first.release();
     assertThat(second.tryTake(500)).isTrue();
     assertThat(first.tryTake(1)).isFalse();
@@ -39,8 +41,23 @@ class TransferBudgetTest {
     holding("needs room", 25);
     assertThat(disconnected).containsExactly("dripping");
 
+    assertThat(dripping.tryTake(1)).isFalse();
     dripping.release();
+    holding("beyond the limit", 1);
     assertThat(share("late").tryTake(1)).isFalse();
+  }
+
+  @Test
+  void aClientThatWaitsForMemoryHasNotStalledButOneBeyondTheLimitCan() {
+    var waiting = holding("waiting", 100);
+    holding("beyond the limit", 50);
+    now += STALL_NANOS;
+    assertThat(waiting.tryTake(10)).isFalse();
+    now += 1;
+
+    holding("next beyond the limit", 10);
+
+    assertThat(disconnected).containsExactly("beyond the limit");
   }
 
   private TransferBudget.Share holding(String name, long bytes) {

@@ -53,14 +53,16 @@ final class LineReader {
     return null;
   }
 
+  /** Doubles the room, so that a line takes memory in proportion to its length. */
   private boolean tryRaiseLimit() {
     if (limit == MAX_GET_LINE_BYTES
         || !state.authenticated
-        || !RETRIEVAL.matcher(new String(line, 0, length, ISO_8859_1)).lookingAt()) {
+        || !RETRIEVAL.matcher(new String(line, 0, SMALL_BYTES, ISO_8859_1)).lookingAt()) {
       throw RefusedCommandException.client("line too long").andClose();
     }
-    limit = state.inbound.tryTake(MAX_GET_LINE_BYTES) ? MAX_GET_LINE_BYTES : SMALL_BYTES;
-    return limit == MAX_GET_LINE_BYTES;
+    boolean raised = state.inbound.tryTake(limit);
+    limit *= raised ? 2 : 1;
+    return raised;
   }
 
   private CommandTokens finish() {

@@ -1,0 +1,39 @@
+package dev.latchkey.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** A server that has reached its memory limit. */
+class FullServerTest extends WithServers {
+  private static final int MEMORY = 4 << 20;
+
+  @Test
+  void keepsTheLatestWrites() throws IOException {
+    Client client = connect(start(builder().memoryLimit(MEMORY)));
+    fill(client, "old", 8000, 1000);
+    fill(client, "new", 500, 1000);
+
+    assertThat(IntStream.range(0, 500).mapToObj(i -> client.ask("mg new" + i))).containsOnly("HD");
+  }
+
+  @Test
+  void hasAsMuchRoomAfterATapAsBefore() throws IOException {
+    Client client = connect(start(builder().memoryLimit(MEMORY)));
+    long before = fill(client, "before", 1000, 10_000);
+    client.ask("tap keys");
+
+    assertThat(fill(client, "after", 2000, 10_000)).isGreaterThan(before * 9 / 10);
+  }
+
+  /** Returns how many items the server has afterwards. */
+  private static long fill(Client client, String prefix, int count, int size) {
+    String rest = " 0 0 " + size + " noreply\r\n" + "x".repeat(size) + "\r\n";
+    for (int i = 0; i < count; i++) {
+      client.write("set " + prefix + i + rest);
+    }
+    return client.stat("curr_items");
+  }
+}
