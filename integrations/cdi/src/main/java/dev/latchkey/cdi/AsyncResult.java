@@ -42,22 +42,32 @@ interface AsyncResult {
    */
   default Object around(InvocationContext call, boolean atOnce, Work work) throws Exception {
     var thrown = new AtomicReference<Exception>();
+    Thread caller = Thread.currentThread();
     Supplier<CompletableFuture<@Nullable Object>> method =
         () -> {
           try {
             return outcomeOf(call.proceed());
           } catch (Exception e) {
-            thrown.set(e);
+            if (caller.equals(Thread.currentThread())) {
+              thrown.set(e);
+            }
             return CompletableFuture.failedFuture(e);
           }
         };
     CompletableFuture<@Nullable Object> started = atOnce ? work.start(method) : null;
     Object result = fromStage(() -> started != null ? started : work.start(method));
     Exception failure = thrown.get();
-    if (failure != null) {
+    if (failure != null && !isAnswered(started != null ? started : result)) {
       throw failure;
     }
     return result;
+  }
+
+  /** Returns whether the work has a result, as a failed refresh has in the old value. */
+  private static boolean isAnswered(Object work) {
+    return work instanceof CompletableFuture<?> future
+        && future.isDone()
+        && !future.isCompletedExceptionally();
   }
 
   default CompletableFuture<@Nullable Object> outcomeOf(@Nullable Object returned) {

@@ -29,14 +29,20 @@ final class ResolvedCache {
     snapshots = new KeySnapshots(method.getCacheName(), sharedTypes);
   }
 
-  @Nullable Object get(Object key, @Nullable CacheTransaction transaction) {
-    return methods == null ? cache.get(key) : methods.get(key, transaction);
+  /** Reads a key. With {@code mayRefresh}, it answers as {@link MethodCache#lookUp} does. */
+  @Nullable Object get(Object key, boolean mayRefresh, @Nullable CacheTransaction transaction) {
+    if (methods == null) {
+      return cache.get(key);
+    }
+    return mayRefresh ? methods.lookUp(key, transaction) : methods.get(key, transaction);
   }
 
-  CompletableFuture<@Nullable Object> getAsync(Object key, @Nullable CacheTransaction transaction) {
-    return methods == null
-        ? CompletableFuture.<@Nullable Object>supplyAsync(() -> cache.get(key), Runnable::run)
-        : methods.getAsync(key, transaction);
+  CompletableFuture<@Nullable Object> getAsync(
+      Object key, boolean mayRefresh, @Nullable CacheTransaction transaction) {
+    if (methods == null) {
+      return CompletableFuture.<@Nullable Object>supplyAsync(() -> cache.get(key), Runnable::run);
+    }
+    return mayRefresh ? methods.lookUpAsync(key, transaction) : methods.getAsync(key, transaction);
   }
 
   /** Returns what stores the result of a method that is about to run. */

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.latchkey.internal.cache.CacheTransaction;
+import dev.latchkey.internal.cache.MethodReload;
 import dev.latchkey.locking.EntryLockedException;
 import jakarta.interceptor.InvocationContext;
 import java.util.concurrent.CompletableFuture;
@@ -24,15 +25,17 @@ final class ResultCall {
   /** One cache's part in the call. Once a read has failed, a write would only fail as slowly. */
   private final class Use {
     final ResolvedCache cache;
+    final boolean holdsResults;
     volatile boolean failed;
 
-    Use(CacheOperation.Source source) {
+    Use(CacheOperation.Source source, boolean holdsResults) {
+      this.holdsResults = holdsResults;
       cache = source.resolve(invocation);
     }
 
     @Nullable Object get(Object key) {
       try {
-        return reads() ? cache.get(key, transaction) : null;
+        return reads() ? cache.get(key, holdsResults, transaction) : null;
       } catch (RuntimeException e) {
         return miss(e);
       }
@@ -40,7 +43,9 @@ final class ResultCall {
 
     CompletableFuture<@Nullable Object> getAsync(Object key) {
       return reads()
-          ? cache.getAsync(key, transaction).exceptionally(e -> miss(AsyncResult.ofTheCache(e)))
+          ? cache
+              .getAsync(key, holdsResults, transaction)
+              .exceptionally(e -> miss(AsyncResult.ofTheCache(e)))
           : completedFuture(null);
     }
 
@@ -92,9 +97,11 @@ final class ResultCall {
       Object key = operation.values.resolve(invocation).snapshots.of(asked);
       return async.around(call, /* atOnce= */ transaction != null, method -> runAsync(method, key));
     }
-    var values = new Use(operation.values);
+    var values = new Use(operation.values, /* holdsResults= */ true);
     Object hit = values.get(asked);
-    if (hit != null) {
+    if (hit instanceof MethodReload reload) {
+      return reload.around(call::proceed, values.cache::tolerate);
+    } else if (hit != null) {
       return hit;
     }
     Use exceptions = exceptions();
@@ -107,18 +114,21 @@ final class ResultCall {
   private CompletableFuture<@Nullable Object> runAsync(
       Supplier<CompletableFuture<@Nullable Object>> method, Object key) {
     var caller = CallerThread.current(operation.beans, transaction != null);
-    var values = new Use(operation.values);
+    var values = new Use(operation.values, /* holdsResults= */ true);
     Use exceptions = exceptions();
     return caller
         .resumeAfter(values.getAsync(key).thenCompose(hit -> orFailure(hit, key, exceptions)))
         .thenCompose(
             hit -> {
-              if (hit != null) {
+              if (hit instanceof MethodReload reload) {
+                return caller.returnAfter(reload.around(method.get(), values.cache::tolerate));
+              } else if (hit != null) {
                 return completedFuture(hit);
               }
               CacheChange.Plan plan = begin(key, values, exceptions);
               return caller.returnAfter(plan.following(method.get()));
-            });
+            })
+        .copy(); // Cancelling it must not leave a claimed refresh without its method.
   }
 
   private static CompletableFuture<@Nullable Object> orFailure(
@@ -155,7 +165,9 @@ final class ResultCall {
   }
 
   private @Nullable Use exceptions() {
-    return operation.exceptions == null ? null : new Use(operation.exceptions);
+    return operation.exceptions == null
+        ? null
+        : new Use(operation.exceptions, /* holdsResults= */ false);
   }
 
   /** A transaction without a record may have changed what the cache holds, so it reads nothing. */

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.internal.cache.CacheTransaction;
 import dev.latchkey.internal.cache.Futures;
+import dev.latchkey.internal.cache.MethodReload;
 import dev.latchkey.locking.LoadTicket;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -11,6 +12,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
+import org.springframework.cache.Cache.ValueWrapper;
 
 /**
  * A cache as one operation of one {@link AnnotatedCall} sees it. It carries the ticket from a miss
@@ -26,10 +28,14 @@ final class AnnotatedCache implements Cache {
   /** Where the operation looks next, if it names several caches. */
   @Nullable Cache nextOfOperation;
 
+  /** Whether this is an {@code exceptionCacheName}, whose entries are no results to refresh. */
+  boolean holdsExceptions;
+
   private final SpringCache cache;
   private final AnnotatedCall call;
   private @Nullable LoadTicket<Object> ticket;
   private boolean readFailed;
+  private boolean filled;
   private boolean evictedEarly;
 
   /** Null if the early eviction was of all keys. */
@@ -58,7 +64,12 @@ final class AnnotatedCache implements Cache {
   @Override
   public @Nullable ValueWrapper get(Object key) {
     try {
-      return found(key, cache.methods.get(key, call.transaction()));
+      CacheTransaction transaction = call.transaction();
+      return found(
+          key,
+          mayRefresh()
+              ? cache.methods.lookUp(key, transaction)
+              : cache.methods.get(key, transaction));
     } catch (RuntimeException e) {
       failedToRead(key, e);
       return null;
@@ -72,11 +83,14 @@ final class AnnotatedCache implements Cache {
 
   @Override
   public <T> @Nullable T get(Object key, Callable<T> method) {
-    return cache.load(
-        key,
-        call.transaction(),
-        () -> unlessRolledBack(key, method.call()),
-        failure -> failedToRead(key, failure));
+    T value =
+        cache.load(
+            key,
+            call.transaction(),
+            () -> unlessRolledBack(key, method.call()),
+            failure -> failedToRead(key, failure));
+    call.answered();
+    return value;
   }
 
   /** Returns null for a miss that is known at once, so the method runs on its caller's thread. */
@@ -101,17 +115,27 @@ final class AnnotatedCache implements Cache {
   public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> method) {
     return call.read(
         () ->
-            cache.loadAsync(
-                key,
-                call.callersTransaction(),
-                () -> unlessRolledBack(key, method.get()),
-                failure -> failedToRead(key, failure)));
+            cache
+                .loadAsync(
+                    key,
+                    call.callersTransaction(),
+                    () -> unlessRolledBack(key, method.get()),
+                    failure -> failedToRead(key, failure))
+                .thenApply(
+                    value -> {
+                      call.answered();
+                      return value;
+                    }));
   }
 
   @Override
   public void put(Object key, @Nullable Object value) {
     if (readFailed) {
       return; // The caller has waited for the store once already.
+    }
+    AnnotatedRefresh refresh = call.refresh();
+    if (refresh != null && refresh.hasRecovered()) {
+      return;
     }
     call.change(
         cache,
@@ -163,6 +187,22 @@ final class AnnotatedCache implements Cache {
     }
   }
 
+  /** Removes the entry that the call was to refresh, unless Spring has put a result. */
+  void removeUnlessFilled(Object key, MethodReload reload) {
+    removing(
+        key,
+        () -> {
+          if (!filled) {
+            filled = true;
+            reload.complete(null);
+          }
+        });
+  }
+
+  @Nullable ValueWrapper wrap(@Nullable Object stored) {
+    return cache.wrap(stored);
+  }
+
   boolean hasStored(SpringCache in, Object key) {
     return cache.equals(in) && key.equals(storedKey);
   }
@@ -171,9 +211,10 @@ final class AnnotatedCache implements Cache {
     if (call.mayWait()) {
       return completedFuture(get(key));
     }
-    return cache
-        .methods
-        .getAsync(key, call.transaction())
+    CacheTransaction transaction = call.transaction();
+    return (mayRefresh()
+            ? cache.methods.lookUpAsync(key, transaction)
+            : cache.methods.getAsync(key, transaction))
         .<@Nullable ValueWrapper>handle(
             (stored, failure) -> {
               if (failure == null) {
@@ -191,7 +232,19 @@ final class AnnotatedCache implements Cache {
     return next == null ? completedFuture(null) : next.<@Nullable Object>thenApply(hit -> hit);
   }
 
+  private boolean mayRefresh() {
+    return !holdsExceptions && !call.hasBegun();
+  }
+
+  /** After an entry that is due, a hit in a later cache must not keep the method from running. */
   private @Nullable ValueWrapper found(Object key, @Nullable Object stored) {
+    if (stored instanceof MethodReload reload) {
+      ticket = reload;
+      call.refreshes(this, key, reload);
+      return null;
+    } else if (call.refresh() != null && !call.hasBegun()) {
+      stored = null;
+    }
     if (stored == null && !call.hasBegun()) {
       ticket = cache.methods.beginLoad(key, call.transaction());
     }
@@ -222,6 +275,7 @@ final class AnnotatedCache implements Cache {
         ticket != null
             ? ticket
             : cache.methods.beginLoad(key, call.beganNanoTime(), call.transaction());
+    filled = stored != null;
     if (stored != null && !call.rolledBackInside() && own.complete(stored)) {
       storedKey = key;
     }

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.internal.cache.CacheTransaction;
 import dev.latchkey.internal.cache.Futures;
+import dev.latchkey.internal.cache.MethodReload;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -48,6 +49,8 @@ final class AnnotatedCall implements CacheOperationInvoker {
   private CompletableFuture<?> changes = NO_CHANGES;
   private @Nullable CompletableFuture<@Nullable Void> subscription;
   private @Nullable CompletableFuture<Boolean> missedLate;
+  private @Nullable AnnotatedRefresh refresh;
+  private volatile boolean hasSubscriber;
   private boolean begun;
   private long beganNanoTime;
   private boolean committedInside;
@@ -89,6 +92,9 @@ final class AnnotatedCall implements CacheOperationInvoker {
     RESOLVING.set(outer);
     if (committedInside) {
       repeatEarlyEvictions();
+    }
+    if (!async) {
+      endRefresh();
     }
   }
 
@@ -184,7 +190,7 @@ final class AnnotatedCall implements CacheOperationInvoker {
     beganNanoTime = System.nanoTime();
     begun = true;
     try {
-      returned = method.invoke();
+      returned = refresh == null ? method.invoke() : refresh.invoke(method, returnType);
     } catch (ThrowableWrapper e) {
       thrown = e;
       thrownToCaller = isOnCallersThread();
@@ -244,6 +250,9 @@ final class AnnotatedCall implements CacheOperationInvoker {
     if (thrownToCaller) {
       throw requireNonNull(thrown);
     } else if (result instanceof CompletableFuture<?> future) {
+      if (isSuccess(future)) {
+        endRefresh();
+      }
       return isSuccess(future) && isUpToDate() ? future : afterChanges(future);
     }
     return result != null && isPublisher(result.getClass())
@@ -253,6 +262,7 @@ final class AnnotatedCall implements CacheOperationInvoker {
 
   private <T> CompletableFuture<T> afterChanges(CompletableFuture<T> future) {
     return future
+        .whenComplete((value, failure) -> endRefresh())
         .thenCompose(value -> changes.thenApply(unused -> value))
         .exceptionallyCompose(
             failure ->
@@ -271,6 +281,7 @@ final class AnnotatedCall implements CacheOperationInvoker {
 
   /** Lets the call go ahead. A retry is not held to the failure of an earlier change. */
   void subscribed(boolean repeated) {
+    hasSubscriber = true;
     if (repeated) {
       changes = changes.handle((unused, failure) -> true);
     } else if (subscription != null) {
@@ -289,6 +300,40 @@ final class AnnotatedCall implements CacheOperationInvoker {
 
   CompletableFuture<?> changesMade() {
     return changes;
+  }
+
+  /** Ends the refresh, if any, once Spring's result is complete. */
+  void endRefresh() {
+    if (refresh != null) {
+      refresh.end();
+    }
+  }
+
+  /** Takes on an entry that is due, which Spring will take for a miss. */
+  void refreshes(AnnotatedCache view, Object key, MethodReload reload) {
+    refresh = refresh != null ? refresh : new AnnotatedRefresh(this);
+    refresh.add(view, key, reload);
+    if (declaresPublisher()) {
+      reload.abandonUnless(() -> hasSubscriber);
+    }
+  }
+
+  @Nullable AnnotatedRefresh refresh() {
+    return refresh;
+  }
+
+  /**
+   * Notes that a load with {@code sync} has an answer. If the method threw, that is the old value,
+   * which does not make up for an error that Spring has wrapped.
+   */
+  void answered() {
+    if (thrown != null && thrown.getOriginal() instanceof Error) {
+      throw thrown;
+    } else if (thrownToCaller
+        && requireNonNull(thrown).getOriginal() instanceof InterruptedException) {
+      caller.interrupt();
+    }
+    thrownToCaller = false;
   }
 
   boolean onlyLoads() {
@@ -348,7 +393,7 @@ final class AnnotatedCall implements CacheOperationInvoker {
     return returnType != null && isPublisher(returnType);
   }
 
-  private static boolean isPublisher(Class<?> type) {
+  static boolean isPublisher(Class<?> type) {
     return OptionalLibraries.REACTOR
         && !CompletionStage.class.isAssignableFrom(type)
         && ReactorResults.isReactive(type);

@@ -1,11 +1,13 @@
 package dev.latchkey.spring;
 
 import java.lang.reflect.Method;
+import java.util.Collection;
 import javax.cache.annotation.CacheMethodDetails;
 import javax.cache.annotation.CacheResolverFactory;
 import javax.cache.annotation.CacheResult;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.cache.Cache;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.jcache.interceptor.DefaultJCacheOperationSource;
@@ -57,7 +59,17 @@ final class JCacheAnnotationInterceptor extends JCacheInterceptor {
     @Override
     protected CacheResolver getExceptionCacheResolver(
         @Nullable CacheResolverFactory factory, CacheMethodDetails<CacheResult> details) {
-      return withViews(super.getExceptionCacheResolver(factory, details), details);
+      CacheResolver resolver =
+          withViews(super.getExceptionCacheResolver(factory, details), details);
+      return context -> {
+        Collection<? extends Cache> views = resolver.resolveCaches(context);
+        for (Cache view : views) {
+          if (view instanceof AnnotatedCache own) {
+            own.holdsExceptions = true;
+          }
+        }
+        return views;
+      };
     }
 
     /** With {@code skipGet}, a result replaces the entry, as a put does. */

@@ -2,11 +2,13 @@ package dev.latchkey.spring;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import org.springframework.cache.Cache.ValueWrapper;
 import org.springframework.cache.interceptor.CacheOperationInvoker.ThrowableWrapper;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
@@ -48,7 +50,51 @@ final class ReactorResults {
         adapterOf(result.getClass()),
         values
             .onErrorMap(ThrowableWrapper.class, ThrowableWrapper::getOriginal)
+            .doOnTerminate(call::endRefresh)
+            .doOnCancel(() -> abandonRefresh(call))
             .concatWith(Mono.defer(() -> completionOf(call.changesMade()))));
+  }
+
+  private static void abandonRefresh(AnnotatedCall call) {
+    AnnotatedRefresh refresh = call.refresh();
+    if (refresh != null) {
+      refresh.abandon();
+    }
+  }
+
+  /**
+   * Returns a method's result, made to report its outcome to the refresh. The values of a Flux are
+   * held back until it completes, since the old ones cannot follow some of the new.
+   */
+  static Object watch(Object result, AnnotatedRefresh refresh) {
+    ReactiveAdapter adapter = adapterOf(result.getClass());
+    Mono<?> outcome =
+        adapter.isMultiValue()
+            ? Flux.from(publisherOf(result)).collectList()
+            : Mono.from(publisherOf(result));
+    Mono<Object> value =
+        outcome
+            .cast(Object.class)
+            .doOnSuccess(unused -> refresh.succeed())
+            .onErrorResume(
+                failure -> {
+                  ValueWrapper old = refresh.recover(failure);
+                  return old == null ? Mono.error(failure) : Mono.justOrEmpty(old.get());
+                });
+    return fromCached(adapter, value);
+  }
+
+  /** Returns a result of that type with a value as Spring caches it. */
+  static Object resultOf(@Nullable Object cached, Class<?> type) {
+    return fromCached(adapterOf(type), Mono.justOrEmpty(cached));
+  }
+
+  private static Object fromCached(ReactiveAdapter adapter, Mono<Object> cached) {
+    return adapter.fromPublisher(
+        adapter.isMultiValue()
+            ? cached.flatMapIterable(
+                value -> value instanceof Iterable<?> all ? all : List.of(value))
+            : cached);
   }
 
   /**
