@@ -24,8 +24,8 @@ public interface StoreWrites<K, V> {
   Outcome<V> write(K key, Write<V> write, ChangeSink<K, V> sink);
 
   /**
-   * Packs a value and puts it with no condition. The outcome has a status, but may lack the version
-   * and the deadline, so that a store need not allocate one.
+   * Packs a value and puts it with no condition. Only the outcome's status counts, so that a store
+   * need not allocate one.
    */
   default Outcome<V> put(K key, V value, Expiry expiry, ChangeSink<K, V> sink) {
     return write(key, Write.put(pack(value), expiry), sink);
@@ -33,11 +33,21 @@ public interface StoreWrites<K, V> {
 
   /**
    * A shortcut for the commonest write, with no request or outcome to allocate: an unconditional
-   * put over an entry that is neither locked nor held. A store may always decline.
+   * put of a key that is neither locked nor held. A store may always decline.
    *
    * @return false, with nothing changed, if the caller must use {@link #write}
    */
-  default boolean overwrite(K key, Packed<V> value, Expiry expiry) {
+  default boolean tryPut(K key, Packed<V> value, Expiry expiry) {
+    return false;
+  }
+
+  /** The same shortcut for a put that must find the key absent. */
+  default boolean tryCreate(K key, Packed<V> value, Expiry expiry) {
+    return false;
+  }
+
+  /** The same shortcut for a delete that finds an entry. */
+  default boolean tryRemove(K key) {
     return false;
   }
 

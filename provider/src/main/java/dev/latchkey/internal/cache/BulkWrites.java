@@ -51,7 +51,7 @@ final class BulkWrites<K, V> {
       keys.add(entry.getKey());
     }
     if (cache.writes.isDirect(expiry) && !cache.events.hasListeners()) {
-      overwrite(keys, values, expiry);
+      putByShortcut(keys, values, expiry);
     }
     List<Write<V>> puts = new ArrayList<>(keys.size());
     values.forEach(value -> puts.add(Write.put(value, expiry)));
@@ -97,14 +97,14 @@ final class BulkWrites<K, V> {
   }
 
   /** Offers each entry to the store's shortcut, and leaves in the lists those that it declined. */
-  private void overwrite(List<K> keys, List<Packed<V>> values, Expiry expiry) {
+  private void putByShortcut(List<K> keys, List<Packed<V>> values, Expiry expiry) {
     long start = cache.statistics.start(CacheStatistics.PUT);
     StoreWrites<K, V> store = cache.store.writes();
     int declined = 0;
     int tried = 0;
     try {
       for (; tried < keys.size(); tried++) {
-        if (!store.overwrite(keys.get(tried), values.get(tried), expiry)) {
+        if (!store.tryPut(keys.get(tried), values.get(tried), expiry)) {
           keys.set(declined, keys.get(tried));
           values.set(declined++, values.get(tried));
         }

@@ -74,6 +74,30 @@ final class CacheWrites<K, V> {
     }
   }
 
+  /** Does the same for a {@code putIfAbsent}, and returns whether the key was absent. */
+  boolean putIfAbsentDirectly(K key, V value, Expiry expiry) {
+    Packed<V> packed = pack(key, value);
+    long start = statistics.start(CacheStatistics.PUT | CacheStatistics.GET);
+    if (store.tryCreate(key, packed, expiry)) {
+      statistics.changed(/* removed= */ false, 1, start);
+      statistics.lookedUp(/* found= */ false, start);
+      return true;
+    }
+    Outcome<V> outcome = writeDirectly(key, Write.put(packed, expiry).ifAbsent(), start);
+    statistics.lookedUp(outcome.found(), start);
+    return outcome.status() != Status.UNMET;
+  }
+
+  /** Does the same for a {@code remove}, and returns whether there was an entry. */
+  boolean removeDirectly(K key) {
+    long start = statistics.start(CacheStatistics.REMOVE);
+    if (!store.tryRemove(key)) {
+      return writeDirectly(key, Write.delete(), start).found();
+    }
+    statistics.changed(/* removed= */ true, 1, start);
+    return true;
+  }
+
   /**
    * Applies one write.
    *
@@ -175,6 +199,12 @@ final class CacheWrites<K, V> {
           cache.errors.about(key) + " went through the writer, but was not committed. " + fate,
           failure);
     }
+  }
+
+  private Outcome<V> writeDirectly(K key, Write<V> write, long start) {
+    Outcome<V> outcome = store.write(key, write, events.background());
+    settle(key, write, outcome, start);
+    return outcome;
   }
 
   private Outcome<V> applyHeld(

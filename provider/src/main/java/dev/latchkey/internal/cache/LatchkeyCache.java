@@ -165,7 +165,9 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   @Override
   public boolean putIfAbsent(K key, V value) {
-    return apply(key, value, putting(key, value).ifAbsent()).status() != Status.UNMET;
+    return runtime.putsAreDirect
+        ? runtime.writes.putIfAbsentDirectly(key, value, view.expiry())
+        : apply(key, value, putting(key, value).ifAbsent()).status() != Status.UNMET;
   }
 
   @Override
@@ -200,7 +202,9 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   @Override
   public boolean remove(K key) {
-    return apply(key, null, deleting(key)).found();
+    return runtime.putsAreDirect
+        ? runtime.writes.removeDirectly(requireNonNull(key, "key"))
+        : apply(key, null, deleting(key)).found();
   }
 
   @Override

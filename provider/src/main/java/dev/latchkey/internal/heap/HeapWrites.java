@@ -32,7 +32,8 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   private final NodeTable<K, V> table;
   private final KeyWatches watches;
   private final InPlaceWrites<K, V> inPlace;
-  private final Outcome<V> overwritten = Outcome.done(/* found= */ true, null, 0, Expiry.NEVER);
+  private final UnclaimedWrites<K, V> unclaimed;
+  private final Outcome<V> stored = Outcome.done(/* found= */ true, null, 0, Expiry.NEVER);
 
   HeapWrites(HeapStore<K, V> store) {
     this.store = store;
@@ -40,6 +41,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     this.table = store.table;
     this.watches = store.watches;
     this.inPlace = store.inPlace;
+    this.unclaimed = new UnclaimedWrites<>(store);
   }
 
   @Override
@@ -71,14 +73,27 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     Kept<V> kept = copier.keepValue(value);
     V object = kept.object();
     int weight = kept.weight();
-    return overwrite(key, object, weight, expiry)
-        ? overwritten
+    return tryPut(key, object, weight, expiry)
+        ? stored
         : write(key, Write.put(new Kept<>(object, weight, copier), expiry), sink);
   }
 
   @Override
-  public boolean overwrite(K key, Packed<V> value, Expiry expiry) {
-    return overwrite(key, ((Kept<V>) value).object(), value.weight(), expiry);
+  public boolean tryPut(K key, Packed<V> value, Expiry expiry) {
+    return tryPut(key, ((Kept<V>) value).object(), value.weight(), expiry);
+  }
+
+  @Override
+  public boolean tryCreate(K key, Packed<V> value, Expiry expiry) {
+    int hash = key.hashCode();
+    return table.get(key, hash) == null
+        && unclaimed.create(key, hash, ((Kept<V>) value).object(), value.weight(), expiry);
+  }
+
+  @Override
+  public boolean tryRemove(K key) {
+    Node<K, V> node = table.get(key, key.hashCode());
+    return node != null && unclaimed.remove(node);
   }
 
   @Override
@@ -128,9 +143,12 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     store.changes.markGap("the cache was cleared");
   }
 
-  private boolean overwrite(K key, V object, int weight, Expiry expiry) {
-    Node<K, V> node = table.get(key, key.hashCode());
-    return node != null && inPlace.update(node, /* own= */ null, object, weight, expiry) != 0;
+  private boolean tryPut(K key, V object, int weight, Expiry expiry) {
+    int hash = key.hashCode();
+    Node<K, V> node = table.get(key, hash);
+    return node == null
+        ? unclaimed.create(key, hash, object, weight, expiry)
+        : inPlace.update(node, /* own= */ null, object, weight, expiry) != 0;
   }
 
   /** Is no {@link KeyCall}, which would report the expiry of an entry that is only cleared. */

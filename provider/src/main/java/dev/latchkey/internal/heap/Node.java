@@ -152,9 +152,14 @@ sealed class Node<K, V> extends Resident permits TimedNode {
     WORD.setRelease(this, version());
   }
 
-  /** Gives up the latch for good. */
+  /** Unlatches, with that version, a new node that no other thread can have seen. */
+  final void begin(long version) {
+    WORD.setOpaque(this, version);
+  }
+
+  /** Gives up the latch for good. That publishes nothing, so it needs no fence. */
   final void kill() {
-    WORD.setRelease(this, DEAD);
+    WORD.setOpaque(this, DEAD);
   }
 
   final boolean isDead() {

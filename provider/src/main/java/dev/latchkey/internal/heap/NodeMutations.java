@@ -191,9 +191,7 @@ final class NodeMutations<K, V> {
     long deadline = lifetime == Expiry.KEEP ? before : Expiry.deadline(now, lifetime);
     node.setVersion(nextVersion(node));
     node.set(value.object(), deadline, Expiry.deadline(now, expiry.ceiling()));
-    if (node instanceof RefreshingNode<K, V> refreshing) {
-      refreshing.nextReload = RefreshingNode.nextReload(now, refreshAfter, /* tries= */ 0);
-    }
+    RefreshingNode.restart(node, now, refreshAfter);
     if (lifetime != Expiry.KEEP) {
       node.mark(Node.FIXED_LIFETIME, expiry.fixed());
       scheduleIfEarlier(node, before);
@@ -211,6 +209,15 @@ final class NodeMutations<K, V> {
       var change = new StoredChange<>(type, node.key, value, oldValue, node.version());
       changes.record(change, node.keyWeight(), sink);
     }
+  }
+
+  /** Adds a new node that has its value already, and reports it to no sink. It enters unlatched. */
+  void create(Node<K, V> node, TableShard<K, V> shard) {
+    watches.changed(node.hash);
+    node.begin(versions.fresh());
+    shard.add(node);
+    scheduleIfEarlier(node, Expiry.NEVER);
+    occupancy.add(node);
   }
 
   /** Empties a present node, and returns the removal's version. */

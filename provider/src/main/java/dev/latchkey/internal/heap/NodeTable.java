@@ -66,7 +66,7 @@ final class NodeTable<K, V> {
     return (Node<K, V>) SLOT.getAcquire(slots, index);
   }
 
-  static void setSlot(Node<?, ?>[] slots, int index, @Nullable Node<?, ?> node) {
+  static void setSlot(Node<?, ?>[] slots, int index, Node<?, ?> node) {
     SLOT.setRelease(slots, index, node);
   }
 

@@ -33,6 +33,13 @@ final class RefreshingNode<K, V> extends CappedNode<K, V> {
     return (Expiry.deadline(now, span) & ~MOST_TRIES) | Math.min(tries, MOST_TRIES);
   }
 
+  /** Starts the wait for the next reload anew, if the node is of this kind. */
+  static void restart(Node<?, ?> node, long now, long refreshAfter) {
+    if (node instanceof RefreshingNode<?, ?> refreshing) {
+      refreshing.nextReload = nextReload(now, refreshAfter, /* tries= */ 0);
+    }
+  }
+
   static int triesIn(long nextReload) {
     return (int) (nextReload & MOST_TRIES);
   }

@@ -3,6 +3,7 @@ package dev.latchkey.internal.heap;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,12 @@ final class Segments<K, V> {
    * RuntimeException}, as a key's {@code equals} can, only where the segment is in order.
    */
   <R extends @Nullable Object> R locked(int part, Function<Segment<K, V>, R> section) {
+    return locked(part, (segment, own) -> own.apply(segment), section);
+  }
+
+  /** Does the same for a section that takes an argument, and so need not be allocated. */
+  <A, R extends @Nullable Object> R locked(
+      int part, BiFunction<Segment<K, V>, A, R> section, A argument) {
     while (true) {
       Segment<K, V> segment = at(part);
       boolean contended = segment.busy; // A hint, so it may be out of date.
@@ -79,7 +86,7 @@ final class Segments<K, V> {
                 : Math.max(segment.contention - 1, 0);
         if (!interrupted && !shouldSplit(segment)) {
           try {
-            R result = section.apply(segment);
+            R result = section.apply(segment, argument);
             segment.busy = false;
             return result;
           } catch (RuntimeException e) {

@@ -86,17 +86,20 @@ final class TableShard<K, V> {
     }
   }
 
-  /** Tombstones at the end of a run lead nowhere, so they can go at once. */
+  /**
+   * Tombstones at the end of a run lead nowhere, so they can go at once. These stores need no
+   * fence: the node is empty already, and a reader may see them in any order.
+   */
   private void vacate(int index) {
     live--;
     if (slots[next(index, slots)] != null) {
-      setSlot(slots, index, TOMBSTONE);
+      slots[index] = TOMBSTONE;
       tombstones++;
     } else {
-      setSlot(slots, index, null);
+      slots[index] = null;
       int mask = slots.length - 1;
       for (int i = (index - 1) & mask; slots[i] == TOMBSTONE; i = (i - 1) & mask) {
-        setSlot(slots, i, null);
+        slots[i] = null;
         tombstones--;
       }
     }

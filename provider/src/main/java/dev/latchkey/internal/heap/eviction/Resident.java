@@ -42,11 +42,6 @@ public abstract class Resident {
     }
   }
 
-  /** Returns whether the policy has given this entry up as a victim, and not had it back. */
-  public final boolean isEvicted() {
-    return place() == EVICTED;
-  }
-
   /** Returns the key's hash code, unspread. */
   protected abstract int keyHash();
 
