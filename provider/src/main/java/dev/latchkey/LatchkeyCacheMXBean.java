@@ -1,5 +1,7 @@
 package dev.latchkey;
 
+import java.util.List;
+
 /**
  * The figures that JCache's own MBeans lack. Every Latchkey cache unwraps to this, and counts
  * whether or not statistics are enabled. With statistics or management on, it is also registered as
@@ -47,6 +49,16 @@ public interface LatchkeyCacheMXBean {
 
   /** Returns how often an annotated method went on without this cache, because the cache failed. */
   long getAnnotationFailures();
+
+  /** Returns up to that many of the locks that any JVM has, oldest first. */
+  List<LockSummary> listLocks(int max);
+
+  /**
+   * Ends the lock that has this token, logs that, and returns whether there was one.
+   *
+   * @throws IllegalStateException unless the cache has {@code jmx-break-locks}
+   */
+  boolean breakLock(long fencingToken);
 
   /** Returns how many entries {@code refresh-after-write} has replaced, or removed as gone. */
   long getRefreshes();

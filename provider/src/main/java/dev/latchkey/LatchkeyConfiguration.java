@@ -257,6 +257,26 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
     return set(CacheSetting.LOCKED_WRITES, requireNonNull(lockedWrites, "locked-writes"));
   }
 
+  /** Returns whether the cache's MBean shows the keys of the locks that it lists. */
+  public boolean isJmxShowKeys() {
+    return get(CacheSetting.JMX_SHOW_KEYS);
+  }
+
+  /** Lets the cache's MBean show the keys of the locks that it lists, which may be secrets. */
+  public LatchkeyConfiguration<K, V> setJmxShowKeys(boolean show) {
+    return set(CacheSetting.JMX_SHOW_KEYS, show);
+  }
+
+  /** Returns whether the cache's MBean can break locks. */
+  public boolean isJmxBreakLocks() {
+    return get(CacheSetting.JMX_BREAK_LOCKS);
+  }
+
+  /** Lets whoever reaches the cache's MBean break its locks. */
+  public LatchkeyConfiguration<K, V> setJmxBreakLocks(boolean allow) {
+    return set(CacheSetting.JMX_BREAK_LOCKS, allow);
+  }
+
   /** Returns how many changes the feed keeps. */
   public int getFeedRetention() {
     return get(CacheSetting.FEED_RETENTION);

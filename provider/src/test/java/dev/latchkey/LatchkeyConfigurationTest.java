@@ -90,6 +90,8 @@ class LatchkeyConfigurationTest {
         c -> c.setEvictable(false),
         c -> c.setLockedWrites(LockedWrites.BREAK_LOCK),
         c -> c.setFeedRetention(1),
+        c -> c.setJmxShowKeys(true),
+        c -> c.setJmxBreakLocks(true),
         c -> c.setStoreEncoded(true),
         c -> c.setBusyTimeout(MINUTE));
   }

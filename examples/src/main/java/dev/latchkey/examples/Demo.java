@@ -5,6 +5,7 @@ import static dev.latchkey.examples.SecondJvm.DEPOSITS;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import dev.latchkey.LatchkeyCacheMXBean;
 import dev.latchkey.locking.FeedStart;
 import dev.latchkey.locking.LockLostException;
 import dev.latchkey.locking.LockingCache;
@@ -26,6 +27,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import javax.cache.CacheException;
 import javax.cache.CacheManager;
+import org.jspecify.annotations.Nullable;
 
 /** Shows locks, the change feed, versions and leases at work on a few bank accounts. */
 public final class Demo {
@@ -76,33 +78,38 @@ public final class Demo {
   private void moveMoney() throws InterruptedException, ExecutionException {
     long before = total();
     int transfers = THREADS * TRANSFERS_PER_THREAD;
-    int retries = 0;
+    var figures = accounts.unwrap(LatchkeyCacheMXBean.class);
     BalanceAuditor auditor = new BalanceAuditor();
     ExecutorService threads = Executors.newFixedThreadPool(THREADS);
     try (var feed = accounts.changes(FeedStart.now())) {
       var unused = feed.forwardTo(auditor);
-      Callable<Integer> teller = this::makeTransfers;
-      for (Future<Integer> result : threads.invokeAll(Collections.nCopies(THREADS, teller))) {
-        retries += result.get();
+      Callable<@Nullable Void> teller = this::makeTransfers;
+      for (Future<@Nullable Void> result :
+          threads.invokeAll(Collections.nCopies(THREADS, teller))) {
+        result.get();
       }
-      say("Locks", "%d threads made %d transfers under getAndLock,", THREADS, transfers);
-      say("", "retrying %d times. Total before: %d, after: %d.", retries, before, total());
+      say("Locks", "%d threads made %d transfers under lockAll,", THREADS, transfers);
+      say(
+          "",
+          "waiting %d times. Total before: %d, after: %d.",
+          figures.getLockWaits(),
+          before,
+          total());
       say("Feed", "A standard listener followed %s.", auditor.report(2 * transfers));
     } finally {
       threads.shutdown();
     }
   }
 
-  private int makeTransfers() {
+  private @Nullable Void makeTransfers() throws InterruptedException {
     Bank bank = new Bank(accounts);
     ThreadLocalRandom random = ThreadLocalRandom.current();
-    int retries = 0;
     for (int i = 0; i < TRANSFERS_PER_THREAD; i++) {
       int from = random.nextInt(NAMES.size());
       int to = (from + random.nextInt(1, NAMES.size())) % NAMES.size();
-      retries += bank.transfer(NAMES.get(from), NAMES.get(to), random.nextInt(1, 10));
+      bank.transfer(NAMES.get(from), NAMES.get(to), random.nextInt(1, 10));
     }
-    return retries;
+    return null;
   }
 
   private void loseARace() {

@@ -24,7 +24,7 @@ class DemoTest {
   }
 
   @Test
-  void theDemoKeepsTheTotalRetriesAndRefusesALateWrite() throws Exception {
+  void theDemoKeepsTheTotalAndRefusesALateWrite() throws Exception {
     Demo.main(new String[0]);
 
     assertThat(printed.toString(UTF_8))

@@ -17,7 +17,10 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** Starts a server, measures the workloads that the arguments name, and prints a row for each. */
 public final class CompareOnRedis {
   private static final List<String> WORKLOADS =
-      List.of("get", "put", "create", "invoke", "memory", "memory-expiring");
+      List.of("get", "put", "create", "invoke", "fenced", "contended", "memory", "memory-expiring");
+
+  /** Updates under a lock. */
+  private static final List<String> LOCKED = List.of("fenced", "contended");
 
   /** Latchkey alone, on a server without a replica and on one with. */
   private static final List<String> WITH_A_REPLICA =
@@ -49,7 +52,7 @@ public final class CompareOnRedis {
     for (String workload : workloads) {
       Figure ours = measure(server, workload, RedisContender.LATCHKEY);
       String lettuce =
-          workload.equals("invoke")
+          workload.equals("invoke") || LOCKED.contains(workload)
               ? " | "
               : beside(ours, measure(server, workload, RedisContender.LETTUCE));
       String redisson = beside(ours, measure(server, workload, RedisContender.REDISSON));
@@ -84,10 +87,10 @@ public final class CompareOnRedis {
       server.cli("FLUSHALL", "SYNC");
       return Figure.of((double) (filled - usedMemory(server)) / RedisContender.KEYS.length);
     }
-    Class<?> benchmark = workload.startsWith("lock") ? LockBenchmark.class : RedisBenchmark.class;
+
     Options options =
         new OptionsBuilder()
-            .include(benchmark.getName() + "." + workload + "$")
+            .include(benchmarkOf(workload).getName() + "." + workload + "$")
             .param("client", client.name())
             .param("address", address)
             .shouldFailOnError(true)
@@ -96,6 +99,13 @@ public final class CompareOnRedis {
     Result<?> rate = new Runner(options).runSingle().getPrimaryResult();
     server.cli("FLUSHALL", "SYNC");
     return new Figure(rate.getScore(), rate.getScoreError());
+  }
+
+  private static Class<?> benchmarkOf(String workload) {
+    if (LOCKED.contains(workload)) {
+      return LockedUpdateBenchmark.class;
+    }
+    return workload.startsWith("lock") ? LockBenchmark.class : RedisBenchmark.class;
   }
 
   private static long usedMemory(BenchmarkServer server) throws IOException {

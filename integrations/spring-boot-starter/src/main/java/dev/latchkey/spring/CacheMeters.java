@@ -1,5 +1,6 @@
 package dev.latchkey.spring;
 
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.latchkey.LatchkeyCacheMXBean;
@@ -15,6 +16,7 @@ import io.micrometer.core.instrument.binder.cache.CacheMeterBinder;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
 import javax.cache.Cache;
 import javax.cache.CacheException;
 import javax.cache.CacheManager;
@@ -135,12 +137,41 @@ final class CacheMeters implements MeterBinder {
           "cache.refresh.failures",
           "Reloads that failed, and left the old value",
           c -> c.figures().getRefreshFailures());
+      time(
+          registry,
+          "cache.locks.waiting",
+          "Requests that waited for a lock",
+          LatchkeyCacheMXBean::getLockWaits,
+          LatchkeyCacheMXBean::getLockWaitMicros);
+      time(
+          registry,
+          "cache.locks.holding",
+          "Locks that have ended, and for how long they were held",
+          LatchkeyCacheMXBean::getLocksEnded,
+          LatchkeyCacheMXBean::getLockHeldMicros);
       gauge(registry, "cache.size", SIZE, LatchkeyCacheMXBean::getEstimatedSize);
       gauge(
           registry,
           "cache.locks.held",
           "Keys that are locked now",
           LatchkeyCacheMXBean::getLocksHeld);
+    }
+
+    private void time(
+        MeterRegistry registry,
+        String name,
+        String description,
+        ToLongFunction<LatchkeyCacheMXBean> count,
+        ToDoubleFunction<LatchkeyCacheMXBean> micros) {
+      FunctionTimer.builder(
+              name,
+              latest,
+              cache -> count.applyAsLong(cache.figures()),
+              cache -> micros.applyAsDouble(cache.figures()),
+              MICROSECONDS)
+          .tags(getTagsWithCacheName())
+          .description(description)
+          .register(registry);
     }
 
     /** Has no value while the store cannot tell. */

@@ -2,6 +2,7 @@ package dev.latchkey.internal.cache;
 
 import dev.latchkey.internal.concurrent.WaitQueues;
 import dev.latchkey.internal.management.CacheStatistics;
+import dev.latchkey.internal.management.ManagedLocks;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockInfo;
@@ -20,7 +21,7 @@ import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /** Taking, renewing and ending locks. Writes under a lock go through {@link CacheWrites}. */
-final class CacheLocks<K, V> {
+final class CacheLocks<K, V> implements ManagedLocks<K> {
   private static final int MOST_LOADS = 3;
 
   private final WaitQueues<Integer> ties = new WaitQueues<>();
@@ -111,7 +112,8 @@ final class CacheLocks<K, V> {
     }
   }
 
-  boolean breakLock(K key, long token) {
+  @Override
+  public boolean breakLock(K key, long token) {
     boolean broken = token > 0 && store.unlock(key, token, Expiry.KEEP);
     if (broken) {
       cache.keepAlives.giveUp(key, token);
@@ -130,7 +132,8 @@ final class CacheLocks<K, V> {
     }
   }
 
-  List<LockInfo<K>> list(int max) {
+  @Override
+  public List<LockInfo<K>> list(int max) {
     if (max < 0) {
       throw new IllegalArgumentException(
           cache.errors.aboutCache("max must be zero or positive, but is " + max + "."));

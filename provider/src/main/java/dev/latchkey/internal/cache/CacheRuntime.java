@@ -99,7 +99,8 @@ public final class CacheRuntime<K, V> {
     arguments = new ArgumentChecks<>(name, settings);
     arguments.checkConfiguration(settings);
     owned = new OwnedResources(name);
-    management = new CacheManagement(manager.getURI(), name, settings, this::usage);
+    management =
+        new CacheManagement(manager.getURI(), name, settings, this::usage, this::openLocks);
     statistics = management.statistics();
     events = new EventDispatcher<>(errors, busyTimeout, threads, this::toEvent);
     CacheLoader<K, V> usersLoader;
@@ -236,6 +237,10 @@ public final class CacheRuntime<K, V> {
   private synchronized void updateReporting() {
     updateRoutes();
     store.changes().report(events.hasListeners());
+  }
+
+  private CacheLocks<K, V> openLocks() {
+    return ensureOpen().locks;
   }
 
   private Store.Usage usage() {

@@ -70,6 +70,10 @@ public final class CacheSetting<T extends @Nullable Object> {
       row("statistics", null, SettingParsers::flag, LatchkeyConfiguration::setStatisticsEnabled);
   public static final CacheSetting<Void> MANAGEMENT =
       row("management", null, SettingParsers::flag, LatchkeyConfiguration::setManagementEnabled);
+  public static final CacheSetting<Boolean> JMX_SHOW_KEYS =
+      row("jmx-show-keys", false, SettingParsers::flag, LatchkeyConfiguration::setJmxShowKeys);
+  public static final CacheSetting<Boolean> JMX_BREAK_LOCKS =
+      row("jmx-break-locks", false, SettingParsers::flag, LatchkeyConfiguration::setJmxBreakLocks);
   public static final CacheSetting<Boolean> EVICTABLE =
       row("evictable", true, SettingParsers::flag, LatchkeyConfiguration::setEvictable);
   public static final CacheSetting<LockedWrites> LOCKED_WRITES =

@@ -2,11 +2,11 @@ package dev.latchkey.internal.management;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.latchkey.LatchkeyCacheMXBean;
+import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.store.Store;
 import java.net.URI;
 import java.util.List;
 import java.util.function.Supplier;
-import javax.cache.configuration.CompleteConfiguration;
 import javax.cache.management.CacheMXBean;
 import javax.cache.management.CacheStatisticsMXBean;
 
@@ -24,11 +24,15 @@ public final class CacheManagement implements AutoCloseable {
   private boolean closed;
 
   /** Creates the beans, with both switches off. */
-  public CacheManagement(
-      URI uri, String name, CompleteConfiguration<?, ?> settings, Supplier<Store.Usage> usage) {
+  public <K> CacheManagement(
+      URI uri,
+      String name,
+      LatchkeyConfiguration<K, ?> settings,
+      Supplier<Store.Usage> usage,
+      Supplier<ManagedLocks<K>> locks) {
     ThreadCounters counters = new ThreadCounters();
     statistics = new CacheStatistics(counters, System::nanoTime);
-    metrics = new CacheMetrics(counters, usage);
+    metrics = new CacheMetrics(counters, usage, new LockConsole<>(name, settings, locks));
     configuration = new ConfigurationBean(settings, this);
     statisticsEntry =
         new MBeanRegistration<>(

@@ -1,7 +1,9 @@
 package dev.latchkey.internal.management;
 
 import dev.latchkey.LatchkeyCacheMXBean;
+import dev.latchkey.LockSummary;
 import dev.latchkey.store.Store;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
@@ -17,10 +19,12 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
   private final LongAdder refreshes = new LongAdder();
   private final LongAdder refreshFailures = new LongAdder();
   private final Supplier<Store.Usage> usage;
+  private final LockConsole<?> locks;
 
-  CacheMetrics(ThreadCounters counters, Supplier<Store.Usage> usage) {
+  CacheMetrics(ThreadCounters counters, Supplier<Store.Usage> usage, LockConsole<?> locks) {
     this.counters = counters;
     this.usage = usage;
+    this.locks = locks;
   }
 
   /** Counts a lock that was granted. */
@@ -148,6 +152,16 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
   @Override
   public long getListenerGaps() {
     return gaps.sum();
+  }
+
+  @Override
+  public List<LockSummary> listLocks(int max) {
+    return locks.list(max);
+  }
+
+  @Override
+  public boolean breakLock(long fencingToken) {
+    return locks.breakLock(fencingToken);
   }
 
   /** A total in nanoseconds would overflow in days, with some thousands of locks held at a time. */

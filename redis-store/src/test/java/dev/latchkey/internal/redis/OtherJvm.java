@@ -60,10 +60,10 @@ final class OtherJvm implements AutoCloseable {
     System.out.println(MARK + word);
   }
 
-  /** For a program: waits for {@link #proceed}, or for the test's JVM to end. */
-  static void pause() {
+  /** For a program: returns what it is next told, or -1 once the test's JVM has ended. */
+  static int pause() {
     try {
-      var unused = System.in.read();
+      return System.in.read();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -80,7 +80,12 @@ final class OtherJvm implements AutoCloseable {
   }
 
   void proceed() throws IOException {
-    process.getOutputStream().write('\n');
+    tell(0);
+  }
+
+  /** Lets the program proceed with a number below 256. */
+  void tell(int number) throws IOException {
+    process.getOutputStream().write(number);
     process.getOutputStream().flush();
   }
 

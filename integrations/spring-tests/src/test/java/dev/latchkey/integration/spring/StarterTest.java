@@ -12,7 +12,9 @@ import dev.latchkey.locking.LockingCache;
 import dev.latchkey.spring.LatchkeyCacheManager;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import javax.cache.CacheManager;
 import javax.cache.configuration.MutableConfiguration;
 import org.junit.jupiter.api.Test;
@@ -97,12 +99,20 @@ class StarterTest extends AnnotationsContract {
     try (var locked = late.getAndLock("a", LEASE)) {
       assertThatThrownBy(() -> late.getAndLock(locked.key()))
           .isInstanceOf(EntryLockedException.class);
+      assertThatThrownBy(() -> late.lock(locked.key(), LEASE, Duration.ofMillis(20)))
+          .isInstanceOf(EntryLockedException.class);
       System.gc();
       assertThat(measure("cache.locks.held")).isEqualTo(1);
     }
     assertThat(measure("cache.locks.held")).isZero();
     assertThat(measure("cache.locks.granted")).isEqualTo(1);
-    assertThat(measure("cache.locks.refused")).isEqualTo(1);
+    assertThat(measure("cache.locks.refused")).isEqualTo(2);
+    for (String name : List.of("cache.locks.waiting", "cache.locks.holding")) {
+      var timer =
+          context.getBean(MeterRegistry.class).get(name).tag("cache", "late").functionTimer();
+      assertThat(timer.count()).isOne();
+      assertThat(timer.totalTime(TimeUnit.MILLISECONDS)).isBetween(20.0, 60_000.0);
+    }
     assertThat(measure("cache.locks.lapsed")).isZero();
     assertThat(measure("cache.puts")).isEqualTo(2);
     assertThat(measure("cache.removals")).isEqualTo(1);
