@@ -37,7 +37,7 @@ class ArchitectureTest {
           entry("hibernate", "root cache manager store concurrent org.hibernate.."),
           entry("event", "locking store concurrent"),
           entry("feed", "locking store event"),
-          entry("management", "root store"),
+          entry("management", "root locking store"),
           entry("store", "root locking"),
           entry(
               "heap",

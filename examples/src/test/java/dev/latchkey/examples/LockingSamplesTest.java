@@ -7,12 +7,18 @@ import dev.latchkey.LatchkeyCacheMXBean;
 import dev.latchkey.LatchkeyCachingProvider;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.EntryLockedException;
+import dev.latchkey.locking.LockInfo;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.locking.Versioned;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import javax.cache.CacheManager;
 import javax.cache.management.CacheStatisticsMXBean;
 import org.junit.jupiter.api.AfterEach;
@@ -21,6 +27,9 @@ import org.junit.jupiter.api.Test;
 /** The samples in the README, and in the pages on locking and on JCache's behaviour. */
 class LockingSamplesTest {
   private volatile Instant now = Instant.parse("2030-01-01T00:00:00Z");
+  private final Duration lease = Duration.ofSeconds(15);
+  private final Duration maxWait = Duration.ofSeconds(5);
+  private final List<String> done = new ArrayList<>();
   private final CacheManager manager = new LatchkeyCachingProvider().getCacheManager();
   private final LockingCache<String, Long> accounts = accounts(manager);
 
@@ -41,6 +50,58 @@ class LockingSamplesTest {
     }
 
     assertThat(accounts.get("alice")).isEqualTo(90);
+  }
+
+  @Test
+  void aTransfer() throws InterruptedException {
+    accounts.putAll(Map.of("alice", 100L, "bob", 0L));
+
+    try (var locked = accounts.lockAll(Set.of("alice", "bob"), lease, maxWait)) {
+      long alice = locked.get("alice").value();
+      long bob = locked.get("bob").value();
+      locked.putAllAndUnlock(Map.of("alice", alice - 10, "bob", bob + 10));
+    }
+
+    assertThat(List.of(accounts.get("alice"), accounts.get("bob"))).containsExactly(90L, 10L);
+  }
+
+  @Test
+  void aLongJobRunsInOneInstanceAndStopsWhenItsLockIsLost() {
+    LockingCache<String, Long> jobs = create("jobs");
+    Runnable rival = () -> runImport(jobs, List.<Runnable>of(() -> done.add("rival")).iterator());
+    Runnable operator = () -> jobs.breakLock("import", jobs.locks(1).get(0).fencingToken());
+
+    runImport(
+        jobs, List.of(rival, () -> done.add("first"), operator, () -> done.add("late")).iterator());
+
+    assertThat(done).containsExactly("first");
+  }
+
+  @Test
+  void anIdempotencyKey() throws InterruptedException {
+    LockingCache<String, String> receipts = create("receipts");
+
+    assertThat(pay(receipts, "order-7")).isEqualTo(pay(receipts, "order-7"));
+    assertThat(done).containsExactly("order-7");
+  }
+
+  @Test
+  void aStuckLock() {
+    Properties properties = new Properties();
+    properties.setProperty("latchkey.instance-name", "web-3");
+    try (var named = new LatchkeyCachingProvider().getCacheManager(null, null, properties)) {
+      var jobs =
+          LockingCache.of(named.createCache("jobs", new LatchkeyConfiguration<String, Long>()));
+      assertThat(jobs.tryLock("import", Duration.ofDays(1))).isNotNull();
+
+      for (LockInfo<String> lock : jobs.locks(100)) {
+        if (lock.owner().startsWith("web-3/")) {
+          jobs.breakLock(lock.key(), lock.fencingToken());
+        }
+      }
+
+      assertThat(jobs.tryLock("import", lease)).isNotNull();
+    }
   }
 
   @Test
@@ -126,6 +187,39 @@ class LockingSamplesTest {
     long held = cache.unwrap(LatchkeyCacheMXBean.class).getLocksHeld();
 
     assertThat(List.of(hits, held)).containsExactly(1L, 1L);
+  }
+
+  private static void runImport(LockingCache<String, Long> jobs, Iterator<Runnable> batches) {
+    try (var locked = jobs.tryLock("import", Duration.ofSeconds(30))) {
+      if (locked == null) {
+        return; // Another instance is at it.
+      }
+      CompletableFuture<Void> alive = locked.keepAlive();
+      while (batches.hasNext() && !alive.isDone()) {
+        importBatch(batches.next());
+      }
+    }
+  }
+
+  private static void importBatch(Runnable batch) {
+    batch.run();
+  }
+
+  private String pay(LockingCache<String, String> receipts, String requestId)
+      throws InterruptedException {
+    try (var locked = receipts.lock(requestId, lease, maxWait)) {
+      if (locked.value() != null) {
+        return locked.value();
+      }
+      String receipt = charge(requestId);
+      receipts.withTimeToLive(Duration.ofDays(1)).putAndUnlock(requestId, receipt, locked.handle());
+      return receipt;
+    }
+  }
+
+  private String charge(String requestId) {
+    done.add(requestId);
+    return "receipt " + done.size();
   }
 
   private static LockingCache<String, Long> accounts(CacheManager manager) {

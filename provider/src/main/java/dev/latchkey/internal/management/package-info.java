@@ -1,4 +1,4 @@
-/** Counters, and the MBeans that show them. Depends on the store interface. */
+/** Counters, and the MBeans that show them. Depends on the API and the store interface. */
 @NullMarked
 package dev.latchkey.internal.management;
 

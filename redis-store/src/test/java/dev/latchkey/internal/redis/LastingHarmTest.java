@@ -12,6 +12,7 @@ import dev.latchkey.LatchkeyCacheMXBean;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.internal.redis.changes.RedisChanges;
 import dev.latchkey.internal.redis.claims.HoldRenewer;
+import dev.latchkey.internal.redis.claims.LockRenewer;
 import dev.latchkey.internal.redis.claims.RedisClaims;
 import dev.latchkey.internal.redis.claims.RedisLocks;
 import dev.latchkey.internal.redis.claims.RedisWaits;
@@ -226,7 +227,12 @@ class LastingHarmTest extends Managers {
     HoldRenewer renewer = closing(new HoldRenewer(lease, client, scarceThreads));
     var waits = new RedisWaits<>(scripts, renewer, PATIENCE);
     var locks =
-        new RedisLocks<>(scripts, waits, mock(), new LockOwners(Optional.empty()), observer);
+        new RedisLocks<>(
+            scripts,
+            waits,
+            new LockRenewer(client, scarceThreads),
+            new LockOwners(Optional.empty()),
+            observer);
     return new RedisClaims<>(scripts, waits, renewer, locks);
   }
 

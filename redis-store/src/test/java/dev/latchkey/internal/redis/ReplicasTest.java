@@ -40,6 +40,8 @@ class ReplicasTest extends Managers {
     kept.putAll(Map.of("removed", "v", "touched", "v"));
     var renewed = cache.lock("renewed", LONG, Duration.ZERO);
     var committed = cache.lock("committed", LONG, Duration.ZERO);
+    var transfer = cache.lockAll(Set.of("from", "to"), LONG, Duration.ZERO);
+    var alive = cache.lock("kept alive", Duration.ofSeconds(3), Duration.ZERO).keepAlive();
 
     replica.freeze();
 
@@ -48,6 +50,8 @@ class ReplicasTest extends Managers {
             () -> cache.lock("granted", LONG, Duration.ZERO),
             () -> cache.renew("renewed", renewed.handle(), LONG),
             () -> cache.putAndUnlock("committed", "v", committed.handle()),
+            () -> cache.lockAll(Set.of("one", "other"), LONG, Duration.ZERO),
+            () -> transfer.putAllAndUnlock(Map.of("from", "v", "to", "v")),
             () -> kept.put("put", "v"),
             () -> kept.putAll(Map.of("a", "v", "b", "v")),
             () -> kept.get("loaded", key -> "v"),
@@ -67,6 +71,7 @@ class ReplicasTest extends Managers {
       call.get();
     }
     assertUnknown(kept::clear);
+    assertThatThrownBy(alive::get).hasMessageContaining("did not confirm a renewal");
     replica.thaw();
     eventually("the lock was given back", () -> cache.lock("granted", LONG, Duration.ZERO) != null);
   }
