@@ -25,6 +25,9 @@ module dev.latchkey {
   exports dev.latchkey.internal.cache to
       dev.latchkey.cdi,
       dev.latchkey.spring;
+  exports dev.latchkey.internal.methodlock to
+      dev.latchkey.cdi,
+      dev.latchkey.spring;
   exports dev.latchkey.internal.concurrent to
       dev.latchkey.redis;
   // No "provides" for Hibernate's services: the module would then not resolve without Hibernate.

@@ -30,7 +30,8 @@ class ArchitectureTest {
   /** Each package and what it may use. The public API is {@code root} and {@code locking}. */
   private static final Map<String, String> ARROWS =
       Map.ofEntries(
-          entry("root", "locking config manager"),
+          entry("root", "locking config manager methodlock"),
+          entry("methodlock", "root locking store cache"),
           entry("config", "root store"),
           entry("manager", "root config cache heap store management concurrent"),
           entry("cache", "root locking config store event feed management concurrent"),

@@ -35,6 +35,7 @@ final class BeanScan {
       Set.of(CacheResult.class, CachePut.class, CacheRemove.class, CacheRemoveAll.class);
 
   final Class<?> beanClass;
+  final LockScan locks;
 
   private final Map<AnnotatedElement, Collection<Annotation>> altered;
   private final MethodHierarchy hierarchy;
@@ -53,11 +54,10 @@ final class BeanScan {
     hierarchy = new MethodHierarchy(beanClass);
     hierarchy.methods().forEach(this::read);
     if (!cached.isEmpty()) {
-      hierarchy.types().stream()
-          .flatMap(type -> Stream.of(type.getDeclaredMethods()))
-          .forEach(this::coverBridge);
+      hierarchy.coverBridges(cached);
     }
     hierarchy.methods().forEach(this::checkAbstract);
+    locks = new LockScan(beanClass, hierarchy, this::annotationsOf, cached, problems);
     if (annotated.isEmpty() && !operations(annotationsOf(beanClass)).isEmpty()) {
       problems.add(
           beanClass.getName()
@@ -66,12 +66,16 @@ final class BeanScan {
     }
   }
 
-  /** Returns the scan of a class that has caching annotations, right or wrong. */
+  /** Returns the scan of a class that has caching or locking annotations, right or wrong. */
   static Optional<BeanScan> ifAnnotated(
       Class<?> type, Map<AnnotatedElement, Collection<Annotation>> altered) {
     try {
       return Optional.of(new BeanScan(type, altered))
-          .filter(scan -> !scan.cached.isEmpty() || !scan.problems.isEmpty());
+          .filter(
+              scan ->
+                  !scan.cached.isEmpty()
+                      || !scan.locks.methods.isEmpty()
+                      || !scan.problems.isEmpty());
     } catch (LinkageError | TypeNotPresentException incomplete) {
       // The container skips a scanned class whose dependencies are missing, and so must we.
       return Optional.empty();
@@ -84,6 +88,17 @@ final class BeanScan {
 
   static boolean isAnnotated(AnnotatedElement element) {
     return OPERATIONS.stream().anyMatch(element::isAnnotationPresent);
+  }
+
+  /** Returns why no interceptor can run around the method, if none can. */
+  static Optional<String> notInterceptable(Class<?> beanClass, Method method) {
+    int barred = method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL);
+    if (barred != 0) {
+      return Optional.of("CDI cannot intercept a " + Modifier.toString(barred) + " method.");
+    }
+    return Modifier.isFinal(beanClass.getModifiers())
+        ? Optional.of("CDI cannot intercept a method of a final class.")
+        : Optional.empty();
   }
 
   /** Returns whether any method is annotated, even one whose override is not. */
@@ -133,17 +148,6 @@ final class BeanScan {
     }
   }
 
-  /**
-   * A container may intercept a generic method's bridge, or the method that the bridge overrides,
-   * in its place. The bridge's own call is then within the bean, and is not intercepted again.
-   */
-  private void coverBridge(Method method) {
-    CachedMethod<?> target = cached.get(hierarchy.implementation(method));
-    if (target != null) {
-      cached.put(method, target);
-    }
-  }
-
   /** Whether a class's annotation means anything for the method. */
   private boolean fits(Annotation operation, Method method) {
     if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) != 0
@@ -168,13 +172,7 @@ final class BeanScan {
   private List<String> faults(CachedMethod<?> found) {
     List<String> faults = new ArrayList<>();
     Annotation operation = found.getCacheAnnotation();
-    int barred =
-        found.getMethod().getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL);
-    if (barred != 0) {
-      faults.add("CDI cannot intercept a " + Modifier.toString(barred) + " method.");
-    } else if (Modifier.isFinal(beanClass.getModifiers())) {
-      faults.add("CDI cannot intercept a method of a final class.");
-    }
+    notInterceptable(beanClass, found.getMethod()).ifPresent(faults::add);
     if (hasNothingToCache(operation, found.getMethod())) {
       faults.add("@CacheResult needs a result, but the method is void.");
     }

@@ -3,6 +3,7 @@ package dev.latchkey.cdi;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.latchkey.internal.methodlock.LockedMethod;
 import jakarta.enterprise.inject.spi.DeploymentException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Member;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** All that a container's beans ask of caches, and what is wrong with it. */
 final class CacheDeployment {
   private final Map<Class<?>, Map<Method, CachedMethod<?>>> methods = new ConcurrentHashMap<>();
+  private final Map<Class<?>, Map<Method, LockedMethod>> locked = new ConcurrentHashMap<>();
   private final Map<String, CacheTypes> types = new ConcurrentHashMap<>();
   private final Set<Class<?>> users = ConcurrentHashMap.newKeySet();
 
@@ -37,6 +39,7 @@ final class CacheDeployment {
   synchronized void add(BeanScan scan) {
     problems.addAll(scan.problems());
     methods.put(scan.beanClass, scan.cached());
+    locked.put(scan.beanClass, scan.locks.methods);
     users.add(scan.beanClass);
   }
 
@@ -61,19 +64,37 @@ final class CacheDeployment {
 
   /** Returns null for a method that is intercepted only for its class, or for what it overrides. */
   @Nullable CachedMethod<?> method(Class<?> targetClass, Method called) {
-    Class<?> written = targetClass;
-    while (written.isSynthetic()) {
-      written = written.getSuperclass(); // Containers intercept through a generated subclass.
+    return methods.computeIfAbsent(written(targetClass), CacheDeployment::scanLate).get(called);
+  }
+
+  /** Returns null for a method that is intercepted only for what it overrides. */
+  @Nullable LockedMethod lockedMethod(Class<?> targetClass, Method called) {
+    return locked
+        .computeIfAbsent(written(targetClass), type -> checkedScan(type).locks.methods)
+        .get(called);
+  }
+
+  List<LockedMethod> lockedMethods() {
+    return locked.values().stream().flatMap(ofBean -> ofBean.values().stream()).toList();
+  }
+
+  /** Containers intercept through a generated subclass. */
+  private static Class<?> written(Class<?> targetClass) {
+    return targetClass.isSynthetic() ? written(targetClass.getSuperclass()) : targetClass;
+  }
+
+  private static BeanScan checkedScan(Class<?> type) {
+    var scan = new BeanScan(type, Map.of());
+    if (!scan.problems().isEmpty()) {
+      throw refusal(scan.problems());
     }
-    return methods.computeIfAbsent(written, CacheDeployment::scanLate).get(called);
+    return scan;
   }
 
   /** The class of an instance that is no bean may be unknown until its first call. */
   private static Map<Method, CachedMethod<?>> scanLate(Class<?> type) {
-    var scan = new BeanScan(type, Map.of());
-    if (!scan.problems().isEmpty()) {
-      throw refusal(scan.problems());
-    } else if (scan.cached().isEmpty() && !scan.inheritsAnnotation()) {
+    BeanScan scan = checkedScan(type);
+    if (scan.cached().isEmpty() && !scan.inheritsAnnotation()) {
       throw refusal(
           List.of(type.getName() + ": its caching annotations must be written in the class."));
     }

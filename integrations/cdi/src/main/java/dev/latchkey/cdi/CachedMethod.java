@@ -84,7 +84,7 @@ final class CachedMethod<A extends Annotation> implements CacheMethodDetails<A> 
     annotations =
         Set.copyOf(
             annotationsOf.apply(method).stream()
-                .filter(a -> !(a instanceof CachingBinding))
+                .filter(a -> !(a instanceof CachingBinding || a instanceof LockBinding))
                 .toList());
     attributes = Attributes.of(annotation).or(Attributes.of(defaults));
     // Named after the bean's class, or two beans that inherit a method would share their results.

@@ -39,7 +39,8 @@ record CallerThread(boolean waits, @Nullable Executor eventLoop, @Nullable Class
     return future.isDone() ? future : future.whenCompleteAsync((result, failure) -> {}, this::run);
   }
 
-  private void run(Runnable rest) {
+  /** Runs code where the caller's can. */
+  void run(Runnable rest) {
     if (eventLoop != null) {
       eventLoop.execute(rest);
       return;

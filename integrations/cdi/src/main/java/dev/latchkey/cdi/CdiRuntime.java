@@ -33,6 +33,7 @@ class CdiRuntime {
   private Transactions transactions;
   private UserBeans userBeans;
   private NamedCaches named;
+  private LockedCalls lockedCalls;
 
   @Inject
   void start(BeanManager beans, CacheDeployment deployment, Instance<Transactions> jta) {
@@ -41,6 +42,7 @@ class CdiRuntime {
     transactions = jta.isUnsatisfied() ? () -> null : jta.get();
     userBeans = new UserBeans(beans);
     named = new NamedCaches(() -> userBeans.get(CacheManager.class), deployment);
+    lockedCalls = new LockedCalls(deployment, named, transactions, beans);
   }
 
   @PreDestroy
@@ -63,6 +65,10 @@ class CdiRuntime {
   @Typed(LockingCache.class)
   <K, V> LockingCache<K, V> lockingCache(InjectionPoint point) {
     return LockingCache.of(cache(point));
+  }
+
+  LockedCalls lockedCalls() {
+    return lockedCalls;
   }
 
   @Nullable Object run(InvocationContext call) throws Exception {

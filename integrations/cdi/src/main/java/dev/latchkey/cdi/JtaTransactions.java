@@ -1,6 +1,7 @@
 package dev.latchkey.cdi;
 
 import dev.latchkey.internal.cache.CacheTransaction;
+import dev.latchkey.internal.methodlock.TransactionLocks;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Initialized;
 import jakarta.enterprise.event.Observes;
@@ -21,8 +22,9 @@ import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each JTA transaction a {@link CacheTransaction}, and ends it when JTA does. The records are
- * kept by transaction and not by thread, since one can be suspended, or time out on another thread.
+ * Gives each JTA transaction a {@link CacheTransaction} and {@link TransactionLocks}, and ends them
+ * when JTA does. The records are kept by transaction and not by thread, since one can be suspended,
+ * or time out on another thread.
  */
 @ApplicationScoped
 @SuppressWarnings("NullAway.Init") // The container injects the fields.
@@ -40,7 +42,9 @@ class JtaTransactions implements Transactions {
   @Inject Instance<TransactionSynchronizationRegistry> registryBean;
   @Inject Instance<TransactionManager> managerBean;
 
-  private final Map<Object, CacheTransaction> running = new ConcurrentHashMap<>();
+  private record Followed(CacheTransaction changes, @Nullable TransactionLocks locks) {}
+
+  private final Map<Object, Followed> running = new ConcurrentHashMap<>();
 
   /** The registry or, failing that, the manager. The registry's callbacks come before others'. */
   private volatile @Nullable Object service;
@@ -54,6 +58,17 @@ class JtaTransactions implements Transactions {
 
   @Override
   public @Nullable CacheTransaction current() {
+    Followed followed = followCurrent();
+    return followed == null ? null : followed.changes();
+  }
+
+  @Override
+  public @Nullable TransactionLocks currentLocks() {
+    Followed followed = followCurrent();
+    return followed == null ? null : followed.locks();
+  }
+
+  private @Nullable Followed followCurrent() {
     Object jta = service();
     try {
       if (jta instanceof TransactionSynchronizationRegistry registry) {
@@ -63,7 +78,7 @@ class JtaTransactions implements Transactions {
       var transaction = jta instanceof TransactionManager manager ? manager.getTransaction() : null;
       return transaction == null ? null : follow(transaction, transaction::registerSynchronization);
     } catch (IllegalStateException | RollbackException | SystemException cannotCommit) {
-      return UNFOLLOWED;
+      return new Followed(UNFOLLOWED, /* locks= */ null);
     }
   }
 
@@ -71,14 +86,16 @@ class JtaTransactions implements Transactions {
     void register(Synchronization callback) throws RollbackException, SystemException;
   }
 
-  private CacheTransaction follow(Object key, Enlistment enlistment)
+  private Followed follow(Object key, Enlistment enlistment)
       throws RollbackException, SystemException {
-    CacheTransaction known = running.get(key);
+    Followed known = running.get(key);
     if (known != null) {
       return known;
     }
     // JTA has no read-only transactions. The record goes in first, as the end can come at any time.
-    var record = new CacheTransaction(System.nanoTime(), /* readOnly= */ false);
+    var locks = new TransactionLocks();
+    var record =
+        new Followed(new CacheTransaction(System.nanoTime(), /* readOnly= */ false), locks);
     known = running.putIfAbsent(key, record);
     if (known != null) {
       return known;
@@ -86,12 +103,18 @@ class JtaTransactions implements Transactions {
     var ending =
         new Synchronization() {
           @Override
-          public void beforeCompletion() {}
+          public void beforeCompletion() {
+            locks.confirm();
+          }
 
           @Override
           public void afterCompletion(int status) {
             running.remove(key);
-            record.end(status == Status.STATUS_COMMITTED);
+            try {
+              record.changes().end(status == Status.STATUS_COMMITTED);
+            } finally {
+              locks.end();
+            }
           }
         };
     try {

@@ -1,5 +1,6 @@
 package dev.latchkey.cdi;
 
+import dev.latchkey.locking.CacheLock;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
@@ -34,8 +35,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import javax.cache.CacheManager;
 
 /**
- * Makes the JCache annotations work on beans, and {@code CacheManager} and {@link NamedCache named
- * caches} injectable.
+ * Makes the JCache annotations and {@link CacheLock} work on beans, and {@code CacheManager} and
+ * {@link NamedCache named caches} injectable.
  *
  * <p>A container finds this extension on the class path. Only Weld SE with discovery disabled has
  * to be given it, by {@code addExtensions(new LatchkeyExtension())}.
@@ -54,13 +55,9 @@ public class LatchkeyExtension implements Extension {
     for (Class<?> type : OwnBeans.COMMON) {
       event.addAnnotatedType(beans.createAnnotatedType(type), type.getName() + "#latchkey");
     }
-    for (Class<? extends Annotation> operation : BeanScan.OPERATIONS) {
-      event
-          .configureInterceptorBinding(operation)
-          .add(new CachingBinding.Literal())
-          .methods()
-          .forEach(member -> member.add(Nonbinding.Literal.INSTANCE));
-    }
+    BeanScan.OPERATIONS.forEach(
+        operation -> addBinding(event, operation, new CachingBinding.Literal()));
+    addBinding(event, CacheLock.class, new LockBinding.Literal());
   }
 
   /** A scan of the whole class path, or of one merged jar, finds our beans a second time. */
@@ -88,6 +85,11 @@ public class LatchkeyExtension implements Extension {
         method.add(new CachingBinding.Literal());
       } else {
         method.remove(BeanScan::isOperation);
+      }
+      if (scan.locks.methods.containsKey(method.getAnnotated().getJavaMember())) {
+        method.add(new LockBinding.Literal());
+      } else {
+        method.remove(CacheLock.class::isInstance);
       }
     }
   }
@@ -134,11 +136,26 @@ public class LatchkeyExtension implements Extension {
       // A mistake in the settings fails the deployment too, rather than the first call.
       var unused = ownManager.open();
     }
+    try {
+      LockedCalls.prepare(deployment, beans);
+    } catch (RuntimeException e) {
+      ownManager.release();
+      event.addDeploymentProblem(e);
+    }
   }
 
   /** Comes after the scopes have ended, so that beans can use caches while they are destroyed. */
   void releaseManager(@Observes BeforeShutdown event) {
     ownManager.release();
+  }
+
+  private static void addBinding(
+      BeforeBeanDiscovery event, Class<? extends Annotation> annotation, Annotation implied) {
+    event
+        .configureInterceptorBinding(annotation)
+        .add(implied)
+        .methods()
+        .forEach(member -> member.add(Nonbinding.Literal.INSTANCE));
   }
 
   /** Checks what a producer intercepts. No extension can add a binding to such a class. */

@@ -1,5 +1,6 @@
 package dev.latchkey.cdi;
 
+import dev.latchkey.locking.CacheLock;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.context.NormalScope;
@@ -45,21 +46,17 @@ public class LatchkeyQuarkusExtension implements BuildCompatibleExtension {
   /** Creates the extension for one build. */
   public LatchkeyQuarkusExtension() {}
 
-  /** Adds our beans, and makes the JCache annotations bind our interceptor. */
+  /** Adds our beans, and makes the annotations bind our interceptors. */
   @Discovery
   public void addOwnBeans(ScannedClasses classes, MetaAnnotations annotations) {
     Stream.concat(
             OwnBeans.COMMON.stream(),
-            Stream.of(QuarkusLifecycle.class, CachingBinding.class, NamedCache.class))
+            Stream.of(
+                QuarkusLifecycle.class, CachingBinding.class, LockBinding.class, NamedCache.class))
         .forEach(type -> classes.add(type.getName()));
-    for (Class<? extends Annotation> operation : BeanScan.OPERATIONS) {
-      classes.add(operation.getName());
-      annotations
-          .addInterceptorBinding(operation)
-          .addAnnotation(CachingBinding.class)
-          .methods()
-          .forEach(member -> member.addAnnotation(Nonbinding.class));
-    }
+    BeanScan.OPERATIONS.forEach(
+        operation -> addBinding(classes, annotations, operation, CachingBinding.class));
+    addBinding(classes, annotations, CacheLock.class, LockBinding.class);
   }
 
   /** Lets the application's own manager win. */
@@ -126,9 +123,23 @@ public class LatchkeyQuarkusExtension implements BuildCompatibleExtension {
           LatchkeyQuarkusExtension::isUnbound,
           "Quarkus has not indexed a supertype. Name its jar in quarkus.index-dependency.");
     }
+    scan.locks.refuseDefaultMethods();
     if (!scan.problems().isEmpty()) {
       messages.error(CacheDeployment.refusal(scan.problems()));
     }
+  }
+
+  private static void addBinding(
+      ScannedClasses classes,
+      MetaAnnotations annotations,
+      Class<? extends Annotation> annotation,
+      Class<? extends Annotation> implied) {
+    classes.add(annotation.getName());
+    annotations
+        .addInterceptorBinding(annotation)
+        .addAnnotation(implied)
+        .methods()
+        .forEach(member -> member.addAnnotation(Nonbinding.class));
   }
 
   /** Quarkus ignores the bindings of a superclass itself, and of an interface's default method. */

@@ -49,6 +49,22 @@ final class MethodHierarchy {
         .orElse(method);
   }
 
+  /**
+   * Lets each method that leads to a key of the map stand for the same. A container may intercept a
+   * generic method's bridge, or the method that the bridge overrides, in its place. The bridge's
+   * own call is then within the bean, and is not intercepted again.
+   */
+  <T> void coverBridges(Map<Method, T> intercepted) {
+    for (Class<?> type : types) {
+      for (Method method : type.getDeclaredMethods()) {
+        T target = intercepted.get(implementation(method));
+        if (target != null) {
+          intercepted.put(method, target);
+        }
+      }
+    }
+  }
+
   static boolean sameSignature(Method a, Method b) {
     return a.getName().equals(b.getName())
         && Arrays.equals(a.getParameterTypes(), b.getParameterTypes());

@@ -56,7 +56,7 @@ final class NamedCaches implements CacheResolverFactory {
   }
 
   @SuppressWarnings("unchecked") // The callers check the types, or leave that to the cache.
-  private <K, V> Cache<K, V> open(String name, CacheTypes wanted) {
+  <K, V> Cache<K, V> open(String name, CacheTypes wanted) {
     Cache<?, ?> cache = known.get(name);
     if (cache == null || cache.isClosed()) {
       CacheTypes types = deployment.typesOf(name).narrowedBy(wanted);

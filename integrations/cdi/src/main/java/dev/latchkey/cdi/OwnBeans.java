@@ -7,8 +7,12 @@ final class OwnBeans {
   /** Those for any container. */
   static final List<Class<?>> COMMON =
       isPresent("jakarta.transaction.TransactionScoped")
-          ? List.of(CdiRuntime.class, CachingInterceptor.class, JtaTransactions.class)
-          : List.of(CdiRuntime.class, CachingInterceptor.class);
+          ? List.of(
+              CdiRuntime.class,
+              CachingInterceptor.class,
+              LockInterceptor.class,
+              JtaTransactions.class)
+          : List.of(CdiRuntime.class, CachingInterceptor.class, LockInterceptor.class);
 
   private OwnBeans() {}
 

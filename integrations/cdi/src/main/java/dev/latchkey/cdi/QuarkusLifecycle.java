@@ -69,6 +69,7 @@ class QuarkusLifecycle {
       // A mistake in the settings fails the start too, rather than the first call.
       var unused = ownManager.open();
     }
+    LockedCalls.prepare(deployment, beans);
   }
 
   @PreDestroy

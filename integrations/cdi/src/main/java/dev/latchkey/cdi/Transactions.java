@@ -1,6 +1,7 @@
 package dev.latchkey.cdi;
 
 import dev.latchkey.internal.cache.CacheTransaction;
+import dev.latchkey.internal.methodlock.TransactionLocks;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the calling thread's transaction. It keeps JTA's types from the rest of the module. */
@@ -12,6 +13,11 @@ interface Transactions {
   CacheTransaction UNFOLLOWED = rolledBack();
 
   @Nullable CacheTransaction current();
+
+  /** Returns null outside a transaction, and in one that can only roll back. */
+  default @Nullable TransactionLocks currentLocks() {
+    return null;
+  }
 
   private static CacheTransaction rolledBack() {
     var transaction = new CacheTransaction(System.nanoTime(), /* readOnly= */ false);

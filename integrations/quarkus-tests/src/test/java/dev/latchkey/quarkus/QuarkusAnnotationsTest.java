@@ -1,25 +1,35 @@
 package dev.latchkey.quarkus;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.latchkey.HeldLock;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.cdi.NamedCache;
 import dev.latchkey.cdi.ParameterKey;
+import dev.latchkey.locking.CacheLock;
+import dev.latchkey.locking.EntryLockedException;
+import dev.latchkey.locking.LockInfo;
 import dev.latchkey.locking.LockingCache;
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import jakarta.transaction.Status;
+import jakarta.transaction.Transaction;
 import jakarta.transaction.TransactionManager;
 import jakarta.transaction.Transactional;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.cache.Cache;
 import javax.cache.CacheManager;
 import javax.cache.Caching;
 import javax.cache.annotation.CacheDefaults;
+import javax.cache.annotation.CacheKey;
 import javax.cache.annotation.CacheKeyGenerator;
 import javax.cache.annotation.CacheKeyInvocationContext;
 import javax.cache.annotation.CachePut;
@@ -139,6 +149,23 @@ class QuarkusAnnotationsTest {
     }
   }
 
+  abstract static class Ledger {
+    @CacheLock(cacheName = "accounts")
+    Uni<Object> inherited(String account) {
+      return Uni.createFrom().item(HeldLock.current().key());
+    }
+  }
+
+  @ApplicationScoped
+  static class Teller extends Ledger {
+    @Transactional
+    @CacheLock(cacheName = "accounts")
+    <T> T debit(@CacheKey String account, Callable<T> body) throws Exception {
+      return body.call();
+    }
+  }
+
+  @Inject Teller teller;
   @Inject Catalog catalog;
   @Inject Shelf shelf;
   @Inject Heir heir;
@@ -213,6 +240,48 @@ class QuarkusAnnotationsTest {
 
     assertThat(shelf.get(5L)).isNull();
     assertThat(shelf.get(6L)).isNotNull();
+  }
+
+  @Test
+  void aLockSurroundsItsMethodsTransaction() throws Exception {
+    var transaction = new AtomicReference<Transaction>();
+    teller.debit(
+        "alice",
+        () -> {
+          assertThat(accounts.locks(9)).extracting(LockInfo::key).containsExactly("alice");
+          return transaction.getAndSet(jta.getTransaction());
+        });
+    assertThat(transaction.get().getStatus()).isEqualTo(Status.STATUS_COMMITTED);
+    assertThat(accounts.locks(9)).isEmpty();
+
+    try (var held = accounts.tryLock("alice", Duration.ofMinutes(1))) {
+      jta.begin();
+      assertThatThrownBy(() -> teller.debit(held.key(), () -> "ran"))
+          .isInstanceOf(EntryLockedException.class);
+      assertThat(jta.getStatus())
+          .as("untouched by the inner interceptor")
+          .isEqualTo(Status.STATUS_ACTIVE);
+      jta.rollback();
+    }
+  }
+
+  @Test
+  void aTransactionWhoseLockWasLostRollsBack() throws Exception {
+    var transaction = new AtomicReference<Transaction>();
+    Callable<Boolean> losing =
+        () -> {
+          transaction.set(jta.getTransaction());
+          return accounts.breakLock("bob", HeldLock.current().fencingToken());
+        };
+
+    assertThatThrownBy(() -> teller.debit("bob", losing))
+        .hasStackTraceContaining("LockLostException");
+    assertThat(transaction.get().getStatus()).isEqualTo(Status.STATUS_ROLLEDBACK);
+  }
+
+  @Test
+  void anInheritedUniIsLocked() {
+    assertThat(teller.inherited("carol").await().atMost(Duration.ofSeconds(30))).isEqualTo("carol");
   }
 
   @Test

@@ -81,6 +81,16 @@ public class LatchkeyCacheManager extends JCacheCacheManager {
     return new SpringCache(LockingCache.of(open(name, template)), isAllowNullValues());
   }
 
+  /** Returns the cache with that name, whatever its types, creating it if there is none. */
+  Cache<Object, Object> open(String name) {
+    return open(name, template);
+  }
+
+  /** Returns the open cache with that name, or null. */
+  @Nullable Cache<Object, Object> find(String name) {
+    return isOpen(name) ? manager().getCache(name) : null;
+  }
+
   /** Creates first, because {@code getCache} would open a declared cache without the template. */
   private <K, V> Cache<K, V> open(String name, Configuration<?, ?> configuration) {
     if (!isOpen(name)) {
@@ -104,7 +114,7 @@ public class LatchkeyCacheManager extends JCacheCacheManager {
     return false;
   }
 
-  private CacheManager manager() {
+  CacheManager manager() {
     return Objects.requireNonNull(getCacheManager());
   }
 }

@@ -118,15 +118,15 @@ final class ReactorResults {
     return Mono.<Object>fromFuture(future, /* suppressCancel= */ true).ignoreElement();
   }
 
-  private static Publisher<Object> publisherOf(@Nullable Object result) {
+  static Publisher<Object> publisherOf(@Nullable Object result) {
     return result == null ? Mono.empty() : adapterOf(result.getClass()).toPublisher(result);
   }
 
-  private static Object as(ReactiveAdapter adapter, Flux<Object> values) {
+  static Object as(ReactiveAdapter adapter, Flux<Object> values) {
     return adapter.fromPublisher(adapter.isMultiValue() ? values : values.singleOrEmpty());
   }
 
-  private static ReactiveAdapter adapterOf(Class<?> type) {
+  static ReactiveAdapter adapterOf(Class<?> type) {
     return requireNonNull(ReactiveAdapterRegistry.getSharedInstance().getAdapter(type));
   }
 }

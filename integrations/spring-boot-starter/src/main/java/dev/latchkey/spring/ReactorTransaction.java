@@ -1,6 +1,7 @@
 package dev.latchkey.spring;
 
 import dev.latchkey.internal.cache.CacheTransaction;
+import dev.latchkey.internal.methodlock.TransactionLocks;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.core.Ordered;
 import org.springframework.transaction.NoTransactionException;
@@ -10,11 +11,13 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Ties a {@link CacheTransaction} to a transaction in a subscriber's context. It dates from the
- * first use of a cache, because a reactive manager does not show its listeners that context.
+ * Ties a {@link CacheTransaction} and {@link TransactionLocks} to a transaction in a subscriber's
+ * context. It dates from the first use of a cache, because a reactive manager does not show its
+ * listeners that context.
  */
 final class ReactorTransaction implements TransactionSynchronization, Ordered {
   private final CacheTransaction changes;
+  private final TransactionLocks locks = new TransactionLocks();
 
   private ReactorTransaction(boolean readOnly) {
     this.changes = new CacheTransaction(System.nanoTime(), readOnly);
@@ -22,10 +25,19 @@ final class ReactorTransaction implements TransactionSynchronization, Ordered {
 
   /** Emits the subscriber's transaction, if it has one. */
   static Mono<CacheTransaction> joinSubscribers() {
+    return ofSubscriber().map(transaction -> transaction.changes);
+  }
+
+  /** Emits the locks of the subscriber's transaction, if it has one. */
+  static Mono<TransactionLocks> subscribersLocks() {
+    return ofSubscriber().map(transaction -> transaction.locks);
+  }
+
+  private static Mono<ReactorTransaction> ofSubscriber() {
     return TransactionSynchronizationManager.forCurrentTransaction()
         .onErrorComplete(NoTransactionException.class)
         .filter(spring -> spring.isActualTransactionActive() && spring.isSynchronizationActive())
-        .map(spring -> findOrRegister(spring).changes);
+        .map(ReactorTransaction::findOrRegister);
   }
 
   /** The branches of one pipeline share a transaction, and may run on several threads. */
@@ -47,6 +59,13 @@ final class ReactorTransaction implements TransactionSynchronization, Ordered {
   }
 
   @Override
+  public Mono<Void> beforeCommit(boolean readOnly) {
+    return readOnly || locks.isEmpty()
+        ? Mono.empty()
+        : Mono.<Void>fromRunnable(locks::confirm).subscribeOn(Schedulers.boundedElastic());
+  }
+
+  @Override
   public Mono<Void> afterCommit() {
     return end(/* committed= */ true);
   }
@@ -61,8 +80,16 @@ final class ReactorTransaction implements TransactionSynchronization, Ordered {
     return Mono.fromFuture(
         () ->
             CompletableFuture.runAsync(
-                () -> changes.end(committed),
-                changes.isEmpty() ? Runnable::run : Schedulers.boundedElastic()::schedule),
+                () -> {
+                  try {
+                    changes.end(committed);
+                  } finally {
+                    locks.end();
+                  }
+                },
+                changes.isEmpty() && locks.isEmpty()
+                    ? Runnable::run
+                    : Schedulers.boundedElastic()::schedule),
         /* suppressCancel= */ true);
   }
 }

@@ -1,6 +1,7 @@
 package dev.latchkey.spring;
 
 import dev.latchkey.internal.cache.CacheTransaction;
+import dev.latchkey.internal.methodlock.TransactionLocks;
 import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.ConfigurableTransactionManager;
@@ -11,7 +12,8 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * Ties a {@link CacheTransaction} to a transaction that Spring has bound to a thread.
+ * Ties a {@link CacheTransaction} and {@link TransactionLocks} to a transaction that Spring has
+ * bound to a thread.
  *
  * <p>A manager that we listen to gets one as each transaction begins, since a snapshot of the
  * database may date from then. Under any other manager, it is made at the first use of a cache.
@@ -28,6 +30,7 @@ final class ThreadTransaction implements TransactionSynchronization {
   private static final Listener LISTENER = new Listener();
 
   private final CacheTransaction changes;
+  private final TransactionLocks locks = new TransactionLocks();
   private final long beganNanoTime;
 
   /** What the listener was told of, or null if this was made at the first use of a cache. */
@@ -67,19 +70,19 @@ final class ThreadTransaction implements TransactionSynchronization {
    *     may still get that one's rows, from JPA's persistence context, so they date from its start.
    */
   static @Nullable CacheTransaction joinCurrent(boolean loads) {
-    if (TransactionSynchronizationManager.isActualTransactionActive()
-        && TransactionSynchronizationManager.isSynchronizationActive()) {
-      ThreadTransaction current = ANNOUNCED.get();
-      if (current == null) {
-        current = findOrRegister();
-      }
-      if (!current.ended) {
-        return current.changes;
-      }
+    ThreadTransaction current = running();
+    if (current != null) {
+      return current.changes;
     }
     Aftermath aftermath = loads ? AFTERMATH.get() : null;
     // Spring tells no listener if a transaction fails just before its commit.
     return aftermath == null || aftermath.of().isCompleted() ? null : aftermath.snapshot();
+  }
+
+  /** Returns the locks of this thread's transaction, or null if there is none. */
+  static @Nullable TransactionLocks currentLocks() {
+    ThreadTransaction current = running();
+    return current == null ? null : current.locks;
   }
 
   /** Returns whether this thread has committed a transaction that can write since that time. */
@@ -92,6 +95,18 @@ final class ThreadTransaction implements TransactionSynchronization {
   static boolean hasRolledBackSince(long nanoTime) {
     Long last = LAST_ROLLBACK_NANO_TIME.get();
     return last != null && last - nanoTime > 0;
+  }
+
+  private static @Nullable ThreadTransaction running() {
+    if (!TransactionSynchronizationManager.isActualTransactionActive()
+        || !TransactionSynchronizationManager.isSynchronizationActive()) {
+      return null;
+    }
+    ThreadTransaction current = ANNOUNCED.get();
+    if (current == null) {
+      current = findOrRegister();
+    }
+    return current.ended ? null : current;
   }
 
   private static ThreadTransaction findOrRegister() {
@@ -132,6 +147,13 @@ final class ThreadTransaction implements TransactionSynchronization {
   }
 
   @Override
+  public void beforeCommit(boolean readOnly) {
+    if (!readOnly) {
+      locks.confirm();
+    }
+  }
+
+  @Override
   public void afterCommit() {
     end(/* committed= */ true);
   }
@@ -155,7 +177,11 @@ final class ThreadTransaction implements TransactionSynchronization {
             new Aftermath(
                 announced, snapshot, outer == null || outer.of().isCompleted() ? null : outer));
       }
-      changes.end(committed);
+      try {
+        changes.end(committed);
+      } finally {
+        locks.end();
+      }
     }
   }
 

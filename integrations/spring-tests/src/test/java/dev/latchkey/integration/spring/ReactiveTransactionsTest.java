@@ -12,10 +12,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.transaction.TransactionDefinition;
-import org.springframework.transaction.reactive.AbstractReactiveTransactionManager;
-import org.springframework.transaction.reactive.GenericReactiveTransaction;
-import org.springframework.transaction.reactive.TransactionSynchronizationManager;
 import org.springframework.transaction.reactive.TransactionalOperator;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -25,36 +21,6 @@ class ReactiveTransactionsTest {
   private static ConfigurableApplicationContext context;
   private static Catalog catalog;
   private static TransactionalOperator operator;
-
-  /** Spring's own life cycle of a transaction, around no resource. */
-  static class ResourcelessManager extends AbstractReactiveTransactionManager {
-    private static final long serialVersionUID = 1;
-
-    @Override
-    protected Object doGetTransaction(TransactionSynchronizationManager spring) {
-      return new Object();
-    }
-
-    @Override
-    protected Mono<Void> doBegin(
-        TransactionSynchronizationManager spring,
-        Object transaction,
-        TransactionDefinition definition) {
-      return Mono.empty();
-    }
-
-    @Override
-    protected Mono<Void> doCommit(
-        TransactionSynchronizationManager spring, GenericReactiveTransaction status) {
-      return Mono.empty();
-    }
-
-    @Override
-    protected Mono<Void> doRollback(
-        TransactionSynchronizationManager spring, GenericReactiveTransaction status) {
-      return Mono.empty();
-    }
-  }
 
   @BeforeAll
   static void startApplication() {

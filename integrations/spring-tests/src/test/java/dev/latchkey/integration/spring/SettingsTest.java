@@ -240,6 +240,7 @@ class SettingsTest {
                   .collect(toSet());
       assertThat(names.remove("latchkey.cache")).isTrue();
       assertThat(names.remove("management.health.latchkey.enabled")).isTrue();
+      assertThat(names.removeIf(name -> name.startsWith("management.endpoint.latchkey."))).isTrue();
       assertThat(names).isEqualTo(LatchkeyCachingProvider.settingKeys());
     }
   }

@@ -1,0 +1,24 @@
+package dev.latchkey.spring;
+
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+
+/**
+ * Makes {@link dev.latchkey.locking.CacheLock} work. It has no condition, so that without a manager
+ * of Latchkey's such a method fails the start rather than run unlocked.
+ */
+@AutoConfiguration
+public final class CacheLockAutoConfiguration {
+  CacheLockAutoConfiguration() {}
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static CacheLockAdvisor latchkeyCacheLockAdvisor(
+      ConfigurableListableBeanFactory beans, Environment environment) {
+    return new CacheLockAdvisor(beans, new CacheLockScan(beans, environment));
+  }
+}

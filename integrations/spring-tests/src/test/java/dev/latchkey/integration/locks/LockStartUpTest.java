@@ -1,0 +1,145 @@
+package dev.latchkey.integration.locks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.latchkey.integration.Apps;
+import dev.latchkey.integration.LockLibrariesFilter;
+import dev.latchkey.integration.TestStore;
+import dev.latchkey.locking.CacheLock;
+import dev.latchkey.spring.LatchkeyCacheManager;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Optional;
+import net.javacrumbs.shedlock.core.LockProvider;
+import org.junit.jupiter.api.Test;
+import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.integration.support.locks.DefaultLockRegistry;
+import org.springframework.integration.support.locks.LockRegistry;
+
+/** What the starter refuses, warns of and leaves to the application. */
+@SuppressWarnings({"UnusedMethod", "UnusedVariable"})
+class LockStartUpTest {
+  @LockingApplication
+  static class Application {}
+
+  @Lazy
+  static class Broken {
+    @CacheLock(cacheName = "c")
+    private void hidden() {}
+
+    @CacheLock(cacheName = "c", key = "'order-' + #idd")
+    void misspelt(long id) {}
+
+    @CacheLock(cacheName = "c", key = "nightly")
+    void unquoted() {}
+
+    @CacheLock(cacheName = "c", key = "#id +")
+    void unfinished(long id) {}
+
+    @CacheLock(cacheName = "c", lease = "${missing}")
+    void unset() {}
+
+    @CacheLock(cacheName = "c")
+    @CacheEvict("c")
+    void evicting(long id) {}
+  }
+
+  static class Job {
+    @CacheLock(cacheName = "jobs")
+    void run() {}
+  }
+
+  static class OwnLocks {
+    @Bean
+    LockProvider own() {
+      return job -> Optional.empty();
+    }
+
+    @Bean
+    DefaultLockRegistry ownRegistry() {
+      return new DefaultLockRegistry();
+    }
+  }
+
+  static class MovedTime implements InstantSource {
+    volatile Instant now = Instant.now();
+
+    @Override
+    public Instant instant() {
+      return now;
+    }
+  }
+
+  @Test
+  void everyMistakeIsNamedWithItsMethodEvenInALazyBean() {
+    assertThatThrownBy(() -> start(Broken.class))
+        .hasMessageContainingAll(
+            "Broken.hidden(): Spring cannot intercept a private method",
+            "Broken.misspelt(long): its key has #idd",
+            "Broken.unquoted(): its key nightly is neither",
+            "Broken.unfinished(long): its key is no expression",
+            "Broken.unset(): @CacheLock cannot have lease = \"${missing}\"",
+            "Broken.evicting(long): its lock would refuse");
+  }
+
+  @Test
+  void aMethodThatWouldRunUnlockedFailsTheStart() {
+    assertThatThrownBy(() -> start(Job.class, "spring.cache.type=none"))
+        .hasMessageContainingAll("Job.run()", "LatchkeyCacheManager");
+    assertThatThrownBy(() -> start(Job.class, "spring.aop.auto=false"))
+        .hasMessageContainingAll("Job.run()", "no proxy");
+  }
+
+  @Test
+  void onlyLocksOnTheHeapAreWarnedOf() {
+    try (var log = new LoggedWarnings();
+        var context =
+            Apps.run(
+                Apps.builder(Application.class, Job.class).initializers(starting -> log.attach()),
+                LockLibrariesFilter.WANTED + "=true")) {
+      assertThat(log.messages()).hasSize(TestStore.isHeap() ? 2 : 0);
+      context.getBean(LockRegistry.class);
+      assertThat(log.messages())
+          .hasSize(TestStore.isHeap() ? 3 : 0)
+          .allMatch(message -> message.contains("only this JVM"));
+    }
+  }
+
+  @Test
+  void theApplicationsOwnProviderAndRegistryStay() {
+    try (var context = start(OwnLocks.class, LockLibrariesFilter.WANTED + "=true")) {
+      assertThat(context.getBeanNamesForType(LockProvider.class)).containsExactly("own");
+      assertThat(context.getBeanNamesForType(LockRegistry.class)).containsExactly("ownRegistry");
+    }
+  }
+
+  @Test
+  void aClockBeanMovesLeasesOnlyOnRequest() {
+    assertThat(lapsesWithTheBean("latchkey.clock=bean")).isTrue();
+    assertThat(lapsesWithTheBean("latchkey.clock=none")).isFalse();
+    assertThatThrownBy(() -> start(Job.class, "latchkey.clock=bean"))
+        .rootCause()
+        .hasMessageContainingAll("latchkey.clock", "InstantSource bean");
+  }
+
+  private static boolean lapsesWithTheBean(String setting) {
+    try (var context = start(MovedTime.class, "latchkey.store=heap", setting)) {
+      var cache =
+          context
+              .getBean(LatchkeyCacheManager.class)
+              .getLockingCache("c", String.class, String.class);
+      cache.tryLock("k", Duration.ofHours(1));
+      context.getBean(MovedTime.class).now = Instant.now().plus(Duration.ofHours(2));
+      return cache.tryLock("k", Duration.ofHours(1)) != null;
+    }
+  }
+
+  private static ConfigurableApplicationContext start(Class<?> bean, String... settings) {
+    return Apps.run(Apps.builder(Application.class, bean), settings);
+  }
+}

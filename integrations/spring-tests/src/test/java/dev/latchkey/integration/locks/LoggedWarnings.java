@@ -1,0 +1,41 @@
+package dev.latchkey.integration.locks;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Collects Latchkey's warnings. Spring Boot resets logging as it starts, so attach it after that.
+ */
+final class LoggedWarnings extends AppenderBase<ILoggingEvent> implements AutoCloseable {
+  private final Logger logger = (Logger) LoggerFactory.getLogger("dev.latchkey");
+  private final List<String> messages = new CopyOnWriteArrayList<>();
+
+  LoggedWarnings attach() {
+    start();
+    logger.setLevel(Level.WARN);
+    logger.setAdditive(false);
+    logger.addAppender(this);
+    return this;
+  }
+
+  List<String> messages() {
+    return messages;
+  }
+
+  @Override
+  protected void append(ILoggingEvent event) {
+    messages.add(event.getFormattedMessage());
+  }
+
+  @Override
+  public void close() {
+    logger.detachAppender(this);
+    logger.setAdditive(true);
+    logger.setLevel(null);
+  }
+}
