@@ -177,6 +177,24 @@
               </systemPropertyVariables>
             </configuration>
           </execution>
+          <execution>
+            <id>near</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportsDirectory>${tck.reports}/near</reportsDirectory>
+              <excludes combine.children="append">
+                <exclude>org/jsr107/tck/StoreByReferenceTest*</exclude>
+              </excludes>
+              <systemPropertyVariables>
+                <tck.redis>true</tck.redis>
+                <latchkey.defaults.near-cache>true</latchkey.defaults.near-cache>
+                <latchkey.structural-keys>domain,org.jsr107.tck</latchkey.structural-keys>
+                <latchkey.allowed-packages>domain,org.jsr107.tck</latchkey.allowed-packages>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
           <!-- Reads the reports of the runs above, so it comes last. -->
           <execution>
             <id>count</id>

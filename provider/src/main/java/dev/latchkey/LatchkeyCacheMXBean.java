@@ -47,6 +47,18 @@ public interface LatchkeyCacheMXBean {
   /** Returns how often listeners missed changes that other managers made on a shared store. */
   long getListenerGaps();
 
+  /** Returns how many reads the near cache has answered. */
+  long getNearHits();
+
+  /** Returns how many reads the near cache has passed on to the store. */
+  long getNearMisses();
+
+  /** Returns how often a change has waited for near caches, in any JVM, to acknowledge it. */
+  long getNearWaits();
+
+  /** Returns the nanoseconds that those waits took in all. */
+  long getNearWaitNanos();
+
   /** Returns how often an annotated method went on without this cache, because the cache failed. */
   long getAnnotationFailures();
 

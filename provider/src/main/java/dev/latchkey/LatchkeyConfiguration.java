@@ -247,6 +247,19 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
     return set(CacheSetting.EVICTABLE, evictable);
   }
 
+  /** Returns whether this JVM keeps what it reads from a shared store. */
+  public boolean isNearCache() {
+    return get(CacheSetting.NEAR_CACHE);
+  }
+
+  /**
+   * With true, this JVM keeps what it reads from a shared store in its own heap, within the memory
+   * budget. Once a write has returned, no JVM reads the older value. The heap store ignores this.
+   */
+  public LatchkeyConfiguration<K, V> setNearCache(boolean nearCache) {
+    return set(CacheSetting.NEAR_CACHE, nearCache);
+  }
+
   /** Returns what happens to a change that meets a lock. */
   public LockedWrites getLockedWrites() {
     return get(CacheSetting.LOCKED_WRITES);

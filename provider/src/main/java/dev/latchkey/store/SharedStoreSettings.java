@@ -25,6 +25,10 @@ public final class SharedStoreSettings {
   public static final ManagerSetting<Duration> HOLD_LEASE =
       ManagerSetting.of("hold-lease", Duration.ofSeconds(10), SharedStoreSettings::serverTime);
 
+  /** For how long a JVM with a near cache can delay writes, if it is dead or cut off. */
+  public static final ManagerSetting<Duration> NEAR_CACHE_LEASE =
+      ManagerSetting.of("near-cache-lease", Duration.ofSeconds(2), SharedStoreSettings::serverTime);
+
   /** For how long a silent replica is waited for, where nobody else declares it down. */
   public static final ManagerSetting<Duration> REPLICA_DOWN_AFTER =
       ManagerSetting.of(
@@ -64,6 +68,7 @@ public final class SharedStoreSettings {
           NAMESPACE,
           STORE_TIMEOUT,
           HOLD_LEASE,
+          NEAR_CACHE_LEASE,
           REPLICA_DOWN_AFTER,
           LOCK_ON_EVICTING_SERVER,
           CREDENTIALS,

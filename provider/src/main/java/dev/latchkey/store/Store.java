@@ -36,6 +36,11 @@ public interface Store<K, V> extends AutoCloseable {
     return null;
   }
 
+  /** Returns the part that a near cache needs, or null if there is to be none in front of it. */
+  default @Nullable NearSource<K, V> nearSource() {
+    return null;
+  }
+
   /** Returns the store's figures now. */
   Usage usage();
 

@@ -31,4 +31,13 @@ public interface StoreObserver<K, V> extends ChangeSink<K, V> {
 
   /** Reports that a request for a lock had to wait that long, whether or not it then got it. */
   void lockAwaited(long waited);
+
+  /** Reports a read that the near cache answered. */
+  default void nearHit() {}
+
+  /** Reports a read that the near cache passed on. */
+  default void nearMiss() {}
+
+  /** Reports that a change had to wait for near caches to acknowledge it. */
+  default void waitedForNearCaches(long nanos) {}
 }

@@ -20,9 +20,9 @@ class TestCountTest {
   private static final String PASSED = "//testcase[not(skipped or failure or error)]";
 
   @ParameterizedTest(name = "{0}")
-  @CsvSource({"heap, 480", "redis, 469"})
+  @CsvSource({"heap, 480", "redis, 469", "near, 469"})
   void theWholeTckPassed(String run, int expected) throws Exception {
-    if (run.equals("redis")) {
+    if (!run.equals("heap")) {
       RedisServer.assumeInstalled();
     }
     Set<String> passed = passed(Path.of(System.getProperty("tck.reports"), run));

@@ -155,6 +155,26 @@ final class CacheMeters implements MeterBinder {
           "cache.locks.held",
           "Keys that are locked now",
           LatchkeyCacheMXBean::getLocksHeld);
+      bindNearCache(registry);
+    }
+
+    /** Any cache on a shared store may have to wait for the near caches of other instances. */
+    private void bindNearCache(MeterRegistry registry) {
+      count(registry, "cache.near.hits", "Hits in the near cache", c -> c.figures().getNearHits());
+      count(
+          registry,
+          "cache.near.misses",
+          "Reads that the near cache passed on to the store",
+          c -> c.figures().getNearMisses());
+      FunctionTimer.builder(
+              "cache.near.waits",
+              latest,
+              c -> c.figures().getNearWaits(),
+              c -> c.figures().getNearWaitNanos(),
+              NANOSECONDS)
+          .tags(getTagsWithCacheName())
+          .description("Waits for near caches to acknowledge a change")
+          .register(registry);
     }
 
     private void time(

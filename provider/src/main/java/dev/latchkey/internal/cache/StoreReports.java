@@ -62,4 +62,19 @@ record StoreReports<K, V>(
   public void lockAwaited(long waited) {
     management.metrics().lockAwaited(waited);
   }
+
+  @Override
+  public void nearHit() {
+    management.metrics().nearHit();
+  }
+
+  @Override
+  public void nearMiss() {
+    management.metrics().nearMiss();
+  }
+
+  @Override
+  public void waitedForNearCaches(long nanos) {
+    management.metrics().waitedForNearCaches(nanos);
+  }
 }

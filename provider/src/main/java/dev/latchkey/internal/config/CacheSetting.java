@@ -76,6 +76,8 @@ public final class CacheSetting<T extends @Nullable Object> {
       row("jmx-break-locks", false, SettingParsers::flag, LatchkeyConfiguration::setJmxBreakLocks);
   public static final CacheSetting<Boolean> EVICTABLE =
       row("evictable", true, SettingParsers::flag, LatchkeyConfiguration::setEvictable);
+  public static final CacheSetting<Boolean> NEAR_CACHE =
+      row("near-cache", false, SettingParsers::flag, LatchkeyConfiguration::setNearCache);
   public static final CacheSetting<LockedWrites> LOCKED_WRITES =
       row(
           "locked-writes",

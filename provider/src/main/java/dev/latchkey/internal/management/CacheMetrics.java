@@ -18,6 +18,9 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
   private final LongAdder annotationFailures = new LongAdder();
   private final LongAdder refreshes = new LongAdder();
   private final LongAdder refreshFailures = new LongAdder();
+  private final LongAdder nearMisses = new LongAdder();
+  private final LongAdder nearWaits = new LongAdder();
+  private final LongAdder nearWaitNanos = new LongAdder();
   private final Supplier<Store.Usage> usage;
   private final LockConsole<?> locks;
 
@@ -87,6 +90,42 @@ public final class CacheMetrics implements LatchkeyCacheMXBean {
   @Override
   public long getRefreshFailures() {
     return refreshFailures.sum();
+  }
+
+  /** Counts a read that the near cache answered. */
+  public void nearHit() {
+    counters.add(ThreadCounters.NEAR_HITS, 1);
+  }
+
+  /** Counts a read that the near cache passed on. */
+  public void nearMiss() {
+    nearMisses.increment();
+  }
+
+  /** Counts a wait for the acknowledgements of near caches. */
+  public void waitedForNearCaches(long nanos) {
+    nearWaitNanos.add(nanos);
+    nearWaits.increment();
+  }
+
+  @Override
+  public long getNearHits() {
+    return counters.sum(ThreadCounters.NEAR_HITS);
+  }
+
+  @Override
+  public long getNearMisses() {
+    return nearMisses.sum();
+  }
+
+  @Override
+  public long getNearWaits() {
+    return nearWaits.sum();
+  }
+
+  @Override
+  public long getNearWaitNanos() {
+    return nearWaitNanos.sum();
   }
 
   @Override

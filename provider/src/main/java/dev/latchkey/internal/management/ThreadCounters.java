@@ -27,7 +27,8 @@ final class ThreadCounters {
   static final int LOCKS_GRANTED = 6;
   static final int LOCKS_ENDED = 7;
   static final int LOCK_HELD_MICROS = 8;
-  static final int COUNTERS = 9;
+  static final int NEAR_HITS = 9;
+  static final int COUNTERS = 10;
 
   /** Unused longs on each side of a thread's counts, which keep others off their cache lines. */
   private static final int PADDING = 7;

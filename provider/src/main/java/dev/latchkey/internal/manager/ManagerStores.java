@@ -9,6 +9,7 @@ import dev.latchkey.LatchkeyStoreMXBean;
 import dev.latchkey.internal.config.Settings;
 import dev.latchkey.internal.heap.HeapStoreProvider;
 import dev.latchkey.internal.management.MBeanRegistration;
+import dev.latchkey.internal.near.NearBackend;
 import dev.latchkey.store.Backend;
 import dev.latchkey.store.BackendContext;
 import dev.latchkey.store.CopySettings;
@@ -38,6 +39,9 @@ final class ManagerStores implements AutoCloseable {
   @GuardedBy("this")
   private @Nullable Backend local;
 
+  @GuardedBy("this")
+  private @Nullable Backend near;
+
   /** Checks the caches' settings against their stores, and opens the manager's. */
   ManagerStores(URI managerUri, Settings settings, Executor threads) {
     provider = settings.store();
@@ -65,7 +69,10 @@ final class ManagerStores implements AutoCloseable {
           ? new UnsupportedOperationException(message)
           : new CacheException(message);
     }
-    return isLocal(cache.getStore()) ? local() : backend;
+    if (isLocal(cache.getStore())) {
+      return local();
+    }
+    return cache.isNearCache() && backend.isShared() ? near() : backend;
   }
 
   /** Others may share a cache that has a local one's name, so theirs is left alone. */
@@ -82,7 +89,8 @@ final class ManagerStores implements AutoCloseable {
   @Override
   public synchronized void close() {
     try (backend;
-        Backend unused = local) {
+        Backend unused = local;
+        Backend unusedToo = near) {
       statusEntry.ifPresent(entry -> entry.setRegistered(false));
     }
   }
@@ -92,6 +100,13 @@ final class ManagerStores implements AutoCloseable {
       local = HEAP.open(context);
     }
     return local;
+  }
+
+  private synchronized Backend near() {
+    if (near == null) {
+      near = new NearBackend(backend, local(), context);
+    }
+    return near;
   }
 
   private boolean isLocal(CacheStore store) {

@@ -11,10 +11,12 @@ import dev.latchkey.internal.redis.client.NodeTasks;
 import dev.latchkey.internal.redis.client.RedisTransport;
 import dev.latchkey.internal.redis.codec.Codecs;
 import dev.latchkey.internal.redis.memory.NamespaceMemory;
+import dev.latchkey.internal.redis.near.NearContext;
 import dev.latchkey.internal.redis.script.CacheNames;
 import dev.latchkey.internal.redis.script.InvalidationBacklog;
 import dev.latchkey.internal.redis.script.Keyspace;
 import dev.latchkey.internal.redis.script.MaxmemoryPolicies;
+import dev.latchkey.internal.redis.script.NearNotices;
 import dev.latchkey.internal.redis.script.Notices;
 import dev.latchkey.store.Backend;
 import dev.latchkey.store.BackendContext;
@@ -31,6 +33,8 @@ final class RedisBackend implements Backend {
   final NamespaceMemory memory;
   final NodeTasks tasks;
   final Notices notices;
+  final NearNotices nearNotices;
+  final NearContext nearContext;
 
   private final BackendContext context;
   private final RedisTransport client;
@@ -55,6 +59,8 @@ final class RedisBackend implements Backend {
     owners = new LockOwners(context.get(LockOwners.INSTANCE_NAME));
     tasks = new NodeTasks("Looking after a cache in Redis", client, context.threads());
     notices = new Notices(client, tasks);
+    nearNotices = new NearNotices(client.wakeups());
+    nearContext = new NearContext(options.nearCacheLease(), client, context.threads());
     backlog = new InvalidationBacklog(options.timeout(), tasks);
     policies = new MaxmemoryPolicies(client, options.locksOnEvictingServer());
     var names = new CacheNames(client, Partitioning.cacheNames(options.namespace()));
@@ -95,6 +101,7 @@ final class RedisBackend implements Backend {
   @Override
   public void close() {
     tasks.close();
+    nearContext.close();
     memoryChecks.close();
     renewer.close();
     lockRenewer.close();

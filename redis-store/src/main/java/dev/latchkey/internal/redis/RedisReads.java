@@ -12,6 +12,7 @@ import dev.latchkey.store.StoredEntry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The reads. Each is one round trip, and those without access expiry need no script. */
@@ -47,15 +48,7 @@ final class RedisReads<K, V> implements StoreReads<K, V> {
 
   @Override
   public List<@Nullable StoredEntry<V>> readAll(List<K> keys, long onAccess) {
-    List<@Nullable StoredEntry<V>> entries = new ArrayList<>(keys.size());
-    for (int from = 0; from < keys.size(); from += StoredFormat.BATCH) {
-      List<PendingReply<Optional<StoredEntry<V>>>> batch = new ArrayList<>();
-      for (K key : keys.subList(from, Math.min(keys.size(), from + StoredFormat.BATCH))) {
-        batch.add(sendScreened(scripts.encoding.encode(key), onAccess));
-      }
-      PendingReply.awaitAll(batch).forEach(entry -> entries.add(entry.orElse(null)));
-    }
-    return entries;
+    return pipelined(keys, key -> sendScreened(scripts.encoding.encode(key), onAccess));
   }
 
   /** An evictable entry is there only if it can be decoded, so its value has to be fetched. */
@@ -86,7 +79,21 @@ final class RedisReads<K, V> implements StoreReads<K, V> {
     return scripts.encoding.copy(key);
   }
 
-  private PendingReply<Optional<StoredEntry<V>>> sendScreened(EncodedKey key, long onAccess) {
+  /** Sends a request for each item, a batch at a time. An empty reply becomes null. */
+  static <T, R> List<@Nullable R> pipelined(
+      List<T> items, Function<T, PendingReply<Optional<R>>> request) {
+    List<@Nullable R> replies = new ArrayList<>(items.size());
+    for (int from = 0; from < items.size(); from += StoredFormat.BATCH) {
+      List<PendingReply<Optional<R>>> batch = new ArrayList<>();
+      for (T item : items.subList(from, Math.min(items.size(), from + StoredFormat.BATCH))) {
+        batch.add(request.apply(item));
+      }
+      PendingReply.awaitAll(batch).forEach(reply -> replies.add(reply.orElse(null)));
+    }
+    return replies;
+  }
+
+  PendingReply<Optional<StoredEntry<V>>> sendScreened(EncodedKey key, long onAccess) {
     return send(key, onAccess, /* knownVersion= */ 0)
         .map(found -> Optional.ofNullable(unreadable.screen(key, found.orElse(null))));
   }

@@ -27,6 +27,7 @@ record RedisSettings(
     String namespace,
     Duration timeout,
     Duration holdLease,
+    Duration nearCacheLease,
     Duration replicaDownAfter,
     boolean locksOnEvictingServer,
     Map<String, String> codecOptions) {
@@ -46,6 +47,7 @@ record RedisSettings(
         context.get(SharedStoreSettings.NAMESPACE),
         context.get(SharedStoreSettings.STORE_TIMEOUT),
         context.get(SharedStoreSettings.HOLD_LEASE),
+        context.get(SharedStoreSettings.NEAR_CACHE_LEASE),
         context.get(SharedStoreSettings.REPLICA_DOWN_AFTER),
         context.get(SharedStoreSettings.LOCK_ON_EVICTING_SERVER),
         Map.of(

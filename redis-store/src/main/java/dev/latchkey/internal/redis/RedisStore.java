@@ -13,6 +13,8 @@ import dev.latchkey.internal.redis.memory.NamespaceMemory.OpenCache;
 import dev.latchkey.internal.redis.script.CacheScripts;
 import dev.latchkey.internal.redis.script.EntryEncoding;
 import dev.latchkey.internal.redis.script.Keyspace;
+import dev.latchkey.internal.redis.script.NearNotices;
+import dev.latchkey.store.NearSource;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreChanges;
 import dev.latchkey.store.StoreClaims;
@@ -41,6 +43,8 @@ final class RedisStore<K, V> implements Store<K, V> {
   private final @Nullable RedisRefreshes<K, V> refreshes;
   private final Sweeps sweeps;
   private final Attachment attachment;
+  private final NearNotices nearNotices;
+  private final @Nullable RedisNearSource<K, V> near;
 
   RedisStore(
       RedisBackend backend,
@@ -68,12 +72,20 @@ final class RedisStore<K, V> implements Store<K, V> {
             .map(NANOSECONDS::convert)
             .map(age -> new RedisRefreshes<>(scripts, age, backend.renewer.leaseNanos))
             .orElse(null);
+    near =
+        settings.isNearCache() ? new RedisNearSource<>(backend, scripts, reads, unreadable) : null;
+    keyspace.afterEachNearWait(observer::waitedForNearCaches);
+    nearNotices = backend.nearNotices;
+    nearNotices.add(keyspace);
     sweeps = new Sweeps(scripts, observer, backend.notices);
     attachment =
         new Attachment(
             keyspace,
             afterOutage -> {
               keyspace.attach(afterOutage, scripts.evictable);
+              if (near != null) {
+                near.sessions.start();
+              }
               memory.opened(new OpenCache(keyspace, observer::evicted, changes::keepRecording));
             },
             backend.tasks);
@@ -119,6 +131,11 @@ final class RedisStore<K, V> implements Store<K, V> {
   }
 
   @Override
+  public @Nullable NearSource<K, V> nearSource() {
+    return near;
+  }
+
+  @Override
   public Usage usage() {
     List<Keyspace.Counts> counts = keyspace.everywhere(keyspace::count);
     return new Usage(
@@ -135,5 +152,9 @@ final class RedisStore<K, V> implements Store<K, V> {
     memory.closed(keyspace);
     changes.close();
     claims.close();
+    if (near != null) {
+      near.sessions.close();
+    }
+    nearNotices.remove(keyspace);
   }
 }

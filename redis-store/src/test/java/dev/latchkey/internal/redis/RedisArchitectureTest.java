@@ -20,7 +20,8 @@ class RedisArchitectureTest {
   @Test
   void packagesDependOnlyOnThoseBelowThem() {
     var layers = layeredArchitecture().consideringOnlyDependenciesInLayers();
-    for (String name : List.of("claims", "changes", "memory", "script", "client", "codec")) {
+    for (String name :
+        List.of("claims", "changes", "memory", "near", "script", "client", "codec")) {
       layers = layers.layer(name).definedBy(ROOT + "." + name + "..");
     }
     layers
@@ -35,6 +36,8 @@ class RedisArchitectureTest {
         .whereLayer("changes")
         .mayOnlyAccessLayers("script", "client")
         .whereLayer("memory")
+        .mayOnlyAccessLayers("script", "client")
+        .whereLayer("near")
         .mayOnlyAccessLayers("script", "client")
         .whereLayer("script")
         .mayOnlyAccessLayers("client", "codec")

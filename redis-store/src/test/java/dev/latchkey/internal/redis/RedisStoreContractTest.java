@@ -24,14 +24,17 @@ class RedisStoreContractTest extends StoreContract {
 
   @Override
   protected StoreFixture newFixture() {
-    Properties properties =
-        ON_CLUSTER
-            ? RedisServer.properties(RedisCluster.shared().address())
-            : RedisServer.shared().properties();
+    Properties properties = properties();
     properties.setProperty("latchkey.allowed-packages", "dev.latchkey.contract");
     properties.setProperty("latchkey.structural-keys", "dev.latchkey.contract");
     URI uri = URI.create("contract:" + UUID.randomUUID());
     return new RedisFixture(Caching.getCachingProvider().getCacheManager(uri, null, properties));
+  }
+
+  Properties properties() {
+    return ON_CLUSTER
+        ? RedisServer.properties(RedisCluster.shared().address())
+        : RedisServer.shared().properties();
   }
 
   private record RedisFixture(CacheManager manager) implements StoreFixture {

@@ -55,6 +55,10 @@ final class ClockOffset {
         (time - serverBehind.at(time)) / NANOS_PER_MICRO);
   }
 
+  synchronized boolean isSteadySince(long nanoTime) {
+    return nanoTime - origin >= steadySince;
+  }
+
   /** Takes the time in a reply. One that another has overtaken counts as received with that. */
   synchronized void sample(long sentNanoTime, long receivedNanoTime, long serverMicros) {
     long sent = sentNanoTime - origin;

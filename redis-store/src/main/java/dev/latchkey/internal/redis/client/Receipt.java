@@ -20,6 +20,21 @@ public final class Receipt {
     this.deadline = deadline;
   }
 
+  /** Returns the {@link System#nanoTime} at which the answer came. */
+  public long answeredAt() {
+    return answeredAt;
+  }
+
+  /** Returns the clock of the connection on which it came. */
+  public ServerClock clock() {
+    return watch.connection.clock;
+  }
+
+  /** Returns this receipt, with the time since the answer not counted against the timeout. */
+  public Receipt postponed() {
+    return new Receipt(subject, watch, answeredAt, deadline + System.nanoTime() - answeredAt);
+  }
+
   /**
    * Returns once every replica that could be promoted has the write.
    *

@@ -47,6 +47,11 @@ public final class ServerClock {
     return offset.at(nanoTime);
   }
 
+  /** Returns whether neither clock is known to have jumped since that moment. */
+  public boolean isSteadySince(long nanoTime) {
+    return offset.isSteadySince(nanoTime);
+  }
+
   void sample(long sentNanoTime, long receivedNanoTime, long serverMicros) {
     offset.sample(sentNanoTime, receivedNanoTime, serverMicros);
   }

@@ -6,6 +6,7 @@ import dev.latchkey.internal.concurrent.Signal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -30,7 +31,7 @@ public final class Wakeups {
   private final List<Signal> topics = Stream.generate(Signal::new).limit(TOPICS).toList();
   private final AtomicInteger attempts = new AtomicInteger();
   private final Subscription subscription;
-  private volatile Consumer<String> notices = notice -> {};
+  private final List<Consumer<String>> noticeReceivers = new CopyOnWriteArrayList<>();
 
   /** Creates no thread or connection until somebody needs them. */
   Wakeups(
@@ -67,9 +68,19 @@ public final class Wakeups {
     return subscription.ensureStarted() ? POLL_NANOS : UNSUBSCRIBED_POLL_NANOS;
   }
 
-  /** Sets what takes the messages that have several words, and so are no topics. */
+  /** Adds to what takes the messages that have several words, and so are no topics. */
   public void onNotice(Consumer<String> receiver) {
-    notices = receiver;
+    noticeReceivers.add(receiver);
+  }
+
+  /** Subscribes if need be, and returns whether messages are being received. */
+  public boolean ensureSubscribed() {
+    return subscription.ensureStarted();
+  }
+
+  /** Waits for a latch until a {@link System#nanoTime}, and leaves any interrupt for later. */
+  public static void awaitUninterruptibly(CountDownLatch latch, long deadline) {
+    RoundTrip.awaitUninterruptibly(latch, deadline);
   }
 
   /** Subscribes if need be, checks that the subscription is alive, and returns whether it is. */
@@ -108,7 +119,7 @@ public final class Wakeups {
 
   private void receive(String message) {
     if (message.contains(" ")) {
-      notices.accept(message);
+      noticeReceivers.forEach(receiver -> receiver.accept(message));
     } else {
       wake(topicWokenBy(Long.parseLong(message)));
     }

@@ -52,6 +52,15 @@ public final class EntryEncoding<K, V> {
     }
   }
 
+  /** Returns null if the bytes are no key that this JVM can decode. */
+  @Nullable K decodeQuietly(byte[] key) {
+    try {
+      return codecs.decodeKey(key);
+    } catch (UndecodableException e) {
+      return null;
+    }
+  }
+
   /** Decodes the key of an entry that must not be passed over, or throws. */
   public K decodeOrThrow(EncodedKey key) {
     try {

@@ -31,7 +31,11 @@ public final class FailoverGuard {
   /** Follows up on the reply to a load's write. One that stored nothing relies on nothing. */
   public void afterLoad(EncodedKey key, KeyReply<?> reply) {
     if (reply.status() == KeyReply.Status.DONE) {
-      afterChange(key, /* token= */ 0, reply);
+      if (evictable) {
+        dropIfLost(key, reply);
+      } else {
+        reply.receipt().awaitReplicas();
+      }
     }
   }
 
@@ -48,6 +52,7 @@ public final class FailoverGuard {
           reply.receipt().awaitReplicas();
         } else {
           dropIfLost(key, reply);
+          awaitReplicasIfKeptNear(key.partition, reply.receipt());
         }
       }
       default -> {}
@@ -58,7 +63,15 @@ public final class FailoverGuard {
   public void afterBulkChange(PartitionKeys partition, Receipt receipt) {
     if (evictable) {
       receipt.ifLost(InvalidationBacklog.addingAll(keyspace, partition));
+      awaitReplicasIfKeptNear(partition, receipt);
     } else {
+      receipt.awaitReplicas();
+    }
+  }
+
+  /** A near cache promises that no JVM reads the older value, not even from a promoted replica. */
+  private void awaitReplicasIfKeptNear(PartitionKeys partition, Receipt receipt) {
+    if (keyspace.nearGate(partition).isInUse()) {
       receipt.awaitReplicas();
     }
   }

@@ -22,6 +22,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 
 /**
  * One cache's keys on the server, and the scripts that report nothing to listeners. Those need
@@ -84,10 +85,12 @@ public final class Keyspace {
    */
   final AtomicLongArray highestIssued;
 
+  private final List<NearGate> nearGates;
   private final RedisTransport client;
   private final MaxmemoryPolicies policies;
   private volatile boolean closed;
   volatile Consumer<PartitionKeys> writeListener = partition -> {};
+  volatile LongConsumer nearWaits = nanos -> {};
 
   /** Sends nothing yet. */
   public Keyspace(
@@ -102,6 +105,7 @@ public final class Keyspace {
     this.partitions = partitions;
     this.watchTimes = new WatchTimes(partitions.size());
     this.highestIssued = new AtomicLongArray(partitions.size());
+    this.nearGates = partitions.stream().map(each -> new NearGate(this, each)).toList();
     this.client = client;
     this.policies = policies;
   }
@@ -119,6 +123,16 @@ public final class Keyspace {
   /** Sets what hears that a script may have changed a partition. It must not block. */
   public void afterEachWrite(Consumer<PartitionKeys> listener) {
     writeListener = listener;
+  }
+
+  /** Sets what hears for how many nanoseconds a script has waited for near caches. */
+  public void afterEachNearWait(LongConsumer listener) {
+    nearWaits = listener;
+  }
+
+  /** Returns what the replies of a partition's scripts pass through. */
+  public NearGate nearGate(PartitionKeys partition) {
+    return nearGates.get(partition.number);
   }
 
   /** Returns the way to wait for a topic. */
@@ -300,7 +314,7 @@ public final class Keyspace {
     SentRequest sent = client.send(request);
     return () -> {
       try {
-        return ReplyReader.awaitScript(sent);
+        return nearGate(partition).pass(script, ReplyReader.awaitScript(sent));
       } catch (ErrorReplyException e) {
         if (e.is("NOREPLICAS") || e.is("MISCONF")) {
           LuaScript reader = script.withoutWrites;
@@ -317,7 +331,7 @@ public final class Keyspace {
           throw e;
         }
         attach(List.of(partition), Opener.CONVERTS);
-        return ReplyReader.awaitScript(client.send(request));
+        return nearGate(partition).pass(script, ReplyReader.awaitScript(client.send(request)));
       }
     };
   }

@@ -40,8 +40,10 @@ final class LuaScript {
       List.of(
           "partition",
           "converted",
+          "near-state",
           "header",
           "notices",
+          "near",
           "versions",
           "changes",
           "index",
@@ -54,6 +56,8 @@ final class LuaScript {
           "writes",
           "walks");
   private static final List<String> STATE = upTo("changes");
+  private static final List<String> SESSIONS =
+      Stream.concat(STATE.stream(), Stream.of("sessions")).toList();
   private static final List<String> CLASSES = upTo("key-classes");
   private static final List<String> KEYS = upTo("claims");
   private static final List<String> WRITES = upTo("writes");
@@ -100,6 +104,11 @@ final class LuaScript {
   static final LuaScript RECORD = new LuaScript("record", STATE, Effect.REPEATABLE);
   static final LuaScript CHANGES = new LuaScript("changes", STATE, Effect.READS);
   static final LuaScript ATTACH = new LuaScript("attach", unconverted(), Effect.REPEATABLE);
+  static final LuaScript NEAR_READ = new LuaScript("near-read", KEYS, Effect.READS);
+  static final LuaScript NEAR_EXTEND = new LuaScript("near-extend", KEYS, Effect.REPEATABLE);
+  static final LuaScript NEAR_SESSION = new LuaScript("near-session", SESSIONS, Effect.REPEATABLE);
+  static final LuaScript NEAR_SETTLE = new LuaScript("near-settle", SESSIONS, Effect.REPEATABLE);
+  static final LuaScript NEAR_LEAVE = new LuaScript("near-leave", SESSIONS, Effect.REPEATABLE);
   static final LuaScript EVICT_UNREADABLE =
       new LuaScript("evict-unreadable", KEYS, Effect.REPEATABLE);
   static final LuaScript ANNOUNCE_CLASS =
@@ -110,6 +119,9 @@ final class LuaScript {
 
   final String source;
   final boolean repeatable;
+
+  /** Whether it is a read to its caller, whatever it tidies up. */
+  final boolean reads;
 
   /** Takes this script's place on a server that refuses writes, if it can be done without them. */
   final @Nullable LuaScript withoutWrites;
@@ -130,6 +142,7 @@ final class LuaScript {
     text.append(LuaLinker.link(loadAll(libraries.subList(linked, libraries.size())), load(name)));
     source = text.toString();
     repeatable = effect != Effect.GROWS && effect != Effect.ONCE;
+    reads = effect == Effect.READS || effect == Effect.NONE;
     withoutWrites =
         effect == Effect.READS
             ? new LuaScript(name, leavingOutWrites(libraries), Effect.NONE)
@@ -262,6 +275,8 @@ final class LuaScript {
     constants.put("FIRST_MAGIC", "'L\\" + StoredFormat.FIRST_VERSION + "'");
     constants.put(
         "CONVERTING", "'" + StoredFormat.FIRST_VERSION + ">" + StoredFormat.VERSION + "'");
+    NearState.addConstants(constants);
+    constants.put("FLAG_NEAR", StoredFormat.FLAG_NEAR);
     constants.put("FLAG_KEPT", StoredFormat.FLAG_KEPT);
     constants.put("FLAG_CEILING", StoredFormat.FLAG_CEILING);
     constants.put("FLAG_FIXED", StoredFormat.FLAG_FIXED);

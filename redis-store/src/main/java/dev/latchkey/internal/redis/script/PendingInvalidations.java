@@ -35,6 +35,7 @@ public final class PendingInvalidations {
   public void add(EncodedKey key) {
     if (evictable) {
       keyspace.backlog.add(keyspace, key.partition, key.bytes, keyClasses.argumentFor(key));
+      keyspace.nearGate(key.partition).session().drop(key.bytes);
     }
   }
 
@@ -42,6 +43,7 @@ public final class PendingInvalidations {
   public void addAll(PartitionKeys partition) {
     if (evictable) {
       keyspace.backlog.addAll(keyspace, partition);
+      keyspace.nearGate(partition).session().drop(/* key= */ null);
     }
   }
 

@@ -11,15 +11,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the fields of a reply, in the order in which its script returns them. */
 final class ReplyReader {
+  private final List<?> reply;
   private final Iterator<?> fields;
   private final @Nullable SentRequest request;
+  private @Nullable Receipt postponed;
 
   ReplyReader(@Nullable Object reply) {
     this(reply, /* request= */ null);
   }
 
   private ReplyReader(@Nullable Object reply, @Nullable SentRequest request) {
-    this.fields = Resp.list(reply).iterator();
+    this.reply = Resp.list(reply);
+    this.fields = this.reply.iterator();
     this.request = request;
   }
 
@@ -30,7 +33,18 @@ final class ReplyReader {
 
   /** Returns the receipt for a script's reply. */
   Receipt receipt() {
-    return requireNonNull(request).receipt();
+    return postponed != null ? postponed : requireNonNull(request).receipt();
+  }
+
+  /** Leaves the time since the reply out of its receipt's timeout, and returns this reader. */
+  ReplyReader postponed() {
+    postponed = receipt().postponed();
+    return this;
+  }
+
+  /** Returns the notes with which a script's reply begins, however far it has been read. */
+  List<?> notes() {
+    return Resp.list(reply.get(0));
   }
 
   ReplyReader skip() {

@@ -29,6 +29,9 @@ public final class StoredFormat {
   /** A load created the entry, so it says nothing new about the database. */
   static final int FLAG_LOADED = 2;
 
+  /** A near cache may have the entry, so whoever changes it has to invalidate that copy. */
+  static final int FLAG_NEAR = 0x10;
+
   /** A cache that is not evictable wrote the entry, so nobody evicts it to make room. */
   static final int FLAG_KEPT = 0x20;
 
@@ -36,7 +39,7 @@ public final class StoredFormat {
   static final int FLAG_CEILING = 0x40;
 
   /** The other bits are reserved, as docs/internals/redis-format.md lists. */
-  static final int KNOWN_FLAGS = FLAG_FIXED | FLAG_LOADED | FLAG_KEPT | FLAG_CEILING;
+  static final int KNOWN_FLAGS = FLAG_FIXED | FLAG_LOADED | FLAG_NEAR | FLAG_KEPT | FLAG_CEILING;
 
   /** A key's place in the index is a hash below this. */
   static final long PLACES = 1L << 52;
@@ -70,6 +73,12 @@ public final class StoredFormat {
 
   /** How long a key class's fingerprint may be written with, before it is registered again. */
   static final long FINGERPRINT_LEASE_MICROS = MINUTES.toMicros(1);
+
+  /** How long after its last session a partition remembers that it was kept near. */
+  static final long NEAR_MEMORY_MICROS = MINUTES.toMicros(10);
+
+  /** How many invalidations a session can fall behind before it loses all its copies. */
+  static final int MOST_INVALIDATIONS = 10_000;
 
   /** As a time, a span or a limit: none. */
   public static final long NEVER = 1L << 53;

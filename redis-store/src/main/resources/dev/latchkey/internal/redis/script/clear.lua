@@ -10,6 +10,7 @@ if first then
   call('HSET', STATE, 'cleared', digits(upTo))
   call('UNLINK', STAMPS) -- 'cleared' outdates more than any of them.
   noticeLostStamps()
+  invalidateNear()
 end
 
 place = walk(place, BATCH, function(key, _, created)

@@ -24,6 +24,7 @@ more = forgetSomeVanished() or more
 more = pruneStamps() or more
 more = limit < NEVER and enforce(limit) or more
 stopRecordingIfUnread()
+forgetNearIfUnused()
 
 local due = NEVER
 for _, set in ipairs({prefix .. 'holds', prefix .. 'locks', directories['d:']}) do

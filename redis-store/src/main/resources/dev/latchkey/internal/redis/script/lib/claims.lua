@@ -90,6 +90,16 @@ local function expireIfDue(entry)
   end
 end
 
+-- An entry that the server has evicted took its mark with it, so only the index can tell.
+local function noticeVanishedCopy(key)
+  if isKeptNear() and loadIndex() > 0 then
+    audit(bucketOf(key))
+    if call('ZSCORE', prefix .. 'b:' .. bucketOf(key), key) then
+      invalidateNear(key)
+    end
+  end
+end
+
 local opened -- Until then, the claim that came with the state is current.
 
 -- Loads a key and applies what time, and any clear or removeAll under way, have done to it.
@@ -102,6 +112,12 @@ local function open(key, unclaimed)
   local claim = packed and cmsgpack.unpack(packed) or {}
   local entry = readEntry(key)
   entry.claim = claim
+  if meetInvalidation then
+    meetInvalidation(key)
+  end
+  if near and not entry.version then
+    noticeVanishedCopy(key)
+  end
   entry.expiryDue = expiryDue(entry)
   entry.backstop = not entry.kept and entry.expiryDue
   if entry.version and entry.version < cleared then

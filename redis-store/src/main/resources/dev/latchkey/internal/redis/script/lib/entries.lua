@@ -9,12 +9,30 @@ end
 
 local function setDeadline(entry, deadline, fixed)
   if not entry.foreign then
+    if entry.near and (deadline < entry.deadline or fixed == 1) then
+      recallCopies(entry)
+      if near then
+        near[NEAR_SHORTENED] = near[NEAR_MET]
+      end
+    end
     entry.deadline, entry.fixed = deadline, fixed
     call('SETRANGE', entry.name, '0', header(entry))
   end
 end
 
+-- Applies access expiry, and returns whether there was any to apply.
+local function applyAccess(entry, lifetime)
+  local applies = lifetime ~= KEEP and entry.version and entry.fixed == 0 and entry.deadline > now
+  if applies then
+    setDeadline(entry, min(after(lifetime), entry.ceiling or NEVER), 0)
+  end
+  return applies
+end
+
 local function discard(entry)
+  if near and (entry.version or 0) >= cleared then
+    recallCopies(entry)
+  end
   removeFromIndex(entry.key)
   call('UNLINK', entry.name)
   entry.version, entry.deadline, entry.foreign, entry.discarded = nil, nil, nil, true
@@ -53,6 +71,9 @@ local function store(entry, write)
   local found, value, kept = entry.version, write.value, not write.evictable
   local old = recording and found and valueOf(entry)
   local version, text = nextVersion()
+  if entry.near or entry.foreign then
+    recallCopies(entry)
+  end
   rewrite(entry, version, found and write.onUpdate or write.onCreate, write.fixed, write.ceiling)
   if not found or entry.foreign or reindex then
     addToIndex(entry.key, text, kept)

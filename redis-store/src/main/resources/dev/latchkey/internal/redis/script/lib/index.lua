@@ -19,6 +19,7 @@ local function noteLostIndex()
   reindex = true
   call('HSET', STATE, 'reindex', '1')
   raiseFloor(counter)
+  invalidateNear()
 end
 
 -- Returns the number of entries.

@@ -1,6 +1,6 @@
 -- The first half of put-all.lua, which says what the arguments and the reply are. A put that
--- replaces a live entry, while no change is being recorded, changes only that entry and the counter.
--- If all do, the script ends here, before the libraries that follow are set up. Otherwise it leaves
+-- replaces a live entry, while no change is being recorded and no near cache has it, changes only that
+-- entry and the counter. If all do, the script ends here, before the libraries that follow are set up. Otherwise it leaves
 -- the positions in ARGV of those that remain, and the entries among them that are absent.
 local reply, claims, remaining, absent = {notes}, {claimOfArgument}, false, false
 if #ARGV > 4 then
@@ -29,6 +29,10 @@ for i = 3, #ARGV, 2 do
   if known and not claims[(i - 1) / 2] then
     local found, deadline = entry.version, entry.deadline
     local replaces = quiet and entry.kept == (evictable == 0) and found >= cleared and deadline > now
+        and not entry.near
+    if meetInvalidation then
+      meetInvalidation(entry.key)
+    end
     if replaces then
       rewrite(entry, max(counter + 1, now), onUpdate, fixed, ceiling)
     end

@@ -16,7 +16,7 @@ local call, min, max = redis.call, math.min, math.max
 local prefix, STATE = KEYS[1], KEYS[2]
 
 local state = call('HMGET', STATE, 'format', 'version', 'cleared', 'emptied', 'last', 'floor',
-    'stamped', 'pivot', 'reindex', 'c:' .. ARGV[3], 'due')
+    'stamped', 'pivot', 'reindex', 'c:' .. ARGV[3], 'due', 'near')
 local established = state[1] == FORMAT
 if state[1] and not established and state[1] ~= FIRST_FORMAT and state[1] ~= CONVERTING then
   return redis.error_reply('FORMAT The cache is stored in a format other than ' .. FORMAT)

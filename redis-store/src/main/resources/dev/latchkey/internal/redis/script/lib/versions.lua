@@ -27,6 +27,7 @@ local function establish()
     call('HSET', STATE, 'format', FORMAT)
     raiseFloor(max(counter, now))
     notify(NOTICE_CHANGED, now) -- Whoever had asked for a notice was forgotten with the last state.
+    notify(NOTICE_INVALIDATED, now) -- And so were the sessions of near caches.
   end
 end
 

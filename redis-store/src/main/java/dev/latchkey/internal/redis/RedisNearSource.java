@@ -1,0 +1,97 @@
+package dev.latchkey.internal.redis;
+
+import static java.util.concurrent.TimeUnit.DAYS;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
+import dev.latchkey.internal.redis.client.PendingReply;
+import dev.latchkey.internal.redis.client.ServerClock;
+import dev.latchkey.internal.redis.near.NearSessions;
+import dev.latchkey.internal.redis.script.CacheScripts;
+import dev.latchkey.internal.redis.script.EncodedKey;
+import dev.latchkey.internal.redis.script.NearScripts;
+import dev.latchkey.internal.redis.script.NearScripts.MarkedRead;
+import dev.latchkey.store.NearLease;
+import dev.latchkey.store.NearSource;
+import dev.latchkey.store.StoredEntry;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The reads of a cache that this JVM keeps near. Without a lease they are ordinary ones. */
+final class RedisNearSource<K, V> implements NearSource<K, V> {
+  /** As good as never, and far from the overflow of a sum of moments. */
+  private static final long LONGEST_NANOS = DAYS.toNanos(50 * 365);
+
+  final NearSessions<K> sessions;
+
+  private final CacheScripts<K, V> scripts;
+  private final NearScripts<K, V> near;
+  private final RedisReads<K, V> reads;
+  private final UnreadableEntries<V> unreadable;
+
+  RedisNearSource(
+      RedisBackend backend,
+      CacheScripts<K, V> scripts,
+      RedisReads<K, V> reads,
+      UnreadableEntries<V> unreadable) {
+    this.scripts = scripts;
+    this.near = new NearScripts<>(scripts);
+    this.reads = reads;
+    this.unreadable = unreadable;
+    this.sessions = new NearSessions<>(scripts.keyspace, near, backend.nearContext);
+  }
+
+  @Override
+  public void invalidateIn(Copies<K> copies) {
+    sessions.invalidateIn(copies);
+  }
+
+  @Override
+  public List<@Nullable Fill<K, V>> fill(List<K> keys, long onAccess) {
+    return RedisReads.pipelined(keys, key -> send(key, onAccess));
+  }
+
+  @Override
+  public void extend(Map<K, Long> moments) {
+    RedisReads.pipelined(
+        List.copyOf(moments.entrySet()),
+        hit -> {
+          long lifetime = Math.max(0, hit.getValue() - System.nanoTime());
+          return near.extend(scripts.encoding.encode(hit.getKey()), lifetime).map(Optional::of);
+        });
+  }
+
+  private PendingReply<Optional<Fill<K, V>>> send(K key, long onAccess) {
+    EncodedKey encoded = scripts.encoding.encode(key);
+    long sentAt = System.nanoTime();
+    NearLease lease = sessions.leaseAt(encoded.partition, sentAt);
+    // An invalidation has the key's bytes, and finds only a copy whose key they decode to.
+    K decoded = lease == null ? null : near.decode(encoded);
+    if (lease == null || decoded == null || !key.equals(decoded)) {
+      return reads
+          .sendScreened(encoded, onAccess)
+          .map(found -> found.map(entry -> new Fill<>(entry, /* terms= */ null)));
+    }
+    return near.read(encoded, onAccess)
+        .map(
+            found ->
+                found
+                    .filter(read -> screen(encoded, read.entry()))
+                    .map(read -> new Fill<>(read.entry(), terms(decoded, lease, sentAt, read))));
+  }
+
+  private boolean screen(EncodedKey key, StoredEntry<V> entry) {
+    boolean readable = unreadable.screen(key, entry) != null;
+    if (readable) {
+      unreadable.rememberDecoded(key, entry.version());
+    }
+    return readable;
+  }
+
+  private @Nullable Terms<K> terms(K key, NearLease lease, long sentAt, MarkedRead<V> read) {
+    long left = Math.min(read.entry().deadline() - read.serverTime(), LONGEST_NANOS);
+    long expiresAt = sentAt + left - MICROSECONDS.toNanos(ServerClock.driftMicros(left));
+    return read.marked() ? new Terms<>(key, lease, expiresAt, read.fixed(), read.ceiling()) : null;
+  }
+}

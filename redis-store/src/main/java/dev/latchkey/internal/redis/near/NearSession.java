@@ -1,0 +1,293 @@
+package dev.latchkey.internal.redis.near;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.latchkey.internal.redis.client.NodeTasks;
+import dev.latchkey.internal.redis.client.PendingReply;
+import dev.latchkey.internal.redis.client.Receipt;
+import dev.latchkey.internal.redis.script.NearGate;
+import dev.latchkey.internal.redis.script.NearScripts;
+import dev.latchkey.internal.redis.script.NearScripts.Position;
+import dev.latchkey.internal.redis.script.NearScripts.SessionNews;
+import dev.latchkey.internal.redis.script.PartitionKeys;
+import dev.latchkey.store.NearLease;
+import dev.latchkey.store.NearSource.Copies;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import javax.cache.CacheException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This JVM's right to use its copies of one partition's entries. {@link NearGate} has the protocol.
+ *
+ * <p>The lease is timed from when its renewal was <i>sent</i>, so it ends here before it does on
+ * the server. A renewal counts only after the invalidations in its reply are applied, and the
+ * replicas have it: a deposed primary would go on renewing sessions that no writer knows of.
+ */
+final class NearSession<K> implements NearGate.OwnSession {
+  private static final int RENEWALS_PER_LEASE = 4;
+
+  /** A lease is cut short by one part in this many, which is far more than clocks drift. */
+  private static final int MARGIN_DIVISOR = 100;
+
+  /** Without notices, this is how long a writer may have to wait. */
+  private static final long UNSUBSCRIBED_RENEWAL_NANOS = MILLISECONDS.toNanos(50);
+
+  private static final SecureRandom IDS = new SecureRandom();
+
+  /** How often catching up was asked for since it last began. Whoever raises it from 0 runs it. */
+  private final AtomicInteger catchUps = new AtomicInteger();
+
+  /**
+   * Keeps a renewal from following the request to leave. No request is sent under the other lock.
+   */
+  private final Object sending = new Object();
+
+  private final NearScripts<K, ?> scripts;
+  private final PartitionKeys partition;
+  private final NearContext context;
+  private final Supplier<Copies<K>> copies;
+  private final NodeTasks.Job renewals;
+
+  /** Null while there is none. It changes under this object's lock. */
+  private volatile @Nullable NearLease lease;
+
+  @GuardedBy("this")
+  private long id;
+
+  /** A session that was lost never comes back under its id, so no gap can go unnoticed. */
+  @GuardedBy("this")
+  private long spareId = newId();
+
+  @GuardedBy("this")
+  private long epoch;
+
+  /** The last invalidation for which the copies have been dropped. */
+  @GuardedBy("this")
+  private long applied;
+
+  private volatile boolean started;
+  private volatile boolean closed;
+
+  NearSession(
+      NearScripts<K, ?> scripts,
+      PartitionKeys partition,
+      NearContext context,
+      Supplier<Copies<K>> copies) {
+    this.scripts = scripts;
+    this.partition = partition;
+    this.context = context;
+    this.copies = copies;
+    this.renewals = context.renewals().add(partition.slot, this::renew);
+  }
+
+  void start() {
+    started = true;
+    renewals.runWithin(0);
+  }
+
+  /** Returns the lease under which an entry that is read from now on can be kept, if any. */
+  @Nullable NearLease leaseAt(long now) {
+    NearLease current = lease;
+    return current != null && current.covers(now) ? current : null;
+  }
+
+  /** Gives up the copies, and then tells the server, so that no writer waits for them. */
+  PendingReply<Boolean> close() {
+    renewals.cancel();
+    synchronized (sending) {
+      synchronized (this) {
+        closed = true;
+        endLease();
+      }
+      return started ? leave().map(receipt -> true) : () -> false;
+    }
+  }
+
+  @Override
+  public long leaseNanos() {
+    return context.leaseNanos();
+  }
+
+  @Override
+  public void catchUpSoon() {
+    if (catchUps.getAndIncrement() == 0) {
+      try {
+        context.threads().execute(this::catchUp);
+      } catch (RuntimeException | Error noThread) {
+        catchUps.set(0);
+        renewals.runWithin(0);
+      }
+    }
+  }
+
+  @Override
+  public void catchUpTo(long wantedEpoch, long number) {
+    if (isBehind(wantedEpoch, number)) {
+      tryFetch();
+      synchronized (this) {
+        if (isBehind(wantedEpoch, number)) {
+          endLease();
+        }
+      }
+      catchUpSoon();
+    }
+  }
+
+  @Override
+  public synchronized void drop(byte @Nullable [] key) {
+    if (key == null) {
+      dropAll();
+    } else {
+      dropKeys(List.of(key));
+    }
+  }
+
+  private synchronized boolean isBehind(long wantedEpoch, long number) {
+    return lease != null && (epoch != wantedEpoch || applied < number);
+  }
+
+  private void catchUp() {
+    try {
+      for (int asked = catchUps.get(); asked != 0; asked = catchUps.addAndGet(-asked)) {
+        while (tryFetch()) {
+          // Each request acknowledges what the one before it has brought.
+        }
+      }
+    } catch (RuntimeException | Error e) {
+      catchUps.set(0);
+      throw e;
+    }
+  }
+
+  /** Returns whether it has applied invalidations. After a failure the next renewal does that. */
+  private boolean tryFetch() {
+    Position sent = position();
+    try {
+      return sent.id() != 0
+          && !closed
+          && apply(sent.id(), scripts.sync(partition, sent, /* lease= */ 0).await());
+    } catch (CacheException | IllegalStateException awayOrClosed) {
+      return false;
+    }
+  }
+
+  private PendingReply<Long> renew() {
+    synchronized (sending) {
+      long sentAt = System.nanoTime();
+      Position sent = position();
+      return closed
+          ? () -> NodeTasks.IDLE
+          : scripts
+              .sync(partition, sent, leaseNanos())
+              .map(news -> finishRenewal(sentAt, sent.id(), news));
+    }
+  }
+
+  private long finishRenewal(long sentAt, long sentId, SessionNews news) {
+    if (news.id() != sentId) {
+      join(news);
+    } else if (apply(sentId, news)) {
+      catchUpSoon();
+    }
+    news.receipt().awaitReplicas();
+    extendLease(news.id(), sentAt + leaseNanos() - leaseNanos() / MARGIN_DIVISOR);
+    long interval = leaseNanos() / RENEWALS_PER_LEASE;
+    return context.isSubscribed() ? interval : Math.min(interval, UNSUBSCRIBED_RENEWAL_NANOS);
+  }
+
+  private void join(SessionNews news) {
+    synchronized (this) {
+      endLease();
+      id = news.id();
+      spareId = newId();
+      epoch = news.epoch();
+      applied = news.last();
+    }
+    if (closed) {
+      leave().await(); // The renewal was sent again, and has overtaken the request to leave.
+    } else {
+      catchUpSoon(); // Notices that came before this reply found no session.
+    }
+  }
+
+  /** Replies can be handled out of order, and a later one has all that an earlier one has. */
+  private synchronized boolean apply(long sentId, SessionNews news) {
+    if (sentId != id) {
+      return false;
+    } else if (news.id() != id) {
+      id = 0;
+      endLease();
+      renewals.runWithin(0);
+      return false;
+    } else if (news.last() <= applied) {
+      return false;
+    }
+    List<byte[]> keys = news.keys();
+    if (keys == null) {
+      dropAll();
+    } else {
+      dropKeys(keys);
+    }
+    applied = news.last();
+    return true;
+  }
+
+  /** Only keys that can be decoded are kept. But decoding runs the user's code, which can fail. */
+  @GuardedBy("this")
+  private void dropKeys(List<byte[]> keys) {
+    try {
+      for (byte[] bytes : keys) {
+        K key = scripts.decode(bytes);
+        if (key != null) {
+          copies.get().drop(key);
+        }
+      }
+    } catch (RuntimeException | Error e) {
+      dropAll();
+    }
+  }
+
+  @GuardedBy("this")
+  private void dropAll() {
+    NearLease current = lease;
+    if (current != null) {
+      lease = new NearLease(current.end());
+      copies.get().leaseEnded();
+    }
+  }
+
+  private synchronized void extendLease(long renewedId, long until) {
+    NearLease current = lease;
+    if (renewedId == id && !closed && (current == null || !current.tryExtend(until))) {
+      endLease();
+      lease = new NearLease(until);
+    }
+  }
+
+  @GuardedBy("this")
+  private void endLease() {
+    NearLease current = lease;
+    if (current != null) {
+      lease = null;
+      current.end();
+      copies.get().leaseEnded();
+    }
+  }
+
+  private PendingReply<Receipt> leave() {
+    return scripts.leave(partition, position());
+  }
+
+  private synchronized Position position() {
+    return new Position(id, spareId, epoch, applied);
+  }
+
+  /** Lua's numbers have 53 bits. */
+  private static long newId() {
+    return IDS.nextLong(1, 1L << 53);
+  }
+}

@@ -1,0 +1,50 @@
+-- Invalidations for near caches. Each takes the next number, and stays in a sorted set until every
+-- session has acknowledged it. The notice only has the sessions come and fetch it.
+local function isKeptNear()
+  return near and near[NEAR_ENDS] > now
+end
+
+local function saveNear()
+  call('HSET', STATE, 'near', struct.pack(NEAR_LAYOUT, unpack(near, 1, NEAR_MET - 1)))
+end
+
+-- Invalidates the copies of a key, or without one all copies. Sessions that have fallen far behind
+-- lose all theirs too, which bounds the set.
+local function invalidateNear(key)
+  if not isKeptNear() then
+    return
+  end
+  local number = near[NEAR_LAST] + 1
+  near[NEAR_LAST], near[NEAR_MET] = number, number
+  if key and number - max(near[NEAR_SETTLED], near[NEAR_ALL]) <= MOST_INVALIDATIONS then
+    call('ZADD', prefix .. 'invalidations', digits(number), key)
+  else
+    near[NEAR_ALL] = number
+    call('UNLINK', prefix .. 'invalidations')
+  end
+  saveNear()
+  if not near.announced then
+    near.announced = true
+    notify(NOTICE_INVALIDATED, now)
+  end
+end
+
+-- Call it before any change to an entry that its copies would not survive.
+local function recallCopies(entry)
+  if entry.near or entry.foreign then
+    entry.near = false
+    invalidateNear(entry.key)
+  end
+end
+
+-- The state outlasts the last session by a while, since it says that there may be others of which
+-- the server has lost track.
+local function forgetNearIfUnused()
+  if near and not isKeptNear() then
+    call('UNLINK', prefix .. 'invalidations')
+    if near[NEAR_ENDS] + NEAR_MEMORY < now then
+      call('HDEL', STATE, 'near', 'nearServer', 'sessions')
+    end
+  end
+end
+

@@ -1,0 +1,32 @@
+-- A session acknowledges what it has applied, and renews its lease if one is given. A renewal that
+-- finds the session gone starts another, under the spare id. Returns the id of the session, or 0 if
+-- there is none; whether it has to drop everything; and else the keys that it has to drop.
+local id, spareId, epoch, applied, lease = struct.unpack('>ddddd', ARGV[2])
+if lease > 0 then
+  checkHistory(epoch, lease)
+elseif not near then
+  return {notes, 0, 0, {}}
+end
+local own = near[NEAR_EPOCH] == epoch and sessions[digits(id)]
+if not own and lease == 0 then
+  return {notes, 0, 0, {}}
+elseif not own then
+  id, applied = spareId, near[NEAR_LAST]
+  own = {acked = applied}
+  sessions[digits(id)] = own
+end
+own.acked = max(own.acked, min(applied, near[NEAR_LAST]))
+if lease > 0 then
+  own.lease, own.ends = lease, after(lease)
+end
+settle()
+
+local keys, bytes = {}, 0
+if applied < near[NEAR_LAST] and applied >= near[NEAR_ALL] then
+  keys = call('ZRANGE', prefix .. 'invalidations', '(' .. digits(applied), '+inf', 'BYSCORE')
+  for _, key in ipairs(keys) do
+    bytes = bytes + #key
+  end
+end
+local all = applied < near[NEAR_ALL] or bytes > BATCH_BYTES
+return {notes, id, all and 1 or 0, all and {} or keys}
