@@ -28,8 +28,12 @@ final class HeapHolds<K, V> {
 
   /** Does as {@link StoreClaims#hold} says. */
   @Nullable Hold<K, V> begin(K key, Intent intent, long token, long maxWait) {
-    Node<K, V> node = token == 0 ? table.get(key, key.hashCode()) : null;
-    HeapHold<K, V> hold = node == null ? null : beginInPlace(node, intent);
+    HeapHold<K, V> hold = null;
+    if (token == 0) {
+      int hash = key.hashCode();
+      Node<K, V> node = table.get(key, hash);
+      hold = node == null ? beginOnNewNode(key, hash, intent) : beginInPlace(node, intent);
+    }
     return hold != null ? hold : new Beginning(intent, token).run(key, maxWait);
   }
 
@@ -51,6 +55,20 @@ final class HeapHolds<K, V> {
       store
           .callAt(hold.node, false, (mutations, node, now) -> mutations.removeHold(node, hold))
           .run();
+    }
+  }
+
+  private @Nullable HeapHold<K, V> beginOnNewNode(K key, int hash, Intent intent) {
+    Node<K, V> node = store.newNode(key, hash, /* timed= */ false);
+    Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ true);
+    var hold =
+        new HeapHold<>(this, node, /* others= */ null, kind, /* entry= */ null, /* now= */ 0);
+    node.ensureClaims().hold = hold;
+    try {
+      return store.unclaimed.addEmpty(node) ? hold : null;
+    } catch (Error e) {
+      hold.ended = true; // Nobody has it to close. The next call on the key removes it.
+      throw e;
     }
   }
 

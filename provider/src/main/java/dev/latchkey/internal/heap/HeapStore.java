@@ -54,6 +54,7 @@ final class HeapStore<K, V> implements Store<K, V> {
   final Evictor<K, V> evictor;
   final Segments<K, V> segments;
   final InPlaceWrites<K, V> inPlace;
+  final UnclaimedWrites<K, V> unclaimed;
   final HeapWaits waits;
 
   /** How long after a write an entry is due for refresh, or {@link Expiry#NEVER}. */
@@ -96,6 +97,7 @@ final class HeapStore<K, V> implements Store<K, V> {
     evictor = new Evictor<>(this, maximumSize, budget, inBudget);
     segments = new Segments<>(this);
     inPlace = new InPlaceWrites<>(this);
+    unclaimed = new UnclaimedWrites<>(this);
     waits = new HeapWaits(errors, NANOSECONDS.convert(settings.getBusyTimeout()));
     reads = new HeapReads<>(this);
     writes = new HeapWrites<>(this);

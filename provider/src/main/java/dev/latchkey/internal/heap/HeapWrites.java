@@ -41,7 +41,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     this.table = store.table;
     this.watches = store.watches;
     this.inPlace = store.inPlace;
-    this.unclaimed = new UnclaimedWrites<>(store);
+    this.unclaimed = store.unclaimed;
   }
 
   @Override

@@ -5,9 +5,9 @@ import dev.latchkey.store.Expiry;
 import java.util.function.BiFunction;
 
 /**
- * The commonest changes that need the segment: creating an entry for a key that has no node, and
- * removing one that nobody claims. Like {@link InPlaceWrites}, each may decline, having changed
- * nothing, and the caller then makes a {@link KeyCall}.
+ * The commonest changes that need the segment: giving a key its node, and removing an entry that
+ * nobody claims. Like {@link InPlaceWrites}, each may decline, having changed nothing, and the
+ * caller then makes a {@link KeyCall}.
  *
  * <p>They are a third faster than that, since they allocate no request and no outcome, and a new
  * node is whole before it enters the table. Each of those objects, and each latch, costs a fence
@@ -18,8 +18,9 @@ final class UnclaimedWrites<K, V> {
   private final NodeTable<K, V> table;
   private final HeapChanges<K, V> changes;
   private final Ticker ticker;
-  private final BiFunction<Segment<K, V>, Node<K, V>, Boolean> adding = this::add;
-  private final BiFunction<Segment<K, V>, Node<K, V>, Boolean> removing = this::remove;
+  private final BiFunction<Segment<K, V>, Node<K, V>, Boolean> adding = this::addIn;
+  private final BiFunction<Segment<K, V>, Node<K, V>, Boolean> addingEmpty = this::addEmptyIn;
+  private final BiFunction<Segment<K, V>, Node<K, V>, Boolean> removing = this::removeIn;
 
   UnclaimedWrites(HeapStore<K, V> store) {
     this.store = store;
@@ -48,6 +49,11 @@ final class UnclaimedWrites<K, V> {
     return added;
   }
 
+  /** Adds a new node that has a claim and no value. */
+  boolean addEmpty(Node<K, V> node) {
+    return store.segments.locked(table.partOf(node.hash), addingEmpty, node);
+  }
+
   /** Removes the entry of that node. */
   boolean remove(Node<K, V> node) {
     if (changes.hasAudience) {
@@ -59,7 +65,7 @@ final class UnclaimedWrites<K, V> {
   }
 
   /** An audience passes through every segment before it begins, so it misses nothing here. */
-  private boolean add(Segment<K, V> segment, Node<K, V> node) {
+  private boolean addIn(Segment<K, V> segment, Node<K, V> node) {
     if (changes.hasAudience || table.get(node.key, node.hash) != null) {
       return false;
     }
@@ -68,7 +74,16 @@ final class UnclaimedWrites<K, V> {
     return true;
   }
 
-  private boolean remove(Segment<K, V> segment, Node<K, V> node) {
+  private boolean addEmptyIn(Segment<K, V> segment, Node<K, V> node) {
+    if (table.get(node.key, node.hash) != null) {
+      return false;
+    }
+    node.begin(node.version());
+    segment.shard.add(node);
+    return true;
+  }
+
+  private boolean removeIn(Segment<K, V> segment, Node<K, V> node) {
     if (changes.hasAudience || !node.latch()) {
       return false;
     }
