@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** What all the sessions of one server share. */
 public final class ServerContext {
   private static final int SMALL_ITEM_BYTES = 128;
+  private static final long ASSUMED_STORE_BYTES = 128 << 20;
 
   public final LockingCache<Key, Item> cache;
   public final boolean cacheMayBlock;
@@ -56,7 +57,7 @@ public final class ServerContext {
     this.limits = limits;
     this.credentials = credentials;
     this.shutdown = shutdown;
-    long memory = settings.getMaximumMemory().orElse(Long.MAX_VALUE);
+    long memory = settings.getMaximumMemory().orElse(ASSUMED_STORE_BYTES);
     history = new ReadHistory(clock, /* expectedItems= */ memory / SMALL_ITEM_BYTES);
     items = new ItemCommands(cache, limits.maxItemSize(), history);
     lifetimes = new ItemLifetimes(clock);

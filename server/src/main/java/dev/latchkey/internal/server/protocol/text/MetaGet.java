@@ -25,6 +25,8 @@ final class MetaGet implements PendingRequest {
   private static final Item PLACEHOLDER =
       Item.of("").withMarks(/* stale= */ false, /* claimed= */ true);
 
+  private static final LastUse NOT_ASKED = new LastUse(/* fetched= */ false, 0, 0);
+
   private final SessionState state;
   private final ServerContext context;
   private final MetaRequest request;
@@ -65,7 +67,7 @@ final class MetaGet implements PendingRequest {
       if (added.isDone()) {
         state.countGet(/* hit= */ false);
         long seconds = request.secondsLeftAt('t', /* created= */ true, null, context.lifetimes);
-        LastUse use = context.history.lastUse(request.key, added.version());
+        LastUse use = lastUse(added.version());
         replyToWinner(PLACEHOLDER, added.version(), seconds, use);
         return true;
       } else if (context.cache.containsKey(request.key)) {
@@ -84,7 +86,7 @@ final class MetaGet implements PendingRequest {
     Item item = entry.value();
     Duration lifetime = request.lifetime('T', context.lifetimes);
     long seconds = secondsLeftAt('t', entry);
-    LastUse use = context.history.lastUse(request.key, entry.version());
+    LastUse use = lastUse(entry.version());
     if (entry.version() != 0 && needsReplacing(entry)) {
       Item claimed = item.withMarks(item.isStale(), /* claimed= */ true);
       ItemResult claim = context.items.cas(request.key, claimed, lifetime, entry.version());
@@ -111,6 +113,11 @@ final class MetaGet implements PendingRequest {
     long seconds = soon == null ? -1 : secondsLeftAt('R', entry);
     boolean endsSoon = soon != null && seconds >= 0 && seconds < ItemLifetimes.seconds(soon);
     return !entry.value().isClaimed() && (entry.value().isStale() || endsSoon);
+  }
+
+  private LastUse lastUse(long version) {
+    boolean matters = request.has('h') || request.has('l') || request.has('u');
+    return matters ? context.history.lastUse(request.key, version) : NOT_ASKED;
   }
 
   private long secondsLeftAt(char flag, Versioned<Item> entry) {
