@@ -12,7 +12,7 @@
 
   <artifactId>latchkey-server</artifactId>
   <name>Latchkey server</name>
-  <description>Serves a cache, its locks and its change feed over memcached's text protocol.</description>
+  <description>Serves a cache, its locks and its change feed over memcached's protocols.</description>
 
   <properties>
     <netty.version>4.2.21.Final</netty.version>

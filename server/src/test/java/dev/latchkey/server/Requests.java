@@ -14,7 +14,7 @@ public final class Requests {
   private static final String[] ODD_LINES =
       (",bogus,GET a,get,gat,gat x a,delete,delete a x,incr a,touch a,mg,md,ma,mg a v v,mg a !,"
               + "mg a Tx,mg !!!! b,mg YWJzZW50 b k,verbosity,verbosity 0,stats x,flush_all,flush_all x,"
-              + "me,me absent,stats cachedump 2 0,stats cachedump 1,stats cachedump 64 0,stats sizes,"
+              + "me,me absent,stats cachedump 60 0,stats cachedump 1,stats cachedump 64 0,stats sizes,"
               + "lru_crawler,lru_crawler metadump,flush_all 0 noreply,get "
               + "k".repeat(251))
           .split(",", -1);
