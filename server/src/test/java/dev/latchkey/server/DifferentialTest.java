@@ -151,6 +151,10 @@ class DifferentialTest extends WithServers {
         Programs.start("memcached", "-u", user, "-l", "127.0.0.1", "-U", "0", "-p", "" + port);
     closing(() -> memcached.destroyForcibly().waitFor());
     eventually("memcached listens", () -> accepts(port));
+    try (Client first = new Client(port)) {
+      first.ask(
+          "set a 0 0 0||delete a"); // Uses up cas value 1, which requests send as a wrong one.
+    }
     return connect(port);
   }
 
