@@ -39,14 +39,18 @@ public final class ItemCommands {
   private static final Versioned<Item> NO_VERSION = new Versioned<>(Item.of(""), 0, null);
 
   private final LockingCache<Key, Item> cache;
+  private final LockingCache<Key, Item> forever;
+  private final LockingCache<Key, Item> keepingLifetime;
   private final int maxItemSize;
   private final ReadHistory history;
 
   /** Changes that cache's items, and lets none grow beyond that size. */
   public ItemCommands(LockingCache<Key, Item> cache, int maxItemSize, ReadHistory history) {
-    this.history = history;
     this.cache = cache;
     this.maxItemSize = maxItemSize;
+    this.history = history;
+    forever = cache.withTimeToLive(ItemLifetimes.FOREVER);
+    keepingLifetime = cache.keepingTimeToLive();
   }
 
   /** Returns the item as it is in the cache, without loading it, or null. */
@@ -253,7 +257,10 @@ public final class ItemCommands {
   }
 
   private LockingCache<Key, Item> view(@Nullable Duration lifetime) {
-    return lifetime == null ? cache.keepingTimeToLive() : cache.withTimeToLive(lifetime);
+    if (lifetime == null) {
+      return keepingLifetime;
+    }
+    return lifetime.equals(ItemLifetimes.FOREVER) ? forever : cache.withTimeToLive(lifetime);
   }
 
   private ItemResult asHolder(Key key, Supplier<ItemResult> action) {
