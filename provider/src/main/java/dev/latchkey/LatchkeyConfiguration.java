@@ -351,6 +351,17 @@ public class LatchkeyConfiguration<K, V> extends MutableConfiguration<K, V> {
     return set(CacheSetting.STORE_ENCODED, encoded);
   }
 
+  /** Returns what derives tags from keys and values, or null. */
+  @SuppressWarnings("unchecked")
+  public @Nullable Tagger<? super K, ? super V> getTagger() {
+    return (Tagger<? super K, ? super V>) get(CacheSetting.TAGGER);
+  }
+
+  /** Sets what derives tags from the key and value of every write and load. Null means nothing. */
+  public LatchkeyConfiguration<K, V> setTagger(@Nullable Tagger<? super K, ? super V> tagger) {
+    return set(CacheSetting.TAGGER, tagger);
+  }
+
   /** Returns the clock for leases and expiry, or null for the system's. */
   public @Nullable InstantSource getClock() {
     return clock;

@@ -233,6 +233,45 @@ public interface LockingCache<K, V> extends Cache<K, V> {
   LockingCache<K, V> keepingTimeToLive();
 
   /**
+   * Returns a cheap view of this cache whose writes and loads give an entry exactly these tags,
+   * beside those of the cache's tagger. Any other update keeps the tags that the entry was given.
+   *
+   * <pre>{@code
+   * pages.withTags("product:7", "tenant:acme").put("/p/7", html);
+   * pages.removeByTag("product:7");
+   * }</pre>
+   *
+   * @throws IllegalArgumentException if there are more than 64, or one is empty or has more than
+   *     1,024 bytes in UTF-8
+   */
+  LockingCache<K, V> withTags(String... tags);
+
+  /** Returns an entry's tags, or none if the key is absent. It does not count as a read. */
+  Set<String> getTags(K key);
+
+  /**
+   * Returns the entries that have any of the tags. Like an iterator, it never loads, and is no
+   * snapshot: it has each entry that has a tag throughout the call.
+   */
+  Map<K, V> getByAnyTag(Set<String> tags);
+
+  /**
+   * As {@link #getByAnyTag}, for the entries that have all the tags.
+   *
+   * @throws IllegalArgumentException if there is no tag
+   */
+  Map<K, V> getByAllTags(Set<String> tags);
+
+  /**
+   * Removes the entries that have the tag, one by one as {@code removeAll} does. A load that began
+   * before this call, in any JVM, is not stored if its result has the tag.
+   *
+   * @return how many entries it removed
+   * @throws EntryLockedException if one was locked, once the others are removed
+   */
+  long removeByTag(String tag);
+
+  /**
    * Sets an entry's lifetime without a write: its version stays, and no listener or writer hears.
    *
    * @return false if the key is absent

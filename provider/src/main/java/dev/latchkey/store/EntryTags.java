@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param derived those that follow from the key and this value
  */
 public record EntryTags(@Nullable Set<String> given, Set<String> derived) {
+  /** Returns whether this names no tag. */
+  public boolean isEmpty() {
+    return derived.isEmpty() && (given == null || given.isEmpty());
+  }
+
   /** Returns whether this names the tag. */
   public boolean contains(String tag) {
     return derived.contains(tag) || (given != null && given.contains(tag));

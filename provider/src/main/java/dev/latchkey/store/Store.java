@@ -22,6 +22,9 @@ public interface Store<K, V> extends AutoCloseable {
   /** Returns the part that locks and holds keys. */
   StoreClaims<K, V> claims();
 
+  /** Returns the part that finds entries by their tags. */
+  StoreTags<K, V> tags();
+
   /** Returns the part that reports and records changes. */
   StoreChanges<K, V> changes();
 

@@ -80,6 +80,12 @@ public abstract class StoreContract {
   class SlowListeners extends SlowListenersContract {}
 
   @Nested
+  class TaggedLoads extends TaggedLoadsContract {}
+
+  @Nested
+  class Tags extends TagsContract {}
+
+  @Nested
   class TimeToLive extends TimeToLiveContract {}
 
   @Nested

@@ -228,8 +228,9 @@ final class CacheLoads<K, V> {
 
     @Nullable StoredEntry<V> complete(@Nullable Write<V> put, ChangeSink<K, V> sink) {
       StoredEntry<V> loaded = put == null ? null : commit(put.watching(watch), hold, sink);
-      // What an older view of the database gave may be outdated for the others.
-      if (watch == null && (loaded == null || hold.remainingLease() != 0)) {
+      // What an older view of the database gave may be outdated for the others. So may a value
+      // with tags, since no commit has checked them.
+      if (watch == null && (put == null || (hold.remainingLease() != 0 && put.tags() == null))) {
         stampedes.share(key, stampede, hold, new Unstored<>(loaded, null));
       }
       return loaded;

@@ -31,6 +31,7 @@ public final class CacheRuntime<K, V> {
   final LatchkeyConfiguration<K, V> settings;
   final ManagerThreads threads;
   final List<String> sharedTypes;
+  final boolean shared;
   final CacheErrors errors;
   final ArgumentChecks<K, V> arguments;
   final ExpiryRules expiryRules;
@@ -53,6 +54,7 @@ public final class CacheRuntime<K, V> {
   /** Wakes the asynchronous misses that have waited for a load. */
   final TaskQueue waiters;
 
+  final TaggedEntries<K, V> tags;
   final CacheReads<K, V> reads;
   final CacheRefreshes<K, V> refreshes;
   final CacheWrites<K, V> writes;
@@ -95,6 +97,7 @@ public final class CacheRuntime<K, V> {
     this.threads = threads;
     this.sharedTypes = sharedTypes;
     this.onClose = onClose;
+    shared = backend.isShared();
     errors = new CacheErrors(name);
     arguments = new ArgumentChecks<>(name, settings);
     arguments.checkConfiguration(settings);
@@ -121,6 +124,7 @@ public final class CacheRuntime<K, V> {
     holds = new KeyHolds<>(store.claims(), errors, busyTimeout);
     loader = usersLoader == null ? null : new ConfiguredLoader<>(this, usersLoader);
     readThrough = settings.isReadThrough() ? loader : null;
+    tags = new TaggedEntries<>(this);
     loads = new CacheLoads<>(this);
     async = new AsyncCalls(this, backend.isShared());
     waiters = new TaskQueue(threads, Runtime.getRuntime().availableProcessors());

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import javax.cache.CacheManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,9 @@ public final class CacheTransaction {
   private final List<Runnable> afterEnd = new ArrayList<>(0);
 
   @GuardedBy("this")
+  private final Map<CacheManager, EvictedTags> evictedTags = new LinkedHashMap<>();
+
+  @GuardedBy("this")
   private long bytes;
 
   @GuardedBy("this")
@@ -57,10 +62,10 @@ public final class CacheTransaction {
     EVICT
   }
 
-  /** An action, and the put whose value the transaction sees meanwhile. */
-  record Pending(Action action, @Nullable Write<Object> put) {}
+  /** An action, and the put whose value the transaction sees meanwhile, with its time. */
+  record Pending(Action action, @Nullable Write<Object> put, long nanoTime) {}
 
-  private static final Pending EVICTED = new Pending(Action.EVICT, null);
+  private static final Pending EVICTED = new Pending(Action.EVICT, null, 0);
 
   private static final class Changes {
     final Map<Object, Pending> byKey = new LinkedHashMap<>();
@@ -85,6 +90,7 @@ public final class CacheTransaction {
   public void end(boolean committed) {
     Map<MethodCache, Changes> due;
     List<Runnable> lastSteps;
+    List<EvictedTags> dueTags;
     synchronized (this) {
       if (!committed) {
         forgetValues();
@@ -93,7 +99,11 @@ public final class CacheTransaction {
       due = new LinkedHashMap<>(changes);
       changes.clear();
       lastSteps = List.copyOf(afterEnd);
+      dueTags = List.copyOf(evictedTags.values());
+      evictedTags.clear();
     }
+    // Their stamps then outdate the loads and puts that have them.
+    dueTags.forEach(EvictedTags::apply);
     due.forEach((cache, its) -> cache.writes.apply(its.byKey, its.cleared, began));
     lastSteps.forEach(Runnable::run);
   }
@@ -121,7 +131,7 @@ public final class CacheTransaction {
 
   /** Returns whether {@link #end} would have nothing to do, and so wait for no store. */
   public synchronized boolean isEmpty() {
-    return changes.isEmpty();
+    return changes.isEmpty() && evictedTags.isEmpty();
   }
 
   /** Returns whether its changes must wait for its commit. */
@@ -132,7 +142,32 @@ public final class CacheTransaction {
   /** Returns what this transaction sees for a key in place of the cache's entry, if anything. */
   synchronized @Nullable Pending find(MethodCache cache, Object key) {
     Changes its = changes.get(cache.whole);
-    return its == null ? null : its.byKey.getOrDefault(key, its.cleared ? EVICTED : null);
+    Pending own = its == null ? null : its.byKey.getOrDefault(key, its.cleared ? EVICTED : null);
+    Write<Object> put = own == null ? null : own.put();
+    EvictedTags tags = put == null ? null : evictedTags.get(cache.cache.manager);
+    return own != null
+            && put != null
+            && tags != null
+            && tags.outdate(put, own.action() != Action.LOAD, own.nanoTime())
+        ? EVICTED
+        : own;
+  }
+
+  synchronized boolean hasEvictedTags(MethodCache cache) {
+    return evictedTags.containsKey(cache.cache.manager);
+  }
+
+  synchronized boolean hasEvictedAny(MethodCache cache, Set<String> tags) {
+    EvictedTags evicted = evictedTags.get(cache.cache.manager);
+    return evicted != null && tags.stream().anyMatch(evicted::contains);
+  }
+
+  /** Records the eviction of a tag, and returns false if the transaction has ended. */
+  synchronized boolean evictTag(NamespaceTags namespace, String tag) {
+    if (!ended) {
+      evictedTags.computeIfAbsent(namespace.manager, unused -> new EvictedTags(namespace)).add(tag);
+    }
+    return !ended;
   }
 
   /**
@@ -145,7 +180,9 @@ public final class CacheTransaction {
     boolean changed =
         before != null && before.action() != Action.LOAD && changedNanoTime - beganNanoTime > 0;
     boolean rolledBack = rolledBackNanoTime != null && rolledBackNanoTime - beganNanoTime > 0;
-    return !changed && !rolledBack && add(cache, key, Action.LOAD, put);
+    EvictedTags tags = evictedTags.get(cache.cache.manager);
+    boolean tagEvicted = tags != null && tags.outdate(put, /* updates= */ false, beganNanoTime);
+    return !changed && !rolledBack && !tagEvicted && add(cache, key, Action.LOAD, put);
   }
 
   /** Records a change, and returns false if the transaction has ended, as it may under a future. */
@@ -167,7 +204,11 @@ public final class CacheTransaction {
       changes
           .computeIfAbsent(cache.whole, unused -> new Changes())
           .byKey
-          .put(key, fits ? new Pending(staysEvicted ? Action.EVICT : action, put) : EVICTED);
+          .put(
+              key,
+              fits
+                  ? new Pending(staysEvicted ? Action.EVICT : action, put, System.nanoTime())
+                  : EVICTED);
       bytes += fits ? size : 0;
     }
     return true;

@@ -53,7 +53,7 @@ final class CacheWrites<K, V> {
 
   /** Checks and packs a value, so that one that cannot be stored fails before anything else. */
   Write<V> putting(K key, V value, View<V> view) {
-    return Write.put(pack(key, value), view.expiry());
+    return cache.tags.tag(Write.put(pack(key, value), view.expiry()), key, value, view);
   }
 
   /** Does the same for a put that is known to give no tags. */

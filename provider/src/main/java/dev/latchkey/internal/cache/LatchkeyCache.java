@@ -21,6 +21,7 @@ import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Watch;
 import dev.latchkey.store.Write;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -57,12 +58,14 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
   // Copied from the runtime, so that a get follows as few references as it can.
   private final StoreReads<K, V> storeReads;
   private final long onAccess;
+  private final boolean givesTags;
 
   LatchkeyCache(CacheRuntime<K, V> runtime, View<V> view) {
     this.runtime = runtime;
     this.view = view;
     this.storeReads = runtime.store.reads();
     this.onAccess = runtime.expiryRules.onAccess();
+    this.givesTags = runtime.tags.areGivenBy(view);
   }
 
   /** Creates another view of that cache, for a {@link FrameworkSupport} to decorate. */
@@ -141,7 +144,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   @Override
   public void put(K key, V value) {
-    if (runtime.putsAreDirect) {
+    if (runtime.putsAreDirect && !givesTags) {
       runtime.writes.putDirectly(key, value, view.expiry());
     } else {
       apply(key, value, putting(key, value));
@@ -165,7 +168,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
 
   @Override
   public boolean putIfAbsent(K key, V value) {
-    return runtime.putsAreDirect
+    return (runtime.putsAreDirect && !givesTags)
         ? runtime.writes.putIfAbsentDirectly(key, value, view.expiry())
         : apply(key, value, putting(key, value).ifAbsent()).status() != Status.UNMET;
   }
@@ -330,6 +333,32 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
     Expiry expiry = view.expiry();
     var keeping = new Expiry(expiry.onCreate(), Expiry.KEEP, expiry.fixed(), expiry.ceiling());
     return new LatchkeyCache<>(open(), view.expiring(keeping));
+  }
+
+  @Override
+  public LockingCache<K, V> withTags(String... tags) {
+    Set<String> given = open().tags.rules.ofEntry(Arrays.asList(requireNonNull(tags, "tags")));
+    return new LatchkeyCache<>(runtime, view.tagging(value -> given));
+  }
+
+  @Override
+  public Set<String> getTags(K key) {
+    return open(key).tags.of(key);
+  }
+
+  @Override
+  public Map<K, V> getByAnyTag(Set<String> tags) {
+    return open().tags.withAny(tags);
+  }
+
+  @Override
+  public Map<K, V> getByAllTags(Set<String> tags) {
+    return open().tags.withAll(tags);
+  }
+
+  @Override
+  public long removeByTag(String tag) {
+    return open().tags.remove(tag, /* throughWriter= */ true);
   }
 
   @Override

@@ -7,6 +7,8 @@ import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LoadTicket;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -14,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.cache.Cache;
 import javax.cache.event.CacheEntryListenerException;
@@ -37,7 +40,7 @@ public final class MethodCache {
   final MethodLoads loads;
   final MethodWrites writes;
   private final ThrottledLog failures;
-  private final CacheRuntime<Object, Object> cache;
+  final CacheRuntime<Object, Object> cache;
 
   private final @Nullable Consumer<List<Type>> typeDeclarations;
   private final Set<MethodSignature> declared;
@@ -78,6 +81,19 @@ public final class MethodCache {
     } catch (IllegalArgumentException anotherProviders) {
       return null;
     }
+  }
+
+  /** Returns a view whose loads and puts also give an entry the tags for its value. */
+  public MethodCache tagging(Function<Object, Collection<String>> tags) {
+    var own = view.tags();
+    return new MethodCache(
+        whole,
+        view.tagging(
+            value -> {
+              List<String> all = new ArrayList<>(tags.apply(value));
+              all.addAll(own == null ? Set.of() : own.apply(value));
+              return cache.tags.rules.ofEntry(all);
+            }));
   }
 
   /**
@@ -213,13 +229,17 @@ public final class MethodCache {
    *     application's own loader, writer or listener
    */
   public void tolerate(RuntimeException failure) {
+    throwIfForCaller(failure);
+    report(failure);
+  }
+
+  static void throwIfForCaller(RuntimeException failure) {
     if (failure instanceof EntryLockedException
         || failure instanceof CacheWriterException
         || failure instanceof CacheLoaderException
         || failure instanceof CacheEntryListenerException) {
       throw failure;
     }
-    report(failure);
   }
 
   void report(RuntimeException failure) {

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.latchkey.internal.cache.CacheTransaction.Pending;
 import dev.latchkey.internal.management.CacheStatistics;
 import dev.latchkey.locking.LoadTicket;
+import dev.latchkey.store.Expiry;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Watch;
 import dev.latchkey.store.Write;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -183,6 +185,8 @@ final class MethodLoads {
     Pending own = transaction == null ? null : transaction.find(methods, key);
     if (own != null) {
       return own.put() == null ? null : requireNonNull(own.put().value()).unpack();
+    } else if (transaction != null && transaction.hasEvictedTags(methods)) {
+      return peekPastEvictedTags(key, transaction);
     } else if (!mayReload) {
       return cache.ensureOpen().refreshes.get(key, view);
     }
@@ -190,6 +194,16 @@ final class MethodLoads {
     return found instanceof Reload
         ? new MethodReload(methods, cache, (Reload<Object, Object>) found, transaction)
         : found;
+  }
+
+  /** To a transaction, an entry is gone once it has evicted one of its tags. */
+  private @Nullable Object peekPastEvictedTags(Object key, CacheTransaction transaction) {
+    long start = cache.ensureOpen().statistics.start(CacheStatistics.GET);
+    StoredEntry<Object> entry = cache.store.reads().read(key, Expiry.KEEP, /* knownVersion= */ 0);
+    Set<String> tags = entry == null ? null : cache.store.tags().of(key, entry.version());
+    boolean hit = tags != null && !transaction.hasEvictedAny(methods, tags);
+    cache.statistics.lookedUp(hit, start);
+    return hit ? cache.reads.accessed(key, requireNonNull(entry)).value().unpack() : null;
   }
 
   private @Nullable StoredEntry<Object> loadMissed(

@@ -15,4 +15,8 @@ record View<V>(Expiry expiry, @Nullable Function<? super V, Set<String>> tags) {
   View<V> expiring(Expiry other) {
     return new View<>(other, tags);
   }
+
+  View<V> tagging(Function<? super V, Set<String>> other) {
+    return new View<>(expiry, other);
+  }
 }

@@ -3,6 +3,7 @@ package dev.latchkey.internal.config;
 import dev.latchkey.CacheStore;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LockedWrites;
+import dev.latchkey.Tagger;
 import dev.latchkey.store.SettingParsers;
 import java.time.Duration;
 import java.util.Collections;
@@ -92,6 +93,14 @@ public final class CacheSetting<T extends @Nullable Object> {
           Duration.ofMinutes(2),
           SettingParsers::time,
           LatchkeyConfiguration::setBusyTimeout);
+  public static final CacheSetting<@Nullable Tagger<?, ?>> TAGGER =
+      row(
+          "tagger",
+          null,
+          (cache, property, loader) -> {
+            Factory<Tagger<Object, Object>> named = NamedFactory.of(property, Tagger.class, loader);
+            cache.setTagger(named == null ? null : named.create());
+          });
   public static final CacheSetting<@Nullable Factory<?>> KEY_CODEC =
       row(
           "key-codec",

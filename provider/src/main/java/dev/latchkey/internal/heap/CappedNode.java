@@ -13,7 +13,10 @@ sealed class CappedNode<K, V> extends TimedNode<K, V> permits RefreshingNode {
 
   /** Returns the deadline that an access with that lifetime would give the node. */
   static long deadlineAfterAccess(Node<?, ?> node, long now, long lifetime) {
-    long deadline = Expiry.deadline(now, lifetime);
-    return node instanceof CappedNode<?, ?> capped ? Math.min(deadline, capped.ceiling) : deadline;
+    return Math.min(Expiry.deadline(now, lifetime), ceilingOf(node));
+  }
+
+  static long ceilingOf(Node<?, ?> node) {
+    return node instanceof CappedNode<?, ?> capped ? capped.ceiling : Expiry.NEVER;
   }
 }

@@ -17,6 +17,9 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   /** The same thread's cancelled hold that this one interrupts, and that goes on afterwards. */
   final @Nullable HeapHold<K, V> outer;
 
+  /** When a tag had last been removed as this began. */
+  final long latestTagStamp;
+
   /** The claims that this began with, if {@link InPlaceWrites} began it. */
   @Nullable NodeClaims<K, V> begunInPlace;
 
@@ -36,6 +39,7 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
       long now) {
     Lease<K> lease = others == null ? null : others.lease;
     this.holds = holds;
+    this.latestTagStamp = holds.tagStamps.latest();
     this.node = node;
     this.outer = others == null ? null : others.hold;
     this.kind = kind;

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * On an entry that nobody else claims meanwhile, neither turn needs the segment's lock.
  */
 final class HeapHolds<K, V> {
+  final TagStamps tagStamps;
+
   private final HeapStore<K, V> store;
   private final NodeTable<K, V> table;
   private final InPlaceWrites<K, V> inPlace;
@@ -23,6 +25,7 @@ final class HeapHolds<K, V> {
   HeapHolds(HeapStore<K, V> store) {
     this.store = store;
     this.table = store.table;
+    this.tagStamps = store.tagStamps;
     this.inPlace = store.inPlace;
   }
 
@@ -59,7 +62,7 @@ final class HeapHolds<K, V> {
   }
 
   private @Nullable HeapHold<K, V> beginOnNewNode(K key, int hash, Intent intent) {
-    Node<K, V> node = store.newNode(key, hash, /* timed= */ false);
+    Node<K, V> node = store.newNode(key, hash, /* timed= */ false, /* tagged= */ false);
     Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ true);
     var hold =
         new HeapHold<>(this, node, /* others= */ null, kind, /* entry= */ null, /* now= */ 0);
@@ -97,6 +100,7 @@ final class HeapHolds<K, V> {
     if (claims == null
         || hold.kind.isLoad()
         || write.watch() != null
+        || write.tags() != null
         || !(write.value() instanceof Kept<V> value)) {
       return null;
     }
@@ -116,7 +120,9 @@ final class HeapHolds<K, V> {
             cancelled,
             (mutations, node, now) -> {
               try {
-                if (!hold.isCancelled() && node.hold() == hold) {
+                if (!hold.isCancelled()
+                    && node.hold() == hold
+                    && !missedTagRemoval(hold, node, write)) {
                   return mutations.write(
                       node, write, isLoad, hold.entry(), hold.isOverdue(), now, sink);
                 } else if (!isLoad) {
@@ -128,8 +134,17 @@ final class HeapHolds<K, V> {
               }
             })
         .timed(write.expiry().isFinite())
+        .tagging(write.tags())
         .reportingTo(sink)
         .run();
+  }
+
+  /** A removal by tag cannot find the holds that it would cancel, so their commits look for it. */
+  private boolean missedTagRemoval(HeapHold<K, V> hold, Node<K, V> node, Write<V> write) {
+    boolean inDoubt = hold.kind.isLoad() || store.evictable;
+    return write.value() != null
+        && Intent.REMOVE.meet(hold.kind, /* own= */ false) == Intent.Verdict.CANCELS
+        && tagStamps.outdate(node, write.tags(), hold.latestTagStamp, inDoubt);
   }
 
   /** The beginning of a hold in its segment. Its result is whether the token held the lock. */

@@ -16,6 +16,7 @@ import dev.latchkey.store.StoreClaims;
 import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.StoreReads;
 import dev.latchkey.store.StoreRefreshes;
+import dev.latchkey.store.StoreTags;
 import dev.latchkey.store.StoreWrites;
 import java.util.Iterator;
 import java.util.LongSummaryStatistics;
@@ -44,8 +45,10 @@ final class HeapStore<K, V> implements Store<K, V> {
 
   final NodeTable<K, V> table = new NodeTable<>();
   final KeyWatches watches = new KeyWatches();
+  final TagStamps tagStamps = new TagStamps();
   final StoreObserver<K, V> observer;
   final boolean breaksLocks;
+  final boolean evictable;
   final CacheErrors errors;
   final Ticker ticker;
   final ValueCopier copier;
@@ -65,6 +68,7 @@ final class HeapStore<K, V> implements Store<K, V> {
   private final HeapReads<K, V> reads;
   private final HeapWrites<K, V> writes;
   private final HeapClaims<K, V> claims;
+  private final HeapTags<K, V> tags;
 
   HeapStore(
       String name,
@@ -86,6 +90,7 @@ final class HeapStore<K, V> implements Store<K, V> {
         settings.getExpireAfterWrite().isPresent() && settings.getExpireAfterAccess().isPresent();
     refreshAfter = settings.getRefreshAfterWrite().map(NANOSECONDS::convert).orElse(Expiry.NEVER);
     breaksLocks = settings.getLockedWrites() == LockedWrites.BREAK_LOCK;
+    evictable = settings.isEvictable();
     errors = new CacheErrors(name);
     ticker = new Ticker(settings.getClock());
     copier =
@@ -103,6 +108,7 @@ final class HeapStore<K, V> implements Store<K, V> {
     writes = new HeapWrites<>(this);
     claims = new HeapClaims<>(this, owners);
     refreshes = refreshAfter == Expiry.NEVER ? null : new HeapRefreshes<>(this);
+    tags = new HeapTags<>(this, writes);
   }
 
   @Override
@@ -118,6 +124,11 @@ final class HeapStore<K, V> implements Store<K, V> {
   @Override
   public StoreClaims<K, V> claims() {
     return claims;
+  }
+
+  @Override
+  public StoreTags<K, V> tags() {
+    return tags;
   }
 
   @Override
@@ -176,8 +187,11 @@ final class HeapStore<K, V> implements Store<K, V> {
   }
 
   /** Returns an empty, latched node with the store's own copy of the key. */
-  Node<K, V> newNode(K key, int hash, boolean timed) {
+  Node<K, V> newNode(K key, int hash, boolean timed, boolean tagged) {
     ValueCopier.Kept<K> kept = copier.keepKey(key);
+    if (tagged) {
+      return new TaggedNode<>(kept.object(), hash, kept.weight());
+    }
     return timed || refreshes != null
         ? timedNode(kept.object(), hash, kept.weight())
         : new Node<>(kept.object(), hash, kept.weight());
@@ -198,6 +212,7 @@ final class HeapStore<K, V> implements Store<K, V> {
       if (value != null) {
         sample.accept(
             Occupancy.BYTES_PER_ENTRY
+                + TaggedNode.tagWeightOf(node)
                 + copier.weigh(node.key, node.keyWeight())
                 + copier.weigh(value, node.valueWeight));
       }

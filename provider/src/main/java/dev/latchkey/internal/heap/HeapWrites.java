@@ -62,6 +62,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
                 ? null
                 : Outcome.unchanged(statusWithoutNode(write), /* found= */ false, null))
         .timed(write.expiry().isFinite())
+        .tagging(write.tags())
         .unlocking(write.token() != 0)
         .reportingTo(sink)
         .run();
@@ -128,7 +129,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   public RemovalPass<K, V> removeAll(boolean leaveEntries) {
     watches.changedAll();
     Iterator<Node<K, V>> nodes = store.nodes();
-    return sink -> nodes.hasNext() ? removeSome(nodes, leaveEntries, sink) : null;
+    return sink -> nodes.hasNext() ? removeSome(nodes, /* tag= */ null, leaveEntries, sink) : null;
   }
 
   /** Marks the log twice, because a reader that starts in between misses removals too. */
@@ -194,10 +195,20 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
         : mutations.write(node, write, isLoad, previous, node.deadline() <= now, now, sink);
   }
 
-  private RemovalPass.Batch<K> removeSome(
-      Iterator<Node<K, V>> nodes, boolean leaveEntries, ChangeSink<K, V> sink) {
+  /** Takes a step of a pass, which removes all the nodes or only those that still have the tag. */
+  RemovalPass.Batch<K> removeSome(
+      Iterator<Node<K, V>> nodes,
+      @Nullable String tag,
+      boolean leaveEntries,
+      ChangeSink<K, V> sink) {
     KeyCall.Decision<K, V, Removal> remove =
         (mutations, node, now) -> {
+          if (tag != null) {
+            if (!TaggedNode.hasTag(node, tag)) {
+              return Removal.NOTHING;
+            }
+            watches.changed(node.hash);
+          }
           boolean refused = refusal(node, now) != 0;
           if (node.isPresent(now) && (refused || leaveEntries)) {
             return Removal.LEFT_TO_CALLER;

@@ -1,6 +1,7 @@
 package dev.latchkey.internal.heap;
 
 import dev.latchkey.store.ChangeSink;
+import dev.latchkey.store.EntryTags;
 import dev.latchkey.store.WaitBudget;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
   private @Nullable Node<K, V> known;
   private @Nullable R withoutNode;
   private boolean timed;
+  private boolean tagged;
   private boolean unlocking;
 
   // What passes between an attempt and the code around the lock.
@@ -62,6 +64,15 @@ final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
     return this;
   }
 
+  /** Says which tags the decision may give the node. */
+  KeyCall<K, V, R> tagging(@Nullable EntryTags tags) {
+    if (TaggedNode.isNeededFor(tags)) {
+      tagged = true;
+      store.tagStamps.expectTags();
+    }
+    return this;
+  }
+
   /** Says whether the call ends a lock, and so must go on despite an interrupt. */
   KeyCall<K, V, R> unlocking(boolean endsLock) {
     unlocking = endsLock;
@@ -92,7 +103,7 @@ final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
         if (withoutNode != null) {
           return withoutNode;
         }
-        fresh = store.newNode(key, hash, timed); // Copying a key can run the user's code.
+        fresh = store.newNode(key, hash, timed, tagged); // Copying a key can run the user's code.
       }
       R result;
       try {
@@ -125,6 +136,8 @@ final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
       node = fresh;
       fresh = null;
       segment.shard.add(node);
+    } else if (tagged) {
+      node = segment.withRoomForTags(node);
     }
     R result;
     try {

@@ -2,6 +2,7 @@ package dev.latchkey.internal.heap;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.internal.heap.SegmentTags.Link;
 import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.locking.Change;
 import dev.latchkey.store.ChangeSink;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * caller to decide.
  */
 final class NodeMutations<K, V> {
+  final SegmentTags<K, V> tags;
+
   private final VersionCounter versions = new VersionCounter();
 
   private final Ticker ticker;
@@ -32,6 +35,7 @@ final class NodeMutations<K, V> {
   private final Occupancy<K, V> occupancy;
   private final HeapChanges<K, V> changes;
   private final KeyWatches watches;
+  private final TagStamps tagStamps;
   private final StoreObserver<K, V> observer;
   private final long refreshAfter;
   private long locksHeld;
@@ -44,6 +48,8 @@ final class NodeMutations<K, V> {
     this.occupancy = occupancy;
     this.changes = store.changes;
     this.watches = store.watches;
+    this.tagStamps = store.tagStamps;
+    this.tags = new SegmentTags<>(occupancy);
     this.observer = store.observer;
   }
 
@@ -54,6 +60,9 @@ final class NodeMutations<K, V> {
     }
     if (node instanceof TimedNode<K, V> timed) {
       timers.adopt(timed, timed.deadline);
+    }
+    if (node instanceof TaggedNode<K, V> tagged) {
+      tags.adopt(tagged);
     }
     NodeClaims<K, V> claims = node.claims;
     if (claims != null) {
@@ -134,7 +143,10 @@ final class NodeMutations<K, V> {
       long now,
       ChangeSink<K, V> sink) {
     Watch watch = write.watch();
-    boolean outdated = watch != null && watches.hasChanged(node.hash, watch);
+    boolean outdated =
+        watch != null
+            && (watches.hasChanged(node.hash, watch)
+                || tagStamps.outdate(node, write.tags(), watch));
     if (!isLoad) {
       watches.changed(node.hash);
     } else if (!outdated) {
@@ -174,7 +186,7 @@ final class NodeMutations<K, V> {
       return Outcome.done(
           /* found= */ true, previous, remove(node, Change.Type.REMOVED, sink), Expiry.NEVER);
     }
-    store(node, value, lifetime, write.expiry(), now, sink);
+    store(node, value, lifetime, write, now, sink);
     return Outcome.done(found, previous, node.version(), node.deadline());
   }
 
@@ -182,15 +194,23 @@ final class NodeMutations<K, V> {
       Node<K, V> node,
       Kept<V> value,
       long lifetime,
-      Expiry expiry,
+      Write<V> write,
       long now,
       ChangeSink<K, V> sink) {
+    Expiry expiry = write.expiry();
+    TaggedNode<K, V> tagged = node instanceof TaggedNode<K, V> t ? t : null;
+    Link[] oldLinks = TaggedNode.linksOf(node);
+    Link[] links = tagged == null ? oldLinks : SegmentTags.after(tagged, write.tags());
     V old = node.value;
     int oldWeight = node.valueWeight;
     long before = node.deadline();
     long deadline = lifetime == Expiry.KEEP ? before : Expiry.deadline(now, lifetime);
     node.setVersion(nextVersion(node));
     node.set(value.object(), deadline, Expiry.deadline(now, expiry.ceiling()));
+    // No call comes in between, so that no error can part a value from its tags.
+    if (tagged != null) {
+      tagged.links = links;
+    }
     RefreshingNode.restart(node, now, refreshAfter);
     if (lifetime != Expiry.KEEP) {
       node.mark(Node.FIXED_LIFETIME, expiry.fixed());
@@ -202,6 +222,9 @@ final class NodeMutations<K, V> {
     } else {
       occupancy.reweigh(node, value.weight());
       node.markUsed();
+    }
+    if (tagged != null) {
+      tags.changed(tagged, oldLinks);
     }
     if (changes.hasAudience) {
       Change.Type type = old == null ? Change.Type.CREATED : Change.Type.UPDATED;
@@ -249,6 +272,11 @@ final class NodeMutations<K, V> {
 
   private void discard(Node<K, V> node) {
     node.set(null, Expiry.NEVER, Expiry.NEVER);
+    if (node instanceof TaggedNode<K, V> tagged) {
+      Link[] links = tagged.links;
+      tagged.links = TaggedNode.NO_TAGS;
+      tags.changed(tagged, links);
+    }
     occupancy.remove(node);
     if (node instanceof TimedNode<K, V> timed) {
       timers.cancel(timed);

@@ -43,7 +43,10 @@ final class Occupancy<K, V> {
   }
 
   static long bytes(Node<?, ?> node) {
-    return (long) BYTES_PER_ENTRY + node.keyWeight() + node.valueWeight;
+    return (long) BYTES_PER_ENTRY
+        + node.keyWeight()
+        + node.valueWeight
+        + TaggedNode.tagWeightOf(node);
   }
 
   /** A slightly smaller value keeps the old weight, so that most updates need not count it. */
@@ -96,6 +99,11 @@ final class Occupancy<K, V> {
       count(0, (long) valueWeight - node.valueWeight);
       node.valueWeight = valueWeight;
     }
+  }
+
+  void reweighTags(TaggedNode<K, V> node, int tagWeight) {
+    count(0, (long) tagWeight - node.tagWeight);
+    node.tagWeight = tagWeight;
   }
 
   void remove(Node<K, V> node) {

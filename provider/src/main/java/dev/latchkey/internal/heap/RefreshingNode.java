@@ -5,7 +5,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
 /** The node of a cache with {@code refresh-after-write}. */
-final class RefreshingNode<K, V> extends CappedNode<K, V> {
+sealed class RefreshingNode<K, V> extends CappedNode<K, V> permits TaggedNode {
   private static final int MOST_TRIES = 15;
   private static final VarHandle NEXT_RELOAD;
 
@@ -26,6 +26,16 @@ final class RefreshingNode<K, V> extends CappedNode<K, V> {
 
   RefreshingNode(K key, int hash, int keyWeight) {
     super(key, hash, keyWeight);
+  }
+
+  /** A reload that has begun can only postpone the old node's next one, so this one's is due. */
+  @Override
+  final void succeed(Node<K, V> old) {
+    super.succeed(old);
+    if (old instanceof RefreshingNode<K, V> refreshing) {
+      long word = refreshing.nextReload;
+      nextReload = triesIn(word) == 0 ? word : triesIn(word);
+    }
   }
 
   /** Returns the word for a reload that may begin {@code span} after {@code now}. */

@@ -83,6 +83,13 @@ final class Segment<K, V> {
     return removed ? null : latch(node.key, node.hash, timed);
   }
 
+  /** Returns the latched node, or a latched successor that can have tags. */
+  Node<K, V> withRoomForTags(Node<K, V> node) {
+    return node instanceof TaggedNode
+        ? node
+        : replace(node, new TaggedNode<>(node.key, node.hash, node.keyWeight()));
+  }
+
   /** Unlatches a node. It is unpinned if nothing claims it, and then dies if it is empty. */
   void release(Node<K, V> node) {
     NodeClaims<K, V> claims = node.claims;
@@ -118,7 +125,9 @@ final class Segment<K, V> {
     if (node.claims != null) {
       node.claims.undisturbed = false;
     }
-    return timed && !(node instanceof TimedNode) ? withDeadline(node) : node;
+    return timed && !(node instanceof TimedNode)
+        ? replace(node, store.timedNode(node.key, node.hash, node.keyWeight()))
+        : node;
   }
 
   private void remove(Node<K, V> node) {
@@ -143,8 +152,7 @@ final class Segment<K, V> {
   }
 
   /** The old node keeps its value, for a reader that found it just before. */
-  private Node<K, V> withDeadline(Node<K, V> node) {
-    TimedNode<K, V> timed = store.timedNode(node.key, node.hash, node.keyWeight());
+  private Node<K, V> replace(Node<K, V> node, TimedNode<K, V> timed) {
     timed.succeed(node);
     try {
       shard.replace(node, timed);
@@ -153,6 +161,10 @@ final class Segment<K, V> {
       throw keyThrew;
     }
     occupancy.replace(node, timed);
+    if (node instanceof TimedNode<K, V> old) {
+      timers.cancel(old);
+      timers.adopt(timed, timed.deadline);
+    }
     node.kill();
     return timed;
   }

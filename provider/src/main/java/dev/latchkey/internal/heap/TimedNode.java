@@ -17,12 +17,12 @@ sealed class TimedNode<K, V> extends Node<K, V> implements Timer permits CappedN
   }
 
   /** Makes this new node the successor of a latched one. */
-  final void succeed(Node<K, V> plain) {
-    value = plain.value;
-    valueWeight = plain.valueWeight;
-    claims = plain.claims;
-    marks = plain.marks;
-    setVersion(plain.version());
+  void succeed(Node<K, V> old) {
+    set(old.value, old.deadline(), CappedNode.ceilingOf(old));
+    valueWeight = old.valueWeight;
+    claims = old.claims;
+    marks = old.marks;
+    setVersion(old.version());
   }
 
   @Override

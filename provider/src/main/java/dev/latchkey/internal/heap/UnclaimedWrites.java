@@ -34,7 +34,7 @@ final class UnclaimedWrites<K, V> {
     if (changes.hasAudience || expiry.onCreate() == 0) {
       return false;
     }
-    Node<K, V> node = store.newNode(key, hash, expiry.isFinite());
+    Node<K, V> node = store.newNode(key, hash, expiry.isFinite(), /* tagged= */ false);
     if (expiry.isFinite()) {
       store.sweeper.start();
     }

@@ -30,10 +30,11 @@ final class ManagerStores implements AutoCloseable {
   private static final String OR_LOCAL = " Or keep the cache in this JVM, with store = heap.";
 
   final List<String> sharedTypes;
+  final Backend backend;
 
   private final StoreProvider provider;
   private final BackendContext context;
-  private final Backend backend;
+
   private final Optional<MBeanRegistration<?>> statusEntry;
 
   @GuardedBy("this")

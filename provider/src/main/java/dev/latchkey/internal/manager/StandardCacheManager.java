@@ -11,6 +11,7 @@ import dev.latchkey.ObservableCacheManager;
 import dev.latchkey.internal.cache.CacheRuntime;
 import dev.latchkey.internal.cache.FrameworkSupport;
 import dev.latchkey.internal.cache.LatchkeyCache;
+import dev.latchkey.internal.cache.NamespaceTags;
 import dev.latchkey.internal.concurrent.ManagerThreads;
 import dev.latchkey.internal.config.Settings;
 import dev.latchkey.store.Backend;
@@ -63,6 +64,7 @@ public class StandardCacheManager implements ObservableCacheManager {
 
   private final ManagerThreads threads;
   private final ManagerStores stores;
+  private final NamespaceTags tags;
   private final AtomicLong lookUps = new AtomicLong();
   private volatile boolean closed;
 
@@ -88,6 +90,7 @@ public class StandardCacheManager implements ObservableCacheManager {
       threads.close();
       throw e;
     }
+    tags = new NamespaceTags(this, caches.values(), stores.backend, threads);
   }
 
   @Override
@@ -117,6 +120,7 @@ public class StandardCacheManager implements ObservableCacheManager {
                 () -> forgetClosed(name))
             .start(plain -> decorate(plain, backend.isShared()));
     caches.put(name, cache);
+    tags.opened(cache);
     observers.forEach(observer -> observer.accept(cache));
     return cache;
   }
@@ -203,7 +207,8 @@ public class StandardCacheManager implements ObservableCacheManager {
       closed = true;
       notifyAll();
     }
-    try (threads) {
+    try (threads;
+        tags) {
       caches.forEach((name, cache) -> closeOrLog("Cache '" + name + "'", cache::close));
       closeOrLog("A cache manager's store", stores::close);
     } finally {
@@ -238,7 +243,9 @@ public class StandardCacheManager implements ObservableCacheManager {
 
   @Override
   public <T> T unwrap(Class<T> type) {
-    if (!type.isInstance(this)) {
+    if (type == NamespaceTags.class) {
+      return type.cast(tags);
+    } else if (!type.isInstance(this)) {
       throw new IllegalArgumentException("A cache manager does not unwrap to " + type.getName());
     }
     return type.cast(this);

@@ -6,6 +6,7 @@ import dev.latchkey.store.StoreChanges;
 import dev.latchkey.store.StoreClaims;
 import dev.latchkey.store.StoreReads;
 import dev.latchkey.store.StoreRefreshes;
+import dev.latchkey.store.StoreTags;
 import dev.latchkey.store.StoreWrites;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -31,6 +32,11 @@ record NearStore<K, V>(
   @Override
   public StoreClaims<K, V> claims() {
     return shared.claims();
+  }
+
+  @Override
+  public StoreTags<K, V> tags() {
+    return shared.tags();
   }
 
   @Override

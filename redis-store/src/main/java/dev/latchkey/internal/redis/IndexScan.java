@@ -63,7 +63,7 @@ final class IndexScan<K, V> implements Scan<K, V> {
         justFetched = true;
       } else if (justFetched || isFresh(found)) {
         try {
-          decodeInto(batch, found);
+          decodeInto(batch, found, scripts);
         } catch (CacheException unreadable) {
           // The pass stays at this entry, so that going on after the failure cannot skip it.
           fetchAgainFrom(found);
@@ -79,7 +79,8 @@ final class IndexScan<K, V> implements Scan<K, V> {
   }
 
   /** Passes over an entry that cannot be decoded, or throws if it is not evictable. */
-  private void decodeInto(List<Map.Entry<K, StoredEntry<V>>> batch, Indexed<V> found) {
+  static <K, V> void decodeInto(
+      List<Map.Entry<K, StoredEntry<V>>> batch, Indexed<V> found, CacheScripts<K, V> scripts) {
     if (found.locked() || !scripts.evictable) {
       K key = scripts.encoding.decodeOrThrow(found.key());
       scripts.encoding.ensureReadable(found.entry());

@@ -44,6 +44,13 @@ final class Partitioning {
     return escape(namespace) + ":caches";
   }
 
+  /**
+   * Returns the keys of the list of a namespace's caches that have tags. No cache has their prefix.
+   */
+  static PartitionKeys taggedCaches(String namespace) {
+    return new PartitionKeys(0, escape(namespace) + ":{tags}:");
+  }
+
   /** Escapes the characters that have a meaning in a hash tag, a pattern or a key's name. */
   private static String escape(String text) {
     if (!UTF_8.newEncoder().canEncode(text)) {

@@ -18,12 +18,15 @@ import dev.latchkey.internal.redis.script.Keyspace;
 import dev.latchkey.internal.redis.script.MaxmemoryPolicies;
 import dev.latchkey.internal.redis.script.NearNotices;
 import dev.latchkey.internal.redis.script.Notices;
+import dev.latchkey.internal.redis.script.TaggedCaches;
 import dev.latchkey.store.Backend;
 import dev.latchkey.store.BackendContext;
 import dev.latchkey.store.LockOwners;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreObserver;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** What one manager's caches share: the connections, and the threads that look after them. */
 final class RedisBackend implements Backend {
@@ -31,6 +34,7 @@ final class RedisBackend implements Backend {
   final LockRenewer lockRenewer;
   final LockOwners owners;
   final NamespaceMemory memory;
+  final TaggedCaches taggedCaches;
   final NodeTasks tasks;
   final Notices notices;
   final NearNotices nearNotices;
@@ -68,6 +72,9 @@ final class RedisBackend implements Backend {
         new PeriodicTasks(
             "Looking after Redis's memory", MILLISECONDS.toNanos(400), context.threads());
     memory = new NamespaceMemory(client, names, this::keyspace, memoryChecks);
+    var list = List.of(Partitioning.taggedCaches(options.namespace()));
+    taggedCaches =
+        new TaggedCaches(new Keyspace("*", list, client, policies, backlog), this::keyspace, tasks);
   }
 
   @Override
@@ -93,9 +100,15 @@ final class RedisBackend implements Backend {
   }
 
   @Override
+  public Set<String> removeByTag(String tag, Set<String> open) {
+    return taggedCaches.remove(tag, open);
+  }
+
+  @Override
   public void destroy(String cacheName) {
     keyspace(cacheName).destroy();
     memory.destroyed(cacheName);
+    taggedCaches.destroyed(cacheName);
   }
 
   @Override
@@ -106,6 +119,7 @@ final class RedisBackend implements Backend {
     renewer.close();
     lockRenewer.close();
     client.settle();
+    taggedCaches.close();
     backlog.close();
     client.close();
   }

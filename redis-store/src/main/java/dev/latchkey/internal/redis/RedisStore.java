@@ -21,6 +21,7 @@ import dev.latchkey.store.StoreClaims;
 import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.StoreReads;
 import dev.latchkey.store.StoreRefreshes;
+import dev.latchkey.store.StoreTags;
 import dev.latchkey.store.StoreWrites;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -41,6 +42,7 @@ final class RedisStore<K, V> implements Store<K, V> {
   private final RedisClaims<K, V> claims;
   private final RedisChanges<K, V> changes;
   private final @Nullable RedisRefreshes<K, V> refreshes;
+  private final RedisTags<K, V> tags;
   private final Sweeps sweeps;
   private final Attachment attachment;
   private final NearNotices nearNotices;
@@ -59,7 +61,8 @@ final class RedisStore<K, V> implements Store<K, V> {
     changes =
         new RedisChanges<>(
             keyspace, encoding, observer, backend.notices, settings.getFeedRetention());
-    scripts = new CacheScripts<>(keyspace, encoding, changes, observer, memory, settings);
+    var listing = backend.taggedCaches.opening(keyspace);
+    scripts = new CacheScripts<>(keyspace, encoding, changes, observer, memory, listing, settings);
     var waits = new RedisWaits<>(scripts, backend.renewer, settings.getBusyTimeout());
     var locks = new RedisLocks<>(scripts, waits, backend.lockRenewer, backend.owners, observer);
     var unreadable = new UnreadableEntries<>(scripts);
@@ -77,6 +80,7 @@ final class RedisStore<K, V> implements Store<K, V> {
     keyspace.afterEachNearWait(observer::waitedForNearCaches);
     nearNotices = backend.nearNotices;
     nearNotices.add(keyspace);
+    tags = new RedisTags<>(scripts, writes, waits);
     sweeps = new Sweeps(scripts, observer, backend.notices);
     attachment =
         new Attachment(
@@ -113,6 +117,11 @@ final class RedisStore<K, V> implements Store<K, V> {
   @Override
   public StoreClaims<K, V> claims() {
     return claims;
+  }
+
+  @Override
+  public StoreTags<K, V> tags() {
+    return tags;
   }
 
   @Override

@@ -104,6 +104,29 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
     scripts.keyspace.wakeups().wakeAll();
   }
 
+  /** Ends a step of a pass: decodes the keys that its script has left, and deletes the others. */
+  RemovalPass.Batch<K> batchOf(
+      int removed, List<EncodedKey> encodedLeft, FailureCollector failures, ChangeSink<K, V> sink) {
+    List<K> left = new ArrayList<>();
+    List<EncodedKey> undecodable = new ArrayList<>();
+    for (EncodedKey encoded : encodedLeft) {
+      K key = scripts.encoding.decode(encoded);
+      if (key == null) {
+        undecodable.add(encoded);
+      } else {
+        left.add(key);
+      }
+    }
+    // One of these that stays busy fails the pass at its end, so that the other keys still go.
+    List<Outcome<V>> outcomes = new ArrayList<>();
+    List<Write<V>> deletes = Collections.nCopies(undecodable.size(), Write.delete());
+    failures.attempt(() -> outcomes.addAll(writeAllEncoded(undecodable, deletes, sink)));
+    return new RemovalPass.Batch<>(
+        removed + (int) outcomes.stream().filter(Outcome::isDone).count(),
+        left,
+        outcomes.stream().mapToLong(Outcome::remainingLease).max().orElse(0));
+  }
+
   private Outcome<V> writeEncoded(EncodedKey key, Write<V> write, ChangeSink<K, V> sink) {
     long checked = unreadable.wasDecoded(key, write.version()) ? write.version() : 0;
     boolean narrowed = false;
@@ -262,24 +285,7 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
       if (cursor.isEmpty()) {
         partitions.remove();
       }
-      List<K> left = new ArrayList<>();
-      List<EncodedKey> undecodable = new ArrayList<>();
-      for (EncodedKey encoded : page.left()) {
-        K key = scripts.encoding.decode(encoded);
-        if (key == null) {
-          undecodable.add(encoded);
-        } else {
-          left.add(key);
-        }
-      }
-      // One of these that stays busy fails the pass at its end, so that the other keys still go.
-      List<Outcome<V>> outcomes = new ArrayList<>();
-      List<Write<V>> deletes = Collections.nCopies(undecodable.size(), Write.delete());
-      failures.attempt(() -> outcomes.addAll(writeAllEncoded(undecodable, deletes, sink)));
-      return new Batch<>(
-          page.removed() + (int) outcomes.stream().filter(Outcome::isDone).count(),
-          left,
-          outcomes.stream().mapToLong(Outcome::remainingLease).max().orElse(0));
+      return batchOf(page.removed(), page.left(), failures, sink);
     }
   }
 }

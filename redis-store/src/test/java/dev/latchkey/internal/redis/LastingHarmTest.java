@@ -244,7 +244,13 @@ class LastingHarmTest extends Managers {
   private CacheScripts<String, String> scripts(
       Keyspace keyspace, RedisChanges<String, String> changes) {
     return new CacheScripts<>(
-        keyspace, encoding(keyspace), changes, observer, mock(), new LatchkeyConfiguration<>());
+        keyspace,
+        encoding(keyspace),
+        changes,
+        observer,
+        mock(),
+        mock(),
+        new LatchkeyConfiguration<>());
   }
 
   private RedisChanges<String, String> changes(Keyspace keyspace) {

@@ -3,12 +3,14 @@ package dev.latchkey.internal.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.internal.cache.NamespaceTags;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.redis.testing.RedisCluster;
 import dev.latchkey.redis.testing.RedisServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -94,6 +96,23 @@ class NearWritesTest extends NearCaches {
 
     assertThat(reader.get("k")).isNull();
     first.get();
+  }
+
+  @Test
+  void aRemovalByTagWaitsAlsoIfItFindsNothingOrItsManagerDoesNotHaveTheCacheOpen()
+      throws Exception {
+    NamespaceTags stranger = manager(plain).unwrap(NamespaceTags.class);
+    for (Runnable removal :
+        List.<Runnable>of(
+            () -> writer.removeByTag("a"), () -> stranger.evict(Set.of("a"), true, null))) {
+      writer.withTags("a").put("k", "old");
+      Future<?> first = beginStalledWrite("k", removal);
+
+      assertWaitsFor(proxy, removal);
+
+      assertThat(reader.get("k")).isNull();
+      first.get();
+    }
   }
 
   @Test

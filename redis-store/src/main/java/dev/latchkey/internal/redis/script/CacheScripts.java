@@ -90,7 +90,7 @@ public final class CacheScripts<K, V> {
 
   final ScriptRunner<K, V> runner;
   private final WriteSender<K, V> sender;
-  private final long breaksLocks;
+  final long breaksLocks;
 
   /** Sends nothing yet. */
   public CacheScripts(
@@ -99,6 +99,7 @@ public final class CacheScripts<K, V> {
       OwnChanges.Source<K, V> listeners,
       StoreObserver<K, V> observer,
       Room room,
+      TagListing listing,
       LatchkeyConfiguration<K, V> settings) {
     this.keyspace = keyspace;
     this.encoding = encoding;
@@ -108,7 +109,8 @@ public final class CacheScripts<K, V> {
     this.keyClasses = new KeyClassRegistry(keyspace, runner, evictable);
     this.invalidations = new PendingInvalidations(keyspace, keyClasses, evictable);
     this.failover = new FailoverGuard(keyspace, invalidations, evictable);
-    this.sender = new WriteSender<>(keyspace, encoding, keyClasses, runner, room, settings);
+    this.sender =
+        new WriteSender<>(keyspace, encoding, keyClasses, runner, room, listing, settings);
     this.breaksLocks = flag(settings.getLockedWrites() == LockedWrites.BREAK_LOCK);
   }
 
@@ -250,20 +252,7 @@ public final class CacheScripts<K, V> {
   /** Reads a batch of the entries from a place on. That and {@code end} are 0 at first. */
   public IndexPage<V> scan(PartitionKeys partition, long from, long end) {
     ReplyReader reply = send(LuaScript.SCAN, partition, Keyspace.NO_KEY, from, end).await();
-    return new IndexPage<>(
-        reply.number(),
-        reply.number(),
-        reply.nanos(),
-        reply.list().stream()
-            .map(ReplyReader::new)
-            .map(
-                item ->
-                    new Indexed<>(
-                        item.number(),
-                        encoding.storedKey(item.bytes()),
-                        encoding.entry(item),
-                        item.number() != 0))
-            .toList());
+    return new IndexPage<>(reply.number(), reply.number(), reply.nanos(), indexed(reply.list()));
   }
 
   /** Removes a batch of entries. The cursor is empty at first. */
@@ -296,6 +285,19 @@ public final class CacheScripts<K, V> {
   public PendingReply<Long> sweep(PartitionKeys partition) {
     return send(LuaScript.SWEEP, partition, Keyspace.NO_KEY, sender.limit(partition))
         .map(ReplyReader::nanos);
+  }
+
+  List<Indexed<V>> indexed(List<?> entries) {
+    return entries.stream()
+        .map(ReplyReader::new)
+        .map(
+            item ->
+                new Indexed<>(
+                    item.number(),
+                    encoding.storedKey(item.bytes()),
+                    encoding.entry(item),
+                    item.number() != 0))
+        .toList();
   }
 
   private PendingReply<Optional<StoredEntry<V>>> read(

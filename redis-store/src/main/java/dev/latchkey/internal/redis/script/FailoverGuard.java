@@ -9,6 +9,14 @@ import dev.latchkey.store.Write;
  * replicas. Any other write is acknowledged at once, and its entry is dropped if it may be lost.
  */
 public final class FailoverGuard {
+  private record OwingTag(Keyspace keyspace, PartitionKeys partition, String tag)
+      implements Runnable {
+    @Override
+    public void run() {
+      keyspace.backlog.addTag(keyspace, partition, tag);
+    }
+  }
+
   private final Keyspace keyspace;
   private final PendingInvalidations invalidations;
   private final boolean evictable;
@@ -52,7 +60,7 @@ public final class FailoverGuard {
           reply.receipt().awaitReplicas();
         } else {
           dropIfLost(key, reply);
-          awaitReplicasIfKeptNear(key.partition, reply.receipt());
+          awaitReplicasIfKeptNear(keyspace, key.partition, reply.receipt());
         }
       }
       default -> {}
@@ -63,14 +71,29 @@ public final class FailoverGuard {
   public void afterBulkChange(PartitionKeys partition, Receipt receipt) {
     if (evictable) {
       receipt.ifLost(InvalidationBacklog.addingAll(keyspace, partition));
-      awaitReplicasIfKeptNear(partition, receipt);
+      awaitReplicasIfKeptNear(keyspace, partition, receipt);
+    } else {
+      receipt.awaitReplicas();
+    }
+  }
+
+  /** Follows up on a step of a removal by tag, also in a cache that is not open here. */
+  static void afterTagRemoval(
+      Keyspace keyspace, PartitionKeys partition, String tag, boolean evictable, Receipt receipt) {
+    if (evictable) {
+      receipt.ifLost(
+          tag.length(),
+          new OwingTag(keyspace, partition, tag),
+          new OwingTag(keyspace, partition, TagWalks.ANY_TAG));
+      awaitReplicasIfKeptNear(keyspace, partition, receipt);
     } else {
       receipt.awaitReplicas();
     }
   }
 
   /** A near cache promises that no JVM reads the older value, not even from a promoted replica. */
-  private void awaitReplicasIfKeptNear(PartitionKeys partition, Receipt receipt) {
+  private static void awaitReplicasIfKeptNear(
+      Keyspace keyspace, PartitionKeys partition, Receipt receipt) {
     if (keyspace.nearGate(partition).isInUse()) {
       receipt.awaitReplicas();
     }

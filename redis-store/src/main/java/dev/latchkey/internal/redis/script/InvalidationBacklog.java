@@ -88,6 +88,13 @@ public final class InvalidationBacklog implements AutoCloseable {
     backlog.job.runWithin(0);
   }
 
+  /** Owes the removal of a tag, or with {@link TagWalks#ANY_TAG} that of every tag. */
+  synchronized void addTag(Keyspace keyspace, PartitionKeys partition, String tag) {
+    PartitionBacklog backlog = backlogOf(keyspace, partition);
+    backlog.addTag(tag);
+    backlog.job.runWithin(0);
+  }
+
   /** Returns an action that calls {@link #addAll}, and equals any other for that partition. */
   static Runnable addingAll(Keyspace keyspace, PartitionKeys partition) {
     return new AddingAll(keyspace, partition);

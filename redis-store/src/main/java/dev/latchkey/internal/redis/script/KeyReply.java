@@ -49,7 +49,9 @@ public record KeyReply<V>(
     /** Nothing was done, since it matters whether the caller can decode the entry found. */
     UNCHECKED,
     /** Nothing was done, since the classes in the key have to be registered first. */
-    UNREGISTERED
+    UNREGISTERED,
+    /** Nothing was done, since the cache has to join the {@link TaggedCaches} first. */
+    UNLISTED
   }
 
   private static final List<Status> STATUSES = List.of(Status.values());

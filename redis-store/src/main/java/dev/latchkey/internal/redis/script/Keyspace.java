@@ -232,7 +232,7 @@ public final class Keyspace {
    * on a server that may have evicted the index.
    */
   public void repairIndex(PartitionKeys partition) {
-    if (!policies.mayEvictAnyKey(subject, partition)) {
+    if (!mayLoseAnyKey(partition)) {
       return;
     }
     String pattern = Resp.text(partition.prefix) + "[bde]:*";
@@ -275,6 +275,10 @@ public final class Keyspace {
     if (closed) {
       throw errors.closed();
     }
+  }
+
+  boolean mayLoseAnyKey(PartitionKeys partition) {
+    return policies.mayEvictAnyKey(subject, partition);
   }
 
   /** Sends a command that reads an entry, and {@code TIME} right behind it. */

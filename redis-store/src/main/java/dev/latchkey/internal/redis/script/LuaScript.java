@@ -49,12 +49,14 @@ final class LuaScript {
           "index",
           "key-classes",
           "stamps",
+          "tags",
           "entries",
           "waiters",
           "claims",
           "eviction",
           "writes",
-          "walks");
+          "walks",
+          "tag-walks");
   private static final List<String> STATE = upTo("changes");
   private static final List<String> SESSIONS =
       Stream.concat(STATE.stream(), Stream.of("sessions")).toList();
@@ -99,7 +101,7 @@ final class LuaScript {
   static final LuaScript INVALIDATE_ALL = new LuaScript("invalidate-all", ALL, Effect.REPEATABLE);
   static final LuaScript SHED = new LuaScript("shed", ALL, Effect.REPEATABLE);
   static final LuaScript DESTROY = new LuaScript("destroy", STATE, Effect.REPEATABLE);
-  static final LuaScript INDEX = new LuaScript("index", upTo("index"), Effect.REPEATABLE);
+  static final LuaScript INDEX = new LuaScript("index", ALL, Effect.REPEATABLE);
   static final LuaScript COUNT = new LuaScript("count", STATE, Effect.READS);
   static final LuaScript RECORD = new LuaScript("record", STATE, Effect.REPEATABLE);
   static final LuaScript CHANGES = new LuaScript("changes", STATE, Effect.READS);
@@ -116,6 +118,14 @@ final class LuaScript {
   static final LuaScript CONFIRM_CLASS = new LuaScript("confirm-class", CLASSES, Effect.REPEATABLE);
   static final LuaScript DROP_CLASS = new LuaScript("drop-class", ALL, Effect.REPEATABLE);
   static final LuaScript FORGET_CLASS = new LuaScript("forget-class", CLASSES, Effect.REPEATABLE);
+
+  static final LuaScript READ_TAGS = new LuaScript("read-tags", KEYS, Effect.READS);
+  static final LuaScript FIND_TAGGED = new LuaScript("find-tagged", ALL, Effect.READS);
+  static final LuaScript REMOVE_TAG = new LuaScript("remove-tag", ALL, Effect.ONCE);
+  static final LuaScript INVALIDATE_TAG = new LuaScript("remove-tag", ALL, Effect.REPEATABLE);
+  static final LuaScript MEND_TAGS = new LuaScript("mend-tags", STATE, Effect.REPEATABLE);
+  static final LuaScript ALLOW_TAGS = new LuaScript("allow-tags", upTo("tags"), Effect.REPEATABLE);
+  static final LuaScript TAGGED_CACHES = new LuaScript("tagged-caches", STATE, Effect.REPEATABLE);
 
   final String source;
   final boolean repeatable;
@@ -265,6 +275,10 @@ final class LuaScript {
         .forEach(each -> constants.put("OPENER_" + each, each.ordinal()));
     Stream.of(CacheScripts.Report.values())
         .forEach(each -> constants.put("REPORT_" + each, each.ordinal()));
+    Stream.of(TagWalks.Remover.values())
+        .forEach(each -> constants.put("REMOVER_" + each, each.ordinal()));
+    Stream.of(TaggedCaches.Step.values())
+        .forEach(each -> constants.put("LISTING_" + each, each.ordinal()));
     constants.put("VERDICTS", verdicts());
     constants.put("HOLD_KINDS", Hold.Kind.values().length);
     RecordedChange.KINDS.forEach((code, type) -> constants.put(type.name(), (int) code));
@@ -281,9 +295,11 @@ final class LuaScript {
     constants.put("FLAG_CEILING", StoredFormat.FLAG_CEILING);
     constants.put("FLAG_FIXED", StoredFormat.FLAG_FIXED);
     constants.put("FLAG_LOADED", StoredFormat.FLAG_LOADED);
+    constants.put("FLAG_TAGGED", StoredFormat.FLAG_TAGGED);
     constants.put("KNOWN_FLAGS", StoredFormat.KNOWN_FLAGS);
     constants.put("STAMP_LIFETIME", StoredFormat.STAMP_LIFETIME_MICROS);
     constants.put("MOST_STAMPS", StoredFormat.MOST_STAMPS);
+    constants.put("MOST_TAG_STAMPS", StoredFormat.MOST_TAG_STAMPS);
     constants.put("FINGERPRINT_LEASE", StoredFormat.FINGERPRINT_LEASE_MICROS);
     Stream.of(Notices.Kind.values())
         .forEach(kind -> constants.put("NOTICE_" + kind, "' " + kind.code + " '"));

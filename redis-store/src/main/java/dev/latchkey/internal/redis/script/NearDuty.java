@@ -34,7 +34,7 @@ enum NearDuty {
         LuaScript.TOUCH,
         LuaScript.UNLOCK);
     DROP_KEYS_HERE.isFor(LuaScript.LOCK, LuaScript.HOLD);
-    DROP_ALL_HERE.isFor(LuaScript.CHANGES, LuaScript.SCAN);
+    DROP_ALL_HERE.isFor(LuaScript.CHANGES, LuaScript.SCAN, LuaScript.FIND_TAGGED);
     NONE.isFor(
         LuaScript.RENEW,
         LuaScript.KEEP_HOLD,
@@ -54,6 +54,11 @@ enum NearDuty {
     NONE.isFor(
         LuaScript.NEAR_SESSION, LuaScript.NEAR_LEAVE, LuaScript.NEAR_SETTLE, LuaScript.NEAR_EXTEND);
     NONE.isFor(LuaScript.WITHDRAW, LuaScript.REFRESH);
+    NONE.isFor(
+        LuaScript.INVALIDATE_TAG,
+        LuaScript.MEND_TAGS,
+        LuaScript.ALLOW_TAGS,
+        LuaScript.TAGGED_CACHES);
   }
 
   static NearDuty of(LuaScript script) {

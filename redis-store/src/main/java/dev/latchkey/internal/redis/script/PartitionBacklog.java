@@ -17,8 +17,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The invalidations that are owed to one partition: some keys, or a walk over all of them. Each is
- * owed until the server has confirmed it, and one that is added again meanwhile is applied again.
+ * The invalidations that are owed to one partition: some keys and tags, or a walk over all keys.
+ * Each is owed until the server has confirmed it, and one that is added again meanwhile is applied
+ * again.
  */
 final class PartitionBacklog {
   private static final int BYTES_PER_KEY = 160;
@@ -42,6 +43,7 @@ final class PartitionBacklog {
   final NodeTasks.Job job;
 
   private final Map<ByteBuffer, Invalidation> keys = new ConcurrentHashMap<>();
+  private final OwedTags<byte[]> tags = new OwedTags<>(TagWalks.START);
   private final AtomicReference<@Nullable Walk> walk = new AtomicReference<>();
 
   /** Without it, a second thread's copy of an invalidation could undo the first's next put. */
@@ -68,6 +70,10 @@ final class PartitionBacklog {
     return added;
   }
 
+  void addTag(String tag) {
+    tags.add(tag, TagWalks.START);
+  }
+
   /** Adds every key, and returns by how much {@link #bytes} has shrunk. */
   synchronized long addAll() {
     walk.set(new Walk(/* from= */ 0, /* to= */ 0));
@@ -86,7 +92,8 @@ final class PartitionBacklog {
   boolean owes(byte[] key) {
     // The keys come first, since addAll has set the walk before it clears them.
     return (key.length == 0 ? !keys.isEmpty() : keys.containsKey(ByteBuffer.wrap(key)))
-        || walk.get() != null;
+        || walk.get() != null
+        || !tags.isEmpty();
   }
 
   /**
@@ -101,6 +108,8 @@ final class PartitionBacklog {
       Walk step = walk.get();
       if (step != null) {
         walk.compareAndSet(step, take(step));
+      } else if (!tags.isEmpty()) {
+        applyTags();
       } else if (owes(first)) {
         applyKeys(first, ifContested);
       }
@@ -120,6 +129,22 @@ final class PartitionBacklog {
       ifContested.run();
     }
     batch.forEach(each -> keys.remove(ByteBuffer.wrap(each.key), each));
+  }
+
+  /** What is kept with each tag is the cursor of its walk. */
+  private void applyTags() {
+    List<OwedTags.Debt<byte[]>> batch = tags.some();
+    List<byte[]> cursors =
+        PendingReply.awaitAll(
+            batch.stream()
+                .map(
+                    owed ->
+                        TagWalks.removeUnattended(
+                            keyspace, partition, owed.tag, owed.state, TagWalks.Remover.LATE))
+                .toList());
+    for (int i = 0; i < batch.size(); i++) {
+      tags.advance(batch.get(i), cursors.get(i).length == 0 ? null : cursors.get(i));
+    }
   }
 
   private PendingReply<Boolean> send(Invalidation invalidation) {

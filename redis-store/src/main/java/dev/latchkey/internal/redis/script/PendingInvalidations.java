@@ -1,6 +1,7 @@
 package dev.latchkey.internal.redis.script;
 
 import dev.latchkey.internal.redis.client.ErrorReplyException;
+import dev.latchkey.internal.redis.client.PendingReply;
 import dev.latchkey.internal.redis.client.UnusableServerException;
 import dev.latchkey.store.StoreUnavailableException;
 import dev.latchkey.store.Write;
@@ -47,6 +48,14 @@ public final class PendingInvalidations {
     }
   }
 
+  /** Does the same for the entries of a partition that have a tag. */
+  public void addTag(PartitionKeys partition, String tag) {
+    if (evictable) {
+      keyspace.backlog.addTag(keyspace, partition, tag);
+      keyspace.nearGate(partition).session().drop(/* key= */ null);
+    }
+  }
+
   /** Does the same for every key of the cache. */
   public void addAll() {
     keyspace.partitions.forEach(this::addAll);
@@ -75,6 +84,13 @@ public final class PendingInvalidations {
       }
       throw e;
     }
+  }
+
+  /** Does the same for a change whose reply is awaited later. */
+  public static <T> PendingReply<T> sendOrElse(
+      Supplier<PendingReply<T>> change, Runnable remember) {
+    PendingReply<T> reply = orElse(change, remember);
+    return () -> orElse(reply::await, remember);
   }
 
   /** Does the same for a change that returns nothing. */

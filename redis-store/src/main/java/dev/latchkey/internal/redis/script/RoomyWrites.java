@@ -36,8 +36,8 @@ final class RoomyWrites {
     this.evictable = evictable;
   }
 
-  <T> PendingReply<T> put(EncodedKey key, byte[] value, Attempt<T> attempt) {
-    long bytes = (long) key.bytes.length + value.length + ENTRY_OVERHEAD;
+  <T> PendingReply<T> put(EncodedKey key, long payloadBytes, Attempt<T> attempt) {
+    long bytes = key.bytes.length + payloadBytes + ENTRY_OVERHEAD;
     long firstSentAt = System.nanoTime();
     PendingReply<T> first = attempt.send(/* noRoom= */ false);
     return () -> {

@@ -29,6 +29,9 @@ public final class StoredFormat {
   /** A load created the entry, so it says nothing new about the database. */
   static final int FLAG_LOADED = 2;
 
+  /** The entry has tags, which every writer must keep indexed. */
+  static final int FLAG_TAGGED = 8;
+
   /** A near cache may have the entry, so whoever changes it has to invalidate that copy. */
   static final int FLAG_NEAR = 0x10;
 
@@ -39,7 +42,8 @@ public final class StoredFormat {
   static final int FLAG_CEILING = 0x40;
 
   /** The other bits are reserved, as docs/internals/redis-format.md lists. */
-  static final int KNOWN_FLAGS = FLAG_FIXED | FLAG_LOADED | FLAG_NEAR | FLAG_KEPT | FLAG_CEILING;
+  static final int KNOWN_FLAGS =
+      FLAG_FIXED | FLAG_LOADED | FLAG_TAGGED | FLAG_NEAR | FLAG_KEPT | FLAG_CEILING;
 
   /** A key's place in the index is a hash below this. */
   static final long PLACES = 1L << 52;
@@ -70,6 +74,9 @@ public final class StoredFormat {
 
   /** How many removed keys a partition remembers. */
   public static final int MOST_STAMPS = 50_000;
+
+  /** How many removed tags a partition remembers. */
+  public static final int MOST_TAG_STAMPS = 10_000;
 
   /** How long a key class's fingerprint may be written with, before it is registered again. */
   static final long FINGERPRINT_LEASE_MICROS = MINUTES.toMicros(1);

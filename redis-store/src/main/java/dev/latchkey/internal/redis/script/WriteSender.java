@@ -11,6 +11,7 @@ import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.Write;
+import java.nio.ByteBuffer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -22,6 +23,7 @@ final class WriteSender<K, V> {
   private final ScriptRunner<K, V> runner;
   private final RoomyWrites roomyWrites;
   private final PutBatches batches;
+  private final TagListing listing;
   private final boolean evictable;
   private final long maximumSize;
 
@@ -31,11 +33,13 @@ final class WriteSender<K, V> {
       KeyClassRegistry keyClasses,
       ScriptRunner<K, V> runner,
       Room room,
+      TagListing listing,
       LatchkeyConfiguration<K, V> settings) {
     this.keyspace = keyspace;
     this.encoding = encoding;
     this.keyClasses = keyClasses;
     this.runner = runner;
+    this.listing = listing;
     this.evictable = settings.isEvictable();
     this.maximumSize = settings.getMaximumSize().orElse(StoredFormat.NEVER);
     this.roomyWrites = new RoomyWrites(keyspace, room, evictable);
@@ -60,6 +64,7 @@ final class WriteSender<K, V> {
       ChangeSink<K, V> sink,
       long... numbers) {
     byte[] value = encoding.bytes(write.value());
+    byte[] tags = TagLists.argument(write.tags());
     RoomyWrites.Attempt<KeyReply<V>> alone =
         noRoom -> {
           byte[] tail = LuaScript.packWithTail(keyClasses.argumentFor(key), numbers);
@@ -72,6 +77,7 @@ final class WriteSender<K, V> {
                     onUpdate,
                     noRoom,
                     narrowed ? start.narrowed() : start,
+                    tags,
                     tail);
               };
           return runner
@@ -86,21 +92,39 @@ final class WriteSender<K, V> {
         };
     if (value == null) {
       return alone.send(/* noRoom= */ false);
+    } else if (write.tags() != null && !write.tags().isEmpty()) {
+      listing.keepUp();
+      long bytes = value.length + TagLists.storedBytes(write.tags(), key, tags);
+      return roomyWrites.put(key, bytes, noRoom -> onceListed(key, alone, noRoom));
     }
     boolean plain = script.equals(LuaScript.PUT) && isPlain(key, write, value);
     return roomyWrites.put(
         key,
-        value,
+        value.length,
         noRoom ->
             plain && !noRoom && runner.canSendLate(key.partition)
                 ? inBatch(key, value, write.expiry(), alone)
                 : alone.send(noRoom));
   }
 
+  private PendingReply<KeyReply<V>> onceListed(
+      EncodedKey key, RoomyWrites.Attempt<KeyReply<V>> put, boolean noRoom) {
+    return put.send(noRoom)
+        .map(
+            reply -> {
+              if (reply.status() != Status.UNLISTED) {
+                return reply;
+              }
+              listing.allowTags(key.partition);
+              return onceListed(key, put, noRoom).await();
+            });
+  }
+
   private boolean isPlain(EncodedKey key, Write<V> put, byte[] value) {
     return put.intent() == Intent.WRITE
         && put.condition() == Write.Condition.ANY
         && !put.returnsPrevious()
+        && put.tags() == null
         && put.expiry().onCreate() != 0
         && value.length <= PutBatches.LARGEST_VALUE
         && (!evictable || key.fingerprints.isEmpty());
@@ -116,6 +140,7 @@ final class WriteSender<K, V> {
                 expiry.onUpdate(),
                 /* noRoom= */ false,
                 WatchTimes.Start.NO_WATCH,
+                TagLists.KEEP_ALL,
                 Keyspace.NO_KEY);
     return batches
         .put(key, value, expiry, numbers)
@@ -132,9 +157,10 @@ final class WriteSender<K, V> {
       long onUpdate,
       boolean noRoom,
       WatchTimes.Start watch,
+      byte[] tags,
       byte[] tail) {
     return LuaScript.packWithTail(
-        tail,
+        ByteBuffer.allocate(tags.length + tail.length).put(tags).put(tail).array(),
         micros(expiry.onCreate()),
         micros(onUpdate),
         flag(expiry.fixed()),

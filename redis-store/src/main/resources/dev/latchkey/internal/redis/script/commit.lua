@@ -28,4 +28,10 @@ write.evictAtOnce = hold.outdated
 if hold.since < classesOutdatedAt(write.classes) and not hold.pinning then
   write.outdated, write.evictAtOnce = write.outdated or hold.load, true
 end
+-- A removal by tag cannot find the holds that it would cancel, so their commits look for it.
+if hold.began and (write.tags ~= '' or entry.tagged) then
+  local removed, mayBeRemoved = tagsRemovedAt(entry, write)
+  write.outdated = write.outdated or removed > hold.since
+      or mayBeRemoved >= hold.began and (hold.load or write.evictable)
+end
 return apply(entry, write)

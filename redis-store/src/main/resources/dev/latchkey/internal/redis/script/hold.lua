@@ -19,6 +19,9 @@ local async = kind == ASYNC_LOAD
 claim.hold = {id = id, owner = not async and owner or nil, since = counter, outer = claim.hold,
     load = kind == LOAD or async or nil, async = async or nil, fill = kind == FILL or nil,
     pinning = kind == UNDER_LOCK or nil, absent = not entry.version or nil}
+if claim.hold.load or claim.hold.fill then
+  claim.hold.began = max(counter + 1, versionAt(now))
+end
 claim.holdEnds, entry.changed = after(lease), true
 local remaining = claim.token and token == 0 and remainingLease(entry) or 0
 local overdue = entry.version and entry.deadline <= now

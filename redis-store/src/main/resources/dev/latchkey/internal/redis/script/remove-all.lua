@@ -11,24 +11,14 @@ if not set then
 end
 local removed, left, leftBytes, met = 0, {}, 0, {}
 
-local function removeOrLeave(entry)
-  local hold, present = entry.claim.hold, isVisible(entry)
-  local refused = entry.claim.token and breaksLocks == 0
-  local verdict = hold and verdictOn(hold, INTENT_REMOVE, hold.owner == owner)
-  if present and (refused or leaveEntries == 1) or verdict == WAITS and not refused then
+local function visit(entry)
+  local version = entry.foreign and 0 or entry.version
+  local fate = removeOrLeave(entry, leaveEntries == 1, breaksLocks == 1, owner)
+  if fate == 'left' then
     left[#left + 1], leftBytes = entry.key, leftBytes + #entry.key
-    return
-  end
-  if verdict == CANCELS then
-    cancelHold(entry)
-  end
-  if not refused then
-    endLock(entry)
-  end
-  if present then
+  elseif fate == 'removed' then
     -- 'emptied' outdates the watches from before the pass, so only a newer entry needs a stamp.
-    stamp(entry.key, entry.foreign and 0 or entry.version)
-    remove(entry, REMOVED)
+    stamp(entry.key, version)
     removed = removed + 1
   end
 end
@@ -43,7 +33,7 @@ while set ~= 'index' do
     local entry = open(page[2][i])
     if not entry.version and not met[entry.key] then
       met[entry.key] = true
-      removeOrLeave(entry)
+      visit(entry)
     end
     close(entry)
   end
@@ -61,7 +51,7 @@ local reached = walk(cursor + 0, BATCH, function(key, _, created)
     if #key > LARGEST_KEY then
       discard(entry) -- Another program wrote it, and it is too large to send to a client.
     elseif entry.version then
-      removeOrLeave(entry)
+      visit(entry)
     end
     forgetIfVanished(entry)
     close(entry)

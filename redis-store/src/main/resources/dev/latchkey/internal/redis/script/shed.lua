@@ -6,11 +6,18 @@ local wanted = struct.unpack('>d', ARGV[2])
 local CHANGES = prefix .. 'changes'
 
 -- What Redis 7 spends on the tables and headers around the bytes that we can measure.
-local ENTRY_OVERHEAD, STAMP_BYTES, EVENT_OVERHEAD = 120, 110, 20
+local ENTRY_OVERHEAD, STAMP_BYTES, EVENT_OVERHEAD, MEMBER_OVERHEAD = 120, 110, 20, 110
+
+local function weighTags(key)
+  local list = tagListOf(key)
+  local _, tags = string.gsub(list, '[\253\254]', '')
+  return tags > 0 and 2 * #list + (tags + 1) * (#key + MEMBER_OVERHEAD) or 0
+end
 
 local function weigh(key)
   local length = redis.pcall('STRLEN', prefix .. 'e:' .. key)
   return (tonumber(length) or 0) + #prefix + 2 * #key + ENTRY_OVERHEAD
+      + (tagged and weighTags(key) or 0)
 end
 
 -- Returns the bytes of all entries, and of the evictable ones, by a sample.
@@ -58,6 +65,12 @@ end
 local forgotten = surplus(stamps, STAMP_BYTES, all / 8)
 if forgotten > 0 then
   forgetOldestStamps(forgotten)
+end
+
+local tagStampBytes = call('ZCARD', prefix .. 'removals') * STAMP_BYTES
+if freed < wanted and tagStampBytes > all / 8 then
+  freed = freed + tagStampBytes
+  call('UNLINK', prefix .. 'removals')
 end
 
 -- Recording the old value would only move it to the stream.

@@ -21,6 +21,7 @@ end
 
 more = expireDue(BATCH) or more
 more = forgetSomeVanished() or more
+more = tagged and forgetSomeStrayTags() or more
 more = pruneStamps() or more
 more = limit < NEVER and enforce(limit) or more
 stopRecordingIfUnread()

@@ -7,6 +7,7 @@
 -- The stored fields of a hold are shared with other releases, so their names must stay:
 --   id, owner            which hold it is, and whose, if it is a thread's
 --   since                the last version issued when it began
+--   began                of a load or a FILL, the least version that could be issued after that
 --   load, fill, pinning  its kind is LOAD, FILL or UNDER_LOCK. With none of them it is WRITE.
 --   async                the load is an ASYNC_LOAD
 --   absent               it began on an absent key

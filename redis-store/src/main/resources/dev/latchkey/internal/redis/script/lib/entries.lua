@@ -33,6 +33,10 @@ local function discard(entry)
   if near and (entry.version or 0) >= cleared then
     recallCopies(entry)
   end
+  if entry.tagged or tagged and (entry.foreign or not entry.version) then
+    setTagList(entry.key, '')
+    entry.tagged = nil
+  end
   removeFromIndex(entry.key)
   call('UNLINK', entry.name)
   entry.version, entry.deadline, entry.foreign, entry.discarded = nil, nil, nil, true
@@ -80,6 +84,9 @@ local function store(entry, write)
   end
   if found and kept ~= entry.kept then
     setEvictable(entry.key, not kept)
+  end
+  if write.tags ~= '' then
+    retag(entry, write.tags)
   end
   entry.loaded, entry.kept = write.isLoad and (not found or write.isReload), kept
   if found and not entry.foreign then

@@ -7,6 +7,9 @@ local function forgetIfVanished(entry)
     return false
   end
   establish()
+  if tagged then
+    setTagList(entry.key, '')
+  end
   notes[#notes + 1] = ENTRY_EVICTED
   if #entry.key <= LARGEST_KEY then
     stamp(entry.key, counter)

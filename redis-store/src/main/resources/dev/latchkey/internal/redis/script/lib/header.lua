@@ -2,10 +2,11 @@
 --
 -- An entry is a table of its key, its Redis key (name) and its claim; and while it is present, its
 -- version, deadline and ceiling (if its header has one), whether its lifetime is fixed, whether a
--- load created it, whether a near cache may have it, and whether it is kept: written by a cache
--- that is not evictable.
+-- load created it, whether it has tags, whether a near cache may have it, and whether it is kept:
+-- written by a cache that is not evictable.
 local function header(entry)
   local flags = entry.fixed * FLAG_FIXED + (entry.loaded and FLAG_LOADED or 0)
+      + (entry.tagged and FLAG_TAGGED or 0)
       + (entry.kept and FLAG_KEPT or 0) + (entry.ceiling and FLAG_CEILING or 0)
       + (entry.near and FLAG_NEAR or 0)
   return struct.pack(entry.ceiling and '>c2BI8I8I8' or '>c2BI8I8', MAGIC, flags, entry.version,
@@ -38,6 +39,7 @@ local function readEntry(key)
       entry.version, entry.deadline, entry.fixed = version, deadline, has(flags, FLAG_FIXED)
       entry.loaded, entry.kept = has(flags, FLAG_LOADED) ~= 0, has(flags, FLAG_KEPT) ~= 0
       entry.near = has(flags, FLAG_NEAR) ~= 0 or nil
+      entry.tagged = has(flags, FLAG_TAGGED) ~= 0 or nil
       entry.ceiling = long and struct.unpack('>I8', bytes, SHORT_HEADER + 1)
       return entry
     end

@@ -16,7 +16,7 @@ local call, min, max = redis.call, math.min, math.max
 local prefix, STATE = KEYS[1], KEYS[2]
 
 local state = call('HMGET', STATE, 'format', 'version', 'cleared', 'emptied', 'last', 'floor',
-    'stamped', 'pivot', 'reindex', 'c:' .. ARGV[3], 'due', 'near')
+    'stamped', 'pivot', 'reindex', 'c:' .. ARGV[3], 'due', 'near', 'tagged')
 local established = state[1] == FORMAT
 if state[1] and not established and state[1] ~= FIRST_FORMAT and state[1] ~= CONVERTING then
   return redis.error_reply('FORMAT The cache is stored in a format other than ' .. FORMAT)
@@ -24,6 +24,7 @@ end
 local counter, cleared, emptied = (state[2] or 0) + 0, (state[3] or 0) + 0, (state[4] or 0) + 0
 local floor, stamped, pivot = (state[6] or 0) + 0, tonumber(state[7]), (state[8] or 0) + 0
 local reindex, claimOfArgument = state[9], state[10]
+local tagged = state[13] -- Whether entries may have tags.
 
 local time = call('TIME')
 local now = time[1] * 1000000 + time[2]

@@ -1,4 +1,4 @@
--- The way through the index, by places.
+-- The way through the index, by places, and what a pass of removals does to each key.
 
 -- Visits up to 'limit' keys from a place on, with their places and versions at creation, until the
 -- visitor says that it has had enough. Returns the place to go on from, or PLACES at the end. A key
@@ -25,5 +25,25 @@ local function walk(from, limit, visit)
     from, limit = ends, limit - (#ahead == 0 and 1 or 0)
   end
   return from
+end
+
+-- Does as a RemovalPass says. Returns 'removed', 'left' if the key is left to the caller, or nothing.
+local function removeOrLeave(entry, leaveEntries, breaksLocks, owner)
+  local hold, present = entry.claim.hold, isVisible(entry)
+  local refused = entry.claim.token and not breaksLocks
+  local verdict = hold and verdictOn(hold, INTENT_REMOVE, hold.owner == owner)
+  if present and (refused or leaveEntries) or verdict == WAITS and not refused then
+    return 'left'
+  end
+  if verdict == CANCELS then
+    cancelHold(entry)
+  end
+  if not refused then
+    endLock(entry)
+  end
+  if present then
+    remove(entry, REMOVED)
+    return 'removed'
+  end
 end
 

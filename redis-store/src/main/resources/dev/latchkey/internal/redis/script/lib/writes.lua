@@ -1,22 +1,26 @@
 -- Reads what write.lua and commit.lua both begin with. Returns it, and where their own numbers are.
 local function readWrite()
   local onCreate, onUpdate, fixed, ceiling, evictable, limit, noRoom, earliest, latest, sent,
-      position = struct.unpack('>dddddddddd', ARGV[2])
+      tags, position = struct.unpack('>ddddddddddI4c0', ARGV[2])
   return {value = ARGV[4], onCreate = onCreate, onUpdate = onUpdate, fixed = fixed,
       ceiling = ceiling, evictable = evictable == 1, limit = limit, noRoom = noRoom == 1,
-      earliest = earliest, latest = latest, sent = sent}, position
+      earliest = earliest, latest = latest, sent = sent, tags = tags}, position
 end
 
 -- Finds out whether the write is outdated. Its watch began between 'earliest' and 'latest', and if
 -- the key changed between the two, this returns a reply that asks the caller to be more exact. It
 -- cannot be 'sent' in the future, unless the clock was set back and the caller does not know yet.
+-- Before any write gives tags, the cache has to be where a removal from the namespace looks.
 local function checkWatch(entry, write)
-  if write.earliest == NEVER then
+  if #write.tags > 1 and not tagged and not write.noRoom then
+    return answer(entry, UNLISTED)
+  elseif write.earliest == NEVER then
     return
   end
   forgetIfVanished(entry)
   local written = not entry.foreign and not entry.loaded and entry.version or 0
-  local changed = max(written, stampOf(entry.key), classesOutdatedAt(write.classes))
+  local changed = max(written, stampOf(entry.key), classesOutdatedAt(write.classes),
+      tagsRemovedAt(entry, write))
   write.outdated = now < write.sent or changed >= versionAt(write.earliest)
   if write.outdated and now >= write.sent and timeOf(changed) < write.latest then
     return answer(entry, UNSURE, timeOf(changed))

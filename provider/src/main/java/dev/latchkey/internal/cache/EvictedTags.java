@@ -1,0 +1,53 @@
+package dev.latchkey.internal.cache;
+
+import dev.latchkey.store.EntryTags;
+import dev.latchkey.store.Write;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * The tags that one transaction has evicted from one manager's caches. It notes when, so that an
+ * eviction need not look through what the transaction has loaded and put.
+ */
+final class EvictedTags {
+  final NamespaceTags namespace;
+
+  private final Map<String, Long> nanoTimes = new LinkedHashMap<>();
+  private long latestNanoTime;
+
+  EvictedTags(NamespaceTags namespace) {
+    this.namespace = namespace;
+  }
+
+  void add(String tag) {
+    latestNanoTime = System.nanoTime();
+    nanoTimes.put(tag, latestNanoTime);
+  }
+
+  boolean contains(String tag) {
+    return nanoTimes.containsKey(tag);
+  }
+
+  /**
+   * Returns whether a value that dates from that time may have a tag that was evicted since.
+   *
+   * @param updates whether it may go over an entry, and so keep tags that are not known here
+   */
+  boolean outdate(Write<?> put, boolean updates, long nanoTime) {
+    EntryTags tags = put.tags();
+    if (latestNanoTime - nanoTime < 0) {
+      return false;
+    } else if (tags == null || (tags.given() == null && updates)) {
+      return updates;
+    }
+    return Stream.concat(
+            tags.derived().stream(), tags.given() == null ? Stream.of() : tags.given().stream())
+        .map(nanoTimes::get)
+        .anyMatch(evicted -> evicted != null && evicted - nanoTime >= 0);
+  }
+
+  void apply() {
+    namespace.apply(nanoTimes.keySet());
+  }
+}
