@@ -17,16 +17,18 @@ import javax.cache.Cache;
 final class CopyingCalls {
   private CopyingCalls() {}
 
+  /** Each result is cast, as in any caller's code, so that every contender reaches its memory. */
   static <V> CacheCall get(CacheFixture fixture, ValueShape<V> shape) {
+    Class<?> type = shape.create(0).getClass();
     ZipfRequests<Long> requests = ZipfRequests.equalToFirst(shape.entries());
     if (fixture.contender == Contender.FLOOR) {
       Map<Long, V> map = new ConcurrentHashMap<>();
       UnaryOperator<V> copy = shape.copy();
       fill(shape, (key, value) -> map.put(key, copy.apply(value)));
-      return step -> copy.apply(requireNonNull(map.get(requests.at(step))));
+      return step -> type.cast(copy.apply(requireNonNull(map.get(requests.at(step)))));
     }
     Cache<Long, Object> cache = filledCache(fixture, shape);
-    return step -> requireNonNull(cache.get(requests.at(step)));
+    return step -> type.cast(requireNonNull(cache.get(requests.at(step))));
   }
 
   static <V> CacheCall put(CacheFixture fixture, ValueShape<V> shape) {

@@ -19,6 +19,7 @@ final class ClassFile {
   private final int[] firstIndexes;
   private final int[] secondIndexes;
   private final Map<String, byte[]> code = new HashMap<>();
+  private int memberCount;
 
   private ClassFile(DataInputStream in) throws IOException {
     in.skipNBytes(8);
@@ -48,6 +49,11 @@ final class ClassFile {
 
   boolean hasText(String text) {
     return Arrays.asList(texts).contains(text);
+  }
+
+  /** The number of its fields, methods and constructors. */
+  int memberCount() {
+    return memberCount;
   }
 
   byte @Nullable [] code(String method, String descriptor) {
@@ -84,6 +90,7 @@ final class ClassFile {
     for (int members = in.readUnsignedShort(); members > 0; members--) {
       in.skipNBytes(2);
       String signature = texts[in.readUnsignedShort()] + texts[in.readUnsignedShort()];
+      memberCount += signature.startsWith("<clinit>") ? 0 : 1;
       for (int attributes = in.readUnsignedShort(); attributes > 0; attributes--) {
         String name = texts[in.readUnsignedShort()];
         byte[] body = in.readNBytes(in.readInt());

@@ -3,171 +3,174 @@ package dev.latchkey.internal.catalogue;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.Constructor;
-import java.util.ArrayList;
+import java.lang.reflect.Field;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The short forms of Jackson's arrays and objects. The parts are the elements, or the names and
- * values in turn, and then the node factory unless it is the standard one. A text, number, boolean
- * or null stands there without its node.
+ * The short form of Jackson's arrays, or of its objects. A text, number, boolean or null stands
+ * there without its node. The setting is the node factory, unless that is the standard one.
  */
-final class JacksonNodes {
-  private static final Object[] DOES_NOT_FIT = {};
-
+final class JacksonNodes extends Abbreviation {
   private static final MethodHandles.Lookup LOOKUP = MethodHandles.lookup();
   private static final MethodType CONVERSION = MethodType.genericMethodType(1);
 
   private final Library library;
   private final String prefix;
-  private final Class<?> factoryType;
   private final Object standardFactory;
   private final MethodHandle factoryOf;
+  private final MethodHandle childrenOf;
+  private final MethodHandle constructor;
+
+  private final Object nullNode;
+  private final MethodHandle isOfClass;
+
+  /** For each class of leaf, commonest last, {@code (Object node) T}, which gives its part. */
+  private final Map<Class<?>, MethodHandle> leafParts = new LinkedHashMap<>();
+
+  /** Gives the part for any other node. */
+  private final MethodHandle otherPart;
 
   // Each tests for every class of leaf in one call. What is neither leaf nor node fails a cast.
   private final MethodHandle partOfNode;
   private final MethodHandle nodeOfPart;
-  private final Object nullNode;
 
-  JacksonNodes(Library library, String prefix, String textNode)
+  JacksonNodes(Library library, String prefix, String textNode, boolean isMap)
       throws ReflectiveOperationException {
+    super(isMap);
     this.library = library;
     this.prefix = prefix;
-    factoryType = library.type(prefix + "JsonNodeFactory");
-    standardFactory = library.field(prefix + "JsonNodeFactory", "instance").get(null);
+    String container = isMap ? "ObjectNode" : "ArrayNode";
+    Field factory = library.field(prefix + "JsonNodeFactory", "instance");
+    standardFactory = factory.get(null);
     factoryOf = getter("ContainerNode", "_nodeFactory");
+    childrenOf = getter(container, "_children");
+    constructor =
+        LOOKUP
+            .unreflectConstructor(
+                library.constructor(
+                    prefix + container, factory.getType(), isMap ? Map.class : List.class))
+            .asType(MethodType.genericMethodType(2));
     nullNode = library.field(prefix + "NullNode", "instance").get(null);
-    MethodHandle isOfClass =
+    isOfClass =
         LOOKUP.findStatic(
             JacksonNodes.class,
             "isOfClass",
             MethodType.methodType(boolean.class, Class.class, Object.class));
-    MethodHandle toPart =
+    MethodHandle asNode =
         MethodHandles.identity(library.type(prefix + "BaseJsonNode").getSuperclass())
             .asType(CONVERSION);
-    MethodHandle toNode = toPart;
+    otherPart =
+        MethodHandles.filterReturnValue(
+            asNode, LOOKUP.findVirtual(JacksonNodes.class, "partOfOther", CONVERSION).bindTo(this));
+    MethodHandle fitting = LOOKUP.findStatic(JacksonNodes.class, "fitting", CONVERSION);
+    MethodHandle toPart = otherPart;
+    MethodHandle toNode = asNode;
     for (String leaf :
         List.of("DecimalNode", "LongNode", "DoubleNode", "BooleanNode", "IntNode", textNode)) {
-      Class<?> valueType = library.field(prefix + leaf, "_value").getType();
-      MethodHandle valueOf = LOOKUP.unreflect(library.method(prefix + leaf, "valueOf", valueType));
-      toPart =
-          MethodHandles.guardWithTest(
-              isOfClass.bindTo(library.type(prefix + leaf)), getter(leaf, "_value"), toPart);
+      Field value = library.field(prefix + leaf, "_value");
+      MethodHandle part =
+          value.getType().isPrimitive()
+              ? LOOKUP.unreflectGetter(value).asType(CONVERSION.changeReturnType(value.getType()))
+              : MethodHandles.filterReturnValue(getter(leaf, "_value"), fitting);
+      MethodHandle valueOf =
+          LOOKUP.unreflect(library.method(prefix + leaf, "valueOf", value.getType()));
+      leafParts.put(value.getDeclaringClass(), part);
+      toPart = ifOfClass(value.getDeclaringClass(), part.asType(CONVERSION), toPart);
       toNode =
-          MethodHandles.guardWithTest(
-              isOfClass.bindTo(valueOf.type().wrap().parameterType(0)),
-              valueOf.asType(CONVERSION),
-              toNode);
+          ifOfClass(valueOf.type().wrap().parameterType(0), valueOf.asType(CONVERSION), toNode);
     }
     partOfNode = toPart;
     nodeOfPart = toNode;
   }
 
-  LibraryForm.Bound arrayForm() throws ReflectiveOperationException {
-    MethodHandle children = getter("ArrayNode", "_children");
-    Constructor<?> constructor = library.constructor(prefix + "ArrayNode", factoryType, List.class);
-    return new LibraryForm.Bound(
-        array -> arrayParts(array, apply(children, array)),
-        parts -> {
-          List<Object> elements = new ArrayList<>(parts.length - 1);
-          for (int i = 0; i < parts.length - 1; i++) {
-            elements.add(node(parts[i]));
-          }
-          return constructor.newInstance(factoryIn(parts), elements);
-        });
+  @Override
+  @Nullable Object childrenOf(Object container) {
+    return apply(childrenOf, container);
   }
 
-  LibraryForm.Bound objectForm() throws ReflectiveOperationException {
-    MethodHandle children = getter("ObjectNode", "_children");
-    Constructor<?> constructor = library.constructor(prefix + "ObjectNode", factoryType, Map.class);
-    return new LibraryForm.Bound(
-        object -> objectParts(object, apply(children, object)),
-        parts -> {
-          Map<String, Object> members = new LinkedHashMap<>(parts.length);
-          for (int i = 0; i < parts.length - 1; i += 2) {
-            members.put((String) parts[i], node(parts[i + 1]));
-          }
-          return constructor.newInstance(
-              factoryIn(parts), FormParts.ofSize(members, (parts.length - 1) / 2));
-        });
+  @Override
+  public @Nullable Object settingOf(Object container) {
+    Object own = apply(factoryOf, container);
+    return own == standardFactory ? null : fitting(own);
   }
 
-  private Object[] arrayParts(Object array, Object children) {
-    if (children == null || children.getClass() != ArrayList.class) {
-      return DOES_NOT_FIT;
-    }
-    var elements = (ArrayList<?>) children;
-    Object[] parts = new Object[elements.size() + 1];
-    for (int i = 0; i < parts.length - 1; i++) {
-      if (!trySet(parts, i, elements.get(i))) {
-        return DOES_NOT_FIT;
-      }
-    }
-    return withFactory(parts, array);
+  @Override
+  @Nullable Object partOf(@Nullable Object node) {
+    return apply(partOfNode, node);
   }
 
-  private Object[] objectParts(Object object, Object children) {
-    if (children == null || children.getClass() != LinkedHashMap.class) {
-      return DOES_NOT_FIT;
+  @Override
+  public MethodHandle partVisitor(Function<Class<?>, MethodHandle> acceptors) {
+    MethodHandle visitor =
+        MethodHandles.filterArguments(acceptors.apply(Object.class), 1, otherPart);
+    for (var leaf : leafParts.entrySet()) {
+      MethodHandle accept = acceptors.apply(leaf.getValue().type().returnType());
+      visitor =
+          ifOfClass(
+              leaf.getKey(), MethodHandles.filterArguments(accept, 1, leaf.getValue()), visitor);
     }
-    var members = (LinkedHashMap<?, ?>) children;
-    Object[] parts = new Object[2 * members.size() + 1];
-    int next = 0;
-    for (Map.Entry<?, ?> member : members.entrySet()) {
-      parts[next++] = member.getKey();
-      if (!trySet(parts, next++, member.getValue())) {
-        return DOES_NOT_FIT;
-      }
-    }
-    return withFactory(parts, object);
+    return visitor;
   }
 
-  /** Sets a part to a node's bare value, or else to the node. Fails if a null would be lost. */
-  private boolean trySet(Object[] parts, int index, @Nullable Object node) {
-    if (node == null || node == nullNode) {
-      return node != null;
-    }
-    Object part = apply(partOfNode, node);
-    parts[index] = part;
-    return part != null;
-  }
-
-  private Object node(@Nullable Object part) {
+  @Override
+  public Object elementOf(@Nullable Object part) {
     return part == null ? nullNode : apply(nodeOfPart, part);
   }
 
-  private Object[] withFactory(Object[] parts, Object container) {
-    Object own = apply(factoryOf, container);
-    if (own != standardFactory) {
-      parts[parts.length - 1] = own;
+  @Override
+  public Object make(Object children, @Nullable Object factory) {
+    try {
+      return (Object)
+          constructor.invokeExact(factory == null ? standardFactory : factory, children);
+    } catch (Throwable e) {
+      throw unchecked(e);
     }
-    return own == null ? DOES_NOT_FIT : parts;
   }
 
-  private Object factoryIn(Object[] parts) {
-    return Objects.requireNonNullElse(FormParts.last(parts), standardFactory);
+  @SuppressWarnings("UnusedMethod") // It is looked up by name.
+  private @Nullable Object partOfOther(@Nullable Object node) {
+    return node == nullNode ? null : fitting(node);
+  }
+
+  /** A null part stands for the null node or the standard factory, so Java's own null is lost. */
+  private static Object fitting(@Nullable Object part) {
+    return part == null ? DOES_NOT_FIT : part;
+  }
+
+  /** Chooses between two handles by the class of their last argument. */
+  private MethodHandle ifOfClass(Class<?> type, MethodHandle then, MethodHandle otherwise) {
+    List<Class<?>> before =
+        then.type().parameterList().subList(0, then.type().parameterCount() - 1);
+    return MethodHandles.guardWithTest(
+        MethodHandles.dropArguments(isOfClass.bindTo(type), 0, before), then, otherwise);
   }
 
   private MethodHandle getter(String node, String field) throws ReflectiveOperationException {
     return LOOKUP.unreflectGetter(library.field(prefix + node, field)).asType(CONVERSION);
   }
 
-  private static Object apply(MethodHandle conversion, Object object) {
+  private static Object apply(MethodHandle conversion, @Nullable Object object) {
     try {
       return (Object) conversion.invokeExact(object);
-    } catch (RuntimeException | Error e) {
-      throw e;
     } catch (Throwable e) {
-      throw new AssertionError("Reading a field or making a node throws no checked exception.", e);
+      throw unchecked(e);
     }
   }
 
+  /** Reading a field or making a node throws no checked exception. */
+  private static RuntimeException unchecked(Throwable failure) {
+    if (failure instanceof Error error) {
+      throw error;
+    }
+    return (RuntimeException) failure;
+  }
+
   @SuppressWarnings("UnusedMethod") // It is looked up by name.
-  private static boolean isOfClass(Class<?> type, Object object) {
-    return object.getClass() == type;
+  private static boolean isOfClass(Class<?> type, @Nullable Object object) {
+    return object != null && object.getClass() == type;
   }
 }

@@ -36,7 +36,8 @@ final class JacksonRules {
         .ignoreHooks()
         .abbreviateAs(
             new LibraryForm(
-                version + ".array", library -> new JacksonNodes(library, node, text).arrayForm()))
+                version + ".array",
+                library -> new JacksonNodes(library, node, text, /* isMap= */ false).bound()))
         .keyAs(containerKey(version + ".array", node, "ArrayNode", List.class));
     table
         .classes(node + "ObjectNode")
@@ -46,7 +47,7 @@ final class JacksonRules {
                 version + ".object",
                 /* keyStride= */ 2,
                 /* immutable= */ false,
-                library -> new JacksonNodes(library, node, text).objectForm()))
+                library -> new JacksonNodes(library, node, text, /* isMap= */ true).bound()))
         .keyAs(containerKey(version + ".object", node, "ObjectNode", Map.class));
   }
 

@@ -49,10 +49,11 @@ public record LibraryForm(
       Maker maker,
       Remaker remaker,
       StorageCheck storable,
-      @Nullable Counter census) {
+      @Nullable Counter census,
+      @Nullable Abbreviation abbreviation) {
     Bound(
         TypeRule.Derivation<Object[]> parts, Maker maker, Remaker remaker, StorageCheck storable) {
-      this(parts, maker, remaker, storable, /* census= */ null);
+      this(parts, maker, remaker, storable, /* census= */ null, /* abbreviation= */ null);
     }
 
     Bound(TypeRule.Derivation<Object[]> parts, Maker maker) {
@@ -60,7 +61,11 @@ public record LibraryForm(
     }
 
     Bound countedBy(Counter counter) {
-      return new Bound(parts, maker, remaker, storable, counter);
+      return new Bound(parts, maker, remaker, storable, counter, abbreviation);
+    }
+
+    Bound abbreviating(Abbreviation source) {
+      return new Bound(parts, maker, remaker, storable, census, source);
     }
   }
 

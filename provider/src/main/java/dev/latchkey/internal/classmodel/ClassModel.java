@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -147,6 +148,26 @@ public final class ClassModel {
       throw new UnsupportedValueException(type.getName() + " cannot be made from its fields");
     }
     return new PendingObject(placeholder, byFields, values);
+  }
+
+  /**
+   * Composes {@code (Object source, Object context) Object}, which makes an instance and sets each
+   * field as its value arrives. Returns null if a constructor or hook has to see them all.
+   *
+   * @param order all the {@link #fields}
+   * @param first {@code (Object shell, Object source, Object context) void}, to run before those
+   * @param next {@code (Object source, Object context) Object}, which gives the next value
+   */
+  public @Nullable MethodHandle filler(List<Field> order, MethodHandle first, MethodHandle next)
+      throws ReflectiveOperationException {
+    if (!(byFields instanceof ObjectShape object) || object.runsHooks()) {
+      return null;
+    }
+    List<MethodHandle> steps = new ArrayList<>(List.of(first));
+    for (Field field : order) {
+      steps.add(FieldHandles.set(field, next));
+    }
+    return object.allocating(steps);
   }
 
   /** Describes an instance by an untrusted stream, which can name only the classes given. */

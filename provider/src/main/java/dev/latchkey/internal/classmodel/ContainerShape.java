@@ -3,7 +3,9 @@ package dev.latchkey.internal.classmodel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,8 +25,9 @@ public final class ContainerShape extends ClassShape {
 
   private enum Kind {
     ARRAY,
-    /** The commonest collection, which is faster when it is not called through an interface. */
+    // The commonest collections, which are faster when they are not called through an interface.
     ARRAY_LIST,
+    HASH_SET,
     COLLECTION,
     MAP,
     REFERENCE
@@ -42,6 +45,8 @@ public final class ContainerShape extends ClassShape {
     this.factory = factory;
     if (Map.class.isAssignableFrom(type)) {
       kind = Kind.MAP;
+    } else if (type == HashSet.class || type == LinkedHashSet.class) {
+      kind = Kind.HASH_SET;
     } else if (Collection.class.isAssignableFrom(type)) {
       kind = type == ArrayList.class ? Kind.ARRAY_LIST : Kind.COLLECTION;
     } else {
@@ -54,7 +59,7 @@ public final class ContainerShape extends ClassShape {
     return switch (kind) {
       case ARRAY -> Arrays.copyOf((Object[]) source, ((Object[]) source).length, Object[].class);
       case ARRAY_LIST -> ((ArrayList<?>) source).toArray();
-      case COLLECTION -> elements(source);
+      case HASH_SET, COLLECTION -> elements(source);
       case MAP -> keysAndValues(source);
       case REFERENCE -> new Object[] {((AtomicReference<?>) source).get()};
     };
@@ -76,6 +81,7 @@ public final class ContainerShape extends ClassShape {
     switch (kind) {
       case ARRAY -> System.arraycopy(parts, 0, shell, 0, parts.length);
       case ARRAY_LIST -> fill((ArrayList<Object>) shell, parts);
+      case HASH_SET -> fill((HashSet<Object>) shell, parts);
       case COLLECTION -> fill((Collection<Object>) shell, parts);
       case MAP -> fill((Map<Object, Object>) shell, parts);
       case REFERENCE -> ((AtomicReference<Object>) shell).set(parts[0]);
@@ -89,6 +95,15 @@ public final class ContainerShape extends ClassShape {
     for (Object element : elements) {
       list.add(element);
     }
+  }
+
+  @SuppressWarnings("NonApiType")
+  private static void fill(HashSet<Object> set, Object[] elements) {
+    set.clear();
+    for (Object element : elements) {
+      set.add(element);
+    }
+    requireNoneLost(set.size(), elements.length);
   }
 
   private void fill(Collection<Object> collection, Object[] elements) {

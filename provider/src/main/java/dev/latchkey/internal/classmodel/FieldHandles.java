@@ -2,6 +2,7 @@ package dev.latchkey.internal.classmodel;
 
 import static java.lang.invoke.MethodType.methodType;
 
+import dev.latchkey.internal.catalogue.EmptyConstructors;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -31,9 +32,16 @@ final class FieldHandles {
   /** Returns a step that sets a field of the shell from the source's, through the filter if any. */
   static MethodHandle move(Field field, @Nullable MethodHandle filter)
       throws IllegalAccessException {
+    return set(field, read(LOOKUP.unreflectGetter(field), filter));
+  }
+
+  /** Returns a step that sets a field of the shell to {@code (Object source, Object context) T}. */
+  static MethodHandle set(Field field, MethodHandle value) throws IllegalAccessException {
+    Class<?> type = field.getType();
     MethodHandle setter =
-        LOOKUP.unreflectSetter(field).asType(methodType(void.class, Object.class, field.getType()));
-    return MethodHandles.collectArguments(setter, 1, read(LOOKUP.unreflectGetter(field), filter));
+        LOOKUP.unreflectSetter(field).asType(methodType(void.class, Object.class, type));
+    return MethodHandles.collectArguments(
+        setter, 1, value.asType(methodType(type, Object.class, Object.class)));
   }
 
   /**
@@ -77,17 +85,27 @@ final class FieldHandles {
         inOrder(steps.subList(half, steps.size())), inOrder(steps.subList(0, half)));
   }
 
-  /** Returns {@code (Object source, Object context) Object}: allocates a shell and fills it. */
-  static MethodHandle allocating(Constructor<?> allocator, MethodHandle fill)
+  /**
+   * Returns {@code () Object}, which makes a blank instance. Through an empty constructor, the JIT
+   * knows the object to be new, and sets its fields without the collector's barriers.
+   */
+  static MethodHandle blank(Class<?> type, Constructor<?> allocator)
       throws ReflectiveOperationException {
-    MethodHandle newInstance =
-        LOOKUP
-            .findStatic(FieldHandles.class, "allocate", methodType(Object.class, Constructor.class))
-            .bindTo(allocator);
+    Constructor<?> empty = EmptyConstructors.of(type);
+    if (empty != null && ClassAccess.tryOpen(empty)) {
+      return LOOKUP.unreflectConstructor(empty).asType(methodType(Object.class));
+    }
+    return LOOKUP
+        .findStatic(FieldHandles.class, "allocate", methodType(Object.class, Constructor.class))
+        .bindTo(allocator);
+  }
+
+  /** Returns {@code (Object source, Object context) Object}: allocates a shell and fills it. */
+  static MethodHandle allocating(MethodHandle blank, MethodHandle fill) {
     MethodHandle returnShell =
         MethodHandles.dropArguments(
             MethodHandles.identity(Object.class), 1, Object.class, Object.class);
-    return MethodHandles.foldArguments(MethodHandles.foldArguments(returnShell, fill), newInstance);
+    return MethodHandles.foldArguments(MethodHandles.foldArguments(returnShell, fill), blank);
   }
 
   /**

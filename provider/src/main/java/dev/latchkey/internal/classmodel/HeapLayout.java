@@ -53,7 +53,7 @@ public final class HeapLayout {
   }
 
   /** The capacity with which a hash map iterates in the order of one that grew to this size. */
-  static int capacityFor(int entries) {
+  public static int capacityFor(int entries) {
     return Math.max(16, saturate((entries * 4L + 2) / 3));
   }
 

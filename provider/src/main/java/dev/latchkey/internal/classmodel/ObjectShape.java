@@ -87,6 +87,7 @@ public final class ObjectShape extends ClassShape {
     }
   }
 
+  private final Class<?> type;
   private final Constructor<?> allocator;
   private final Level[] levels;
   private final Field[] references;
@@ -96,6 +97,8 @@ public final class ObjectShape extends ClassShape {
   /** Composed on first use, like a level's setter. */
   private @Nullable MethodHandle getter;
 
+  private @Nullable MethodHandle blank;
+
   private ObjectShape(
       Class<?> type,
       Level[] levels,
@@ -104,6 +107,7 @@ public final class ObjectShape extends ClassShape {
       List<Trait> traits)
       throws ReflectiveOperationException {
     super(HeapLayout.instance(type), /* weigher= */ null, traits);
+    this.type = type;
     this.allocator = ClassAccess.allocator(type);
     this.levels = levels;
     this.references =
@@ -181,7 +185,17 @@ public final class ObjectShape extends ClassShape {
       moves.add(first);
     }
     moves.addAll(filtered);
-    return FieldHandles.allocating(allocator, FieldHandles.inOrder(moves));
+    return allocating(moves);
+  }
+
+  /** Composes {@code (Object source, Object context) Object}: takes these steps on a new shell. */
+  MethodHandle allocating(List<MethodHandle> steps) throws ReflectiveOperationException {
+    MethodHandle known = blank;
+    if (known == null) {
+      known = FieldHandles.blank(type, allocator);
+      blank = known;
+    }
+    return FieldHandles.allocating(known, FieldHandles.inOrder(steps));
   }
 
   @Override

@@ -23,9 +23,10 @@ public final class PendingObject {
     this.parts = parts;
   }
 
-  /** Describes an array or JDK container with the class and settings of the sample. */
-  public static PendingObject like(Object sample, int parts) {
-    return new PendingObject(sample, CopyPlan.of(sample.getClass()).shape, new Object[parts]);
+  /** Returns what describes arrays or JDK containers with the class and settings of the sample. */
+  public static IntFunction<PendingObject> like(Object sample) {
+    ClassShape shape = CopyPlan.of(sample.getClass()).shape;
+    return parts -> new PendingObject(sample, shape, new Object[parts]);
   }
 
   /** Describes an object by its only part: what its {@code writeReplace} returned. */

@@ -1,8 +1,10 @@
 package dev.latchkey.internal.copy;
 
+import static java.lang.invoke.MethodType.methodType;
 import static java.util.Objects.requireNonNullElse;
 
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,19 +22,23 @@ final class GetComposer extends Composer {
   /** Composes a whole copy. It makes its own pass, which the JIT can then leave out for a tree. */
   MethodHandle root(CopySite root) throws ReflectiveOperationException {
     MethodHandle copy = requireNonNullElse(site(root), Handles.SHARE);
-    return Handles.of((value, none) -> (Object) copy.invokeExact(value, (CopyPass) new GetPass()));
+    MethodHandle newPass =
+        MethodHandles.lookup()
+            .findConstructor(GetPass.class, methodType(void.class))
+            .asType(methodType(CopyPass.class));
+    return MethodHandles.dropArguments(
+        MethodHandles.collectArguments(copy, 1, newPass), 1, CopyPass.class);
   }
 
   @Override
   MethodHandle compose(CopyStep step) throws ReflectiveOperationException {
     MethodHandle copy = step.compose(this);
-
     if ((traits(step) & CopyStep.REFERRED_BACK) == 0) {
       return copy;
     }
-    return Handles.of(
-        (source, pass) -> {
-          Object made = (Object) copy.invokeExact(source, pass);
+    return Handles.then(
+        copy,
+        (made, pass) -> {
           ((GetPass) pass).leave();
           return made;
         });
@@ -55,12 +61,12 @@ final class GetComposer extends Composer {
     }
     boolean ancestors = seen.ancestors();
     boolean aliases = seen.aliases();
-    return Handles.of(
+    return Handles.unlessFound(
         (part, pass) -> {
           Object known = ancestors ? ((GetPass) pass).ancestorCopy(part) : null;
-          known = known == null && aliases ? ((GetPass) pass).earlierCopy(part) : known;
-          return known != null ? known : (Object) fresh.invokeExact(part, pass);
-        });
+          return known == null && aliases ? ((GetPass) pass).earlierCopy(part) : known;
+        },
+        fresh);
   }
 
   @Override

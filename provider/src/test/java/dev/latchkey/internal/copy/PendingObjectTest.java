@@ -18,7 +18,7 @@ class PendingObjectTest {
 
   @Test
   void aRecordIsMadeInsideACycleFromBoxedValues() throws Exception {
-    PendingObject members = PendingObject.like(new ArrayList<>(), 1);
+    PendingObject members = PendingObject.like(new ArrayList<>()).apply(1);
     PendingObject team = ClassModel.of(Team.class).pending(new Object[] {3, members});
     members.set(0, team);
 

@@ -7,7 +7,6 @@ import dev.latchkey.internal.catalogue.ClassPatterns;
 import dev.latchkey.internal.classmodel.ClassAccess;
 import dev.latchkey.internal.classmodel.UnsupportedValueException;
 import java.lang.reflect.Type;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,9 +45,10 @@ final class ClassAllowList {
   private final Map<String, Class<?>> admitted = new ConcurrentHashMap<>();
   private final Map<String, Class<?>> mentioned = new ConcurrentHashMap<>();
   private final Map<Class<?>, ClassSchema> schemas = new ConcurrentHashMap<>();
+  private final Map<Class<?>, ValueClass> valueClasses = new ConcurrentHashMap<>();
 
-  /** Replaced whole, since it is read for every object, and faster than a concurrent map. */
-  private volatile IdentityHashMap<Class<?>, ValueClass> valueClasses = new IdentityHashMap<>();
+  /** The first of those to come to each slot, since one is looked up for every object. */
+  private final @Nullable ValueClass[] firstValueClasses = new ValueClass[256];
 
   /** By their fingerprints' lowest bits, to spare making and hashing a name. Races are harmless. */
   private final @Nullable ClassSchema[] recentSchemas = new ClassSchema[64];
@@ -140,15 +140,20 @@ final class ClassAllowList {
   }
 
   ValueClass valueClass(Class<?> type) {
-    ValueClass known = valueClasses.get(type);
-    return known != null ? known : addValueClass(type);
+    int slot = System.identityHashCode(type) & (firstValueClasses.length - 1);
+    ValueClass first = firstValueClasses[slot];
+    return first != null && first.type == type ? first : findValueClass(type, slot);
   }
 
-  private synchronized ValueClass addValueClass(Class<?> type) {
-    var grown = new IdentityHashMap<>(valueClasses);
-    ValueClass added = grown.computeIfAbsent(type, t -> new ValueClass(t, this));
-    valueClasses = grown;
-    return added;
+  private ValueClass findValueClass(Class<?> type, int slot) {
+    ValueClass found = valueClasses.get(type);
+    if (found == null) {
+      found = valueClasses.computeIfAbsent(type, same -> new ValueClass(type, this));
+    }
+    if (firstValueClasses[slot] == null) {
+      firstValueClasses[slot] = found;
+    }
+    return found;
   }
 
   ClassSchema schemaOf(Class<?> type) {

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A class's fields in their stored order, and a fingerprint that changes when they do. The order is
@@ -46,6 +47,9 @@ final class ClassSchema {
   final ClassSchema forValues;
 
   private final byte[] written;
+
+  /** Made on first use. Threads may race for it, and it is immutable. */
+  private @Nullable Blueprint blueprint;
 
   ClassSchema(Class<?> type) {
     this(type, ClassModel.of(type), describe(type), Catalogue.ruleFor(type));
@@ -75,6 +79,20 @@ final class ClassSchema {
                 || Map.class.isAssignableFrom(type)
                 || (!ClassAccess.isJdk(type) && Catalogue.allows(type));
     hashing = hashesDeeply ? Hashing.DEEP : Hashing.SHALLOW;
+  }
+
+  List<Field> storedFields() {
+    return Arrays.stream(order).mapToObj(fields::get).toList();
+  }
+
+  /** For the instances that are stored by their fields. */
+  Blueprint blueprint() throws ReflectiveOperationException {
+    Blueprint known = blueprint;
+    if (known == null) {
+      known = Blueprint.ofFields(this);
+      blueprint = known;
+    }
+    return known;
   }
 
   void write(ByteOutput out) {

@@ -52,7 +52,11 @@ final class Containers {
       Object sample,
       @Nullable Function<@Nullable Comparator<Object>, Object> ordered,
       ClassShape shape,
-      Hashing hashing) {
+      Blueprint blueprint) {
+
+    Hashing hashing() {
+      return blueprint.hashing();
+    }
 
     Object[] partsOf(Object object) throws Exception {
       return shape.proxiedParts ? PendingObject.partsOf(object) : shape.parts(object);
@@ -64,6 +68,7 @@ final class Containers {
     }
   }
 
+  private static final int IN_ACCESS_ORDER = 0x8f;
   private static final int UNMODIFIABLE = 0xb0;
   private static final int SYNCHRONIZED = 0xb8;
   private static final @Nullable Container[] BY_TAG = new Container[256];
@@ -114,7 +119,7 @@ final class Containers {
 
   // These two share their classes with entries above.
   private static final Container ACCESS_ORDERED =
-      register(0x8f, new LinkedHashMap<>(1, 0.75f, /* accessOrder= */ true), null);
+      register(IN_ACCESS_ORDER, new LinkedHashMap<>(1, 0.75f, /* accessOrder= */ true), null);
   private static final Container LIST_WITH_NULLS =
       register(0x9b, Stream.of(1, 2, 3).toList(), null);
 
@@ -198,13 +203,15 @@ final class Containers {
 
   private static Container register(
       int tag, Object sample, @Nullable Function<@Nullable Comparator<Object>, Object> ordered) {
+    InPlaceReader inPlace =
+        tag == IN_ACCESS_ORDER ? null : InPlaceReaders.ofContainer(sample.getClass());
     var container =
         new Container(
             tag,
             sample,
             ordered,
             CopyPlan.of(sample.getClass()).shape,
-            Hashing.ofContainer(sample));
+            Blueprint.ofContainer(sample, Hashing.ofContainer(sample), inPlace));
     BY_TAG[tag] = container;
     return container;
   }

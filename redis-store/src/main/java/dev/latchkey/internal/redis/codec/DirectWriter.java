@@ -2,8 +2,8 @@ package dev.latchkey.internal.redis.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.internal.catalogue.Abbreviation;
 import dev.latchkey.internal.redis.codec.Containers.Container;
-import dev.latchkey.internal.redis.codec.StoredForms.StoredForm;
 import dev.latchkey.internal.redis.codec.ValueWriter.Frame;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
@@ -58,7 +58,10 @@ final class DirectWriter {
   private void writeUncommon(Object object) throws Throwable {
     ValueClass type = classes.valueClass(object.getClass());
     FieldsWriter fields = type.fieldsWriter();
-    if (++depth > MAX_DEPTH) {
+    AbbreviationWriter abbreviated = type.abbreviationWriter();
+    if (object == Abbreviation.DOES_NOT_FIT) {
+      throw new IllegalArgumentException("its holder's header is written, so start again");
+    } else if (++depth > MAX_DEPTH) {
       general.writeWhole(object, /* keyDepth= */ 0);
     } else if (fields != null) {
       writeFields(type, fields, object);
@@ -66,8 +69,8 @@ final class DirectWriter {
       writeList(type, (ArrayList<?>) object);
     } else if (type.type == LinkedHashMap.class || type.type == HashMap.class) {
       writeMap(type, (HashMap<?, ?>) object);
-    } else if (type.isAbbreviated()) {
-      writeAbbreviated(type, requireNonNull(type.rules().form()), object);
+    } else if (abbreviated != null) {
+      writeAbbreviated(type, abbreviated, object);
     } else if (!output.tryLeaf(type, object)) {
       writeOther(type, object);
     }
@@ -101,16 +104,17 @@ final class DirectWriter {
     int left = map.size();
     if (tryOpen(type, map, 2 * left)) {
       for (Map.Entry<?, ?> entry : map.entrySet()) {
-        Object key = entry.getKey();
-        if (!output.tryCommonKey(key)) {
-          writeUncommonKey(key);
-        }
+        writeKey(entry.getKey());
         write(entry.getValue());
         left--;
       }
-      if (left != 0) {
-        throw new ConcurrentModificationException();
-      }
+      requireUnchanged(left);
+    }
+  }
+
+  static void requireUnchanged(int entriesLeft) {
+    if (entriesLeft != 0) {
+      throw new ConcurrentModificationException();
     }
   }
 
@@ -123,6 +127,12 @@ final class DirectWriter {
     out.tag(container.tag(), parts);
     output.opened(container.hashing(), parts);
     return true;
+  }
+
+  void writeKey(Object key) throws Throwable {
+    if (!output.tryRepeatedKey(key) && !output.tryCommonKey(key)) {
+      writeUncommonKey(key);
+    }
   }
 
   private void writeUncommonKey(Object key) throws Throwable {
@@ -145,29 +155,28 @@ final class DirectWriter {
     }
   }
 
-  private void writeAbbreviated(ValueClass type, StoredForm form, Object object) throws Throwable {
-    if (general.willStartAgain()) {
-      return; // Taking a shared object apart for each reference would be quadratic.
-    }
-    Object[] parts = form.bound().parts().of(object);
-    if (parts.length == 0) {
+  private void writeAbbreviated(ValueClass type, AbbreviationWriter form, Object object)
+      throws Throwable {
+    Object contents = form.abbreviation.contentsOf(object);
+    if (contents == null) {
       writeOther(type, object);
     } else if (output.tryBackReference(type, object)) {
       general.metAgain(type);
     } else {
-      output.name(TypeTag.FORM, form.form().name()).unsigned(parts.length);
-      output.opened(form.hashing(), parts.length);
-      writeParts(parts, form.hashing());
+      form.write(object, contents, this);
     }
+  }
+
+  void openForm(String name, Hashing hashing, int parts) {
+    output.name(TypeTag.FORM, name).unsigned(parts);
+    output.opened(hashing, parts);
   }
 
   private void writeParts(Object[] parts, Hashing hashing) throws Throwable {
     for (int position = 0; position < parts.length; position++) {
       Object part = parts[position];
       if (hashing.isMapKey(position)) {
-        if (!output.tryCommonKey(part)) {
-          writeUncommonKey(part);
-        }
+        writeKey(part);
       } else if (hashing.keyStride() != 1) {
         write(part);
       } else if (!output.tryCommonLeaf(part)) {

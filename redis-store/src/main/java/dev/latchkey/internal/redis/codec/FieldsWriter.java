@@ -5,10 +5,7 @@ import static java.lang.invoke.MethodType.methodType;
 import dev.latchkey.internal.classmodel.FieldVisitor;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Field;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -46,8 +43,12 @@ final class FieldsWriter {
 
   private FieldsWriter(ClassSchema schema) throws IllegalAccessException {
     this.schema = schema;
-    List<Field> stored = Arrays.stream(schema.order).mapToObj(schema.fields::get).toList();
-    visitor = new FieldVisitor(stored, type -> OF_PRIMITIVES.getOrDefault(type, OF_OTHERS));
+    visitor = new FieldVisitor(schema.storedFields(), FieldsWriter::writerOf);
+  }
+
+  /** Returns {@code (DirectWriter, T) void}, where T is the type or else {@code Object}. */
+  static MethodHandle writerOf(Class<?> type) {
+    return OF_PRIMITIVES.getOrDefault(type, OF_OTHERS);
   }
 
   /** Returns null unless every instance is stored by fields that can be read directly. */

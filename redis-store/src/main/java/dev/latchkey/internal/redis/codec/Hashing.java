@@ -67,10 +67,15 @@ record Hashing(boolean deep, int keyStride, boolean isUrl) {
 
   /** The key depth of the part at a position, given the object's own. */
   int keyDepthOfPart(int keyDepth, int position) {
-    if (keyDepth > 0 && deep) {
+    if (hashesPartsAt(keyDepth)) {
       return keyDepth + 1;
     }
     return keyStride == 1 || isMapKey(position) ? 1 : 0;
+  }
+
+  /** Whether hashing a key goes through the parts of such an object at this key depth. */
+  boolean hashesPartsAt(int keyDepth) {
+    return keyDepth > 0 && deep;
   }
 
   boolean isMapKey(int position) {
@@ -79,7 +84,7 @@ record Hashing(boolean deep, int keyStride, boolean isUrl) {
 
   /** Whether meeting such an object at this key depth calls for an exact account. */
   boolean needsAccount(int keyDepth, boolean metBefore) {
-    return keyDepth > 0 && deep && (metBefore || isUrl || keyDepth > MAX_FREE_KEY_DEPTH);
+    return hashesPartsAt(keyDepth) && (metBefore || isUrl || keyDepth > MAX_FREE_KEY_DEPTH);
   }
 
   /** The same for a leaf. */

@@ -6,45 +6,37 @@ import org.jspecify.annotations.Nullable;
 /**
  * Numbers objects by identity, from 0, in the order in which they are met.
  *
- * <p>Objects are chained from buckets. While they are few, the bucket follows from the object's
- * class, since an object's first identity hash costs as much as comparing it with dozens of others.
+ * <p>While they are few they are scanned, since an object's first identity hash costs as much as
+ * comparing it with dozens of others. After that they are chained from buckets.
  */
 final class Numbering {
   static final int NEW = -1;
 
-  private static final int MAX_BY_CLASS = 64;
+  private static final int MAX_SCANNED = 64;
+  private static final int[] NONE = {};
 
-  private @Nullable Object[] objects = new Object[16];
+  private @Nullable Object[] objects = new Object[MAX_SCANNED];
 
   /** For each bucket and each object, one more than the number of the next in its chain, or 0. */
-  private int[] heads = new int[16];
+  private int[] heads = NONE;
 
-  private int[] links = new int[16];
+  private int[] links = NONE;
 
-  /** The objects' identity hashes, once they are in use, so that growing touches no object. */
-  private int @Nullable [] hashes;
+  /** The objects' identity hashes, so that growing touches no object. */
+  private int[] hashes = NONE;
 
   private int size;
 
   /** Returns the object's number, or gives it the next one and returns {@link #NEW}. */
-  int add(Object object, int classHash) {
+  int add(Object object) {
     if (size == objects.length) {
       grow();
     }
-    int hash = hashes == null ? classHash : System.identityHashCode(object);
-    int bucket = hash & (heads.length - 1);
-    for (int next = heads[bucket]; next != 0; next = links[next - 1]) {
-      if (objects[next - 1] == object) {
-        return next - 1;
-      }
+    int number = heads == NONE ? scan(object) : findOrChain(object);
+    if (number == NEW) {
+      objects[size++] = object;
     }
-    objects[size] = object;
-    if (hashes != null) {
-      hashes[size] = hash;
-    }
-    links[size] = heads[bucket];
-    heads[bucket] = ++size;
-    return NEW;
+    return number;
   }
 
   /** Takes the next number for something that the caller keeps track of. */
@@ -55,24 +47,43 @@ final class Numbering {
     return size++;
   }
 
+  private int scan(Object object) {
+    for (int number = 0; number < size; number++) {
+      if (objects[number] == object) {
+        return number;
+      }
+    }
+    return NEW;
+  }
+
+  private int findOrChain(Object object) {
+    int hash = System.identityHashCode(object);
+    for (int next = heads[hash & (heads.length - 1)]; next != 0; next = links[next - 1]) {
+      if (objects[next - 1] == object) {
+        return next - 1;
+      }
+    }
+    chain(size, hash);
+    return NEW;
+  }
+
+  private void chain(int number, int hash) {
+    int bucket = hash & (heads.length - 1);
+    hashes[number] = hash;
+    links[number] = heads[bucket];
+    heads[bucket] = number + 1;
+  }
+
   private void grow() {
     int capacity = 4 * size;
     objects = Arrays.copyOf(objects, capacity);
-    links = Arrays.copyOf(links, capacity);
-    if (capacity <= MAX_BY_CLASS) {
-      return;
-    }
-    boolean known = hashes != null;
-    hashes = hashes == null ? new int[capacity] : Arrays.copyOf(hashes, capacity);
+    int[] known = hashes;
+    hashes = new int[capacity];
+    links = new int[capacity];
     heads = new int[2 * capacity];
     for (int i = 0; i < size; i++) {
       if (objects[i] != null) {
-        if (!known) {
-          hashes[i] = System.identityHashCode(objects[i]);
-        }
-        int bucket = hashes[i] & (heads.length - 1);
-        links[i] = heads[bucket];
-        heads[bucket] = i + 1;
+        chain(i, known == NONE ? System.identityHashCode(objects[i]) : known[i]);
       }
     }
   }

@@ -15,9 +15,19 @@ final class RepeatedKeys {
   private final @Nullable String[] keys = new String[SLOTS];
   private final int[] numbers = new int[SLOTS];
 
+  /** Refers back to the key if this very string has a number, which is the commonest case. */
+  boolean tryReferBack(String key, ByteOutput out) {
+    int slot = slotOf(key);
+    @SuppressWarnings("ReferenceEquality")
+    boolean numbered = keys[slot] == key && numbers[slot] != Numbering.NEW;
+    if (numbered) {
+      out.tag(TypeTag.BACK_REFERENCE, numbers[slot]);
+    }
+    return numbered;
+  }
+
   void write(String key, ByteOutput out, Numbering objects) {
-    int hash = key.hashCode();
-    int slot = (hash ^ (hash >>> 6)) & (SLOTS - 1);
+    int slot = slotOf(key);
     if (!key.equals(keys[slot])) {
       keys[slot] = key;
       numbers[slot] = Numbering.NEW;
@@ -28,5 +38,10 @@ final class RepeatedKeys {
     } else {
       out.tag(TypeTag.BACK_REFERENCE, numbers[slot]);
     }
+  }
+
+  private static int slotOf(String key) {
+    int hash = key.hashCode();
+    return (hash ^ (hash >>> 6)) & (SLOTS - 1);
   }
 }

@@ -3,23 +3,21 @@ package dev.latchkey.internal.redis.codec;
 import dev.latchkey.internal.catalogue.Catalogue;
 import dev.latchkey.internal.catalogue.LibraryForm;
 import dev.latchkey.internal.catalogue.TypeRule;
-import dev.latchkey.internal.classmodel.PendingObject;
 import dev.latchkey.internal.classmodel.UnsupportedValueException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The catalogue's rules and forms, as they apply to the classes of one cache's class loader. */
 final class StoredForms {
   /** A form that fits the loader's version of its library. */
-  record StoredForm(
-      LibraryForm form,
-      LibraryForm.Bound bound,
-      IntFunction<PendingObject> pending,
-      Hashing hashing) {}
+  record StoredForm(LibraryForm form, LibraryForm.Bound bound, Blueprint blueprint) {
+    Hashing hashing() {
+      return blueprint.hashing();
+    }
+  }
 
   private final ClassLoader loader;
   private final Map<Class<?>, TypeRule> rules = new ConcurrentHashMap<>();
@@ -82,10 +80,7 @@ final class StoredForms {
       known.putIfAbsent(
           form.name(),
           Optional.ofNullable(form.bind(loader))
-              .map(
-                  bound ->
-                      new StoredForm(
-                          form, bound, PendingObject.inForm(form, bound), Hashing.ofForm(form))));
+              .map(bound -> new StoredForm(form, bound, Blueprint.ofForm(form, bound))));
     }
     return known.getOrDefault(form.name(), Optional.empty()).orElse(null);
   }

@@ -35,30 +35,30 @@ final class TwoStepReader extends ValueReader {
 
   @Override
   @Nullable Object readGraph(@Nullable Object root) throws Exception {
-    if (!(root instanceof Node first)) {
+    if (!(root instanceof ValueNode first)) {
       return root;
     }
-    Deque<Node> open = new ArrayDeque<>();
+    Deque<ValueNode> open = new ArrayDeque<>();
     List<HashCost> keyed = new ArrayList<>();
     start(first, open, keyed);
-    for (Node node = open.peek(); node != null; node = open.peek()) {
+    for (ValueNode node = open.peek(); node != null; node = open.peek()) {
       if (node.next == node.parts) {
         open.pop();
         continue;
       }
       int position = node.next++;
       Object part = readPart(node);
-      if (part instanceof Node child) {
+      if (part instanceof ValueNode child) {
         start(child, open, keyed);
         requireNonNull(node.cost).set(position, requireNonNull(child.cost));
-        part = child.pending;
+        part = child.pending();
       } else {
         requireNonNull(node.cost).setLeaf(position, part);
       }
       node.set(position, part);
     }
     budget.chargeKeys(keyed, in.position());
-    return first.pending;
+    return first.pending();
   }
 
   @Override
@@ -66,15 +66,16 @@ final class TwoStepReader extends ValueReader {
     return graph instanceof PendingObject pending ? Copier.assemble(pending) : graph;
   }
 
-  private void start(Node node, Deque<Node> open, List<HashCost> keyed) {
+  private void start(ValueNode node, Deque<ValueNode> open, List<HashCost> keyed) {
     if (!node.started) {
       node.started = true;
-      node.cost = new HashCost(node.parts, node.hashing);
+      node.cost = new HashCost(node.parts, node.hashing());
       open.push(node);
+      PendingObject pending = node.pending(); // Refuses a class that cannot be made this way.
       if (checked != null) {
-        checked.add(node.pending);
+        checked.add(pending);
       }
-      if (node.hashing.keyStride() > 0) {
+      if (node.hashing().keyStride() > 0) {
         keyed.add(node.cost);
       }
     }

@@ -30,7 +30,6 @@ final class ValueClass {
   final Class<?> type;
   final Kind kind;
   final boolean isJdk;
-  final int hash;
 
   private final ClassAllowList classes;
   private final @Nullable Scalar<?> scalar;
@@ -41,12 +40,15 @@ final class ValueClass {
   private @Nullable FieldsWriter fieldsWriter;
 
   /** What the catalogue says of a class of kind {@link Kind#OBJECT}. */
-  record Rules(TypeRule rule, @Nullable StoredForm form, @Nullable ClassModel model) {}
+  record Rules(
+      TypeRule rule,
+      @Nullable StoredForm form,
+      @Nullable ClassModel model,
+      @Nullable AbbreviationWriter abbreviated) {}
 
   ValueClass(Class<?> type, ClassAllowList classes) {
     this.type = type;
     this.classes = classes;
-    hash = System.identityHashCode(type);
     isJdk = ClassAccess.isJdk(type);
     scalar = Scalars.of(type);
     container = Containers.ofClass(type);
@@ -79,7 +81,12 @@ final class ValueClass {
       TypeRule rule = classes.forms.ruleFor(type);
       StoredForm form = classes.forms.ofValue(rule);
       boolean onlyInForm = form != null && !rule.abbreviates();
-      known = new Rules(rule, form, onlyInForm ? null : ClassModel.of(type));
+      known =
+          new Rules(
+              rule,
+              form,
+              onlyInForm ? null : ClassModel.of(type),
+              form == null ? null : AbbreviationWriter.of(form));
       rules = known;
     }
     return known;
@@ -91,9 +98,10 @@ final class ValueClass {
     return model == null ? null : model.constantName(object);
   }
 
-  boolean isAbbreviated() {
+  /** Null unless the class has a short form, and until an instance has been written. */
+  @Nullable AbbreviationWriter abbreviationWriter() {
     Rules known = rules;
-    return known != null && known.form() != null && known.rule().abbreviates();
+    return known == null ? null : known.abbreviated();
   }
 
   /** Whether a reader may be unable to allocate an instance before it has made the parts. */

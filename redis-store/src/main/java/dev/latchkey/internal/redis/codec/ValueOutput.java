@@ -56,6 +56,11 @@ final class ValueOutput {
     return tryCommonLeaf(key);
   }
 
+  /** A short cut through {@link #tryCommonKey}, small enough to be inlined into a map's loop. */
+  boolean tryRepeatedKey(@Nullable Object key) {
+    return keys != null && key instanceof String text && keys.tryReferBack(text, out);
+  }
+
   /** Writes the object if it has no parts, or is a constant. */
   boolean tryLeaf(ValueClass type, Object object) {
     switch (type.kind) {
@@ -84,7 +89,7 @@ final class ValueOutput {
 
   /** Refers back to an object that was met before. Any other gets its number now. */
   boolean tryBackReference(ValueClass type, Object object) {
-    int number = objects.add(object, type.hash);
+    int number = objects.add(object);
     if (number == Numbering.NEW) {
       return false;
     }

@@ -1,10 +1,8 @@
 package dev.latchkey.internal.redis.codec;
 
 import dev.latchkey.internal.catalogue.LibraryForm;
-import dev.latchkey.internal.classmodel.PendingObject;
-import dev.latchkey.internal.classmodel.UnsupportedValueException;
+import dev.latchkey.internal.redis.codec.Blueprint.Kind;
 import dev.latchkey.internal.redis.codec.Containers.Container;
-import dev.latchkey.internal.redis.codec.DecodeBudget.HashCost;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,53 +22,21 @@ abstract class ValueReader {
 
   private static final int MOST_REPLACEMENTS = 64;
 
-  /** An object with parts, from its header on. */
-  static final class Node {
-    final PendingObject pending;
-    final Hashing hashing;
-    final int number;
-    final int parts;
-    int @Nullable [] order;
-    boolean isJdkContainer;
-    boolean ownsParts;
+  /** A name that the value has spelled out, and what has been looked up by it. */
+  private static final class Name {
+    final String text;
+    @Nullable Blueprint ofArray;
+    @Nullable Blueprint ofForm;
 
-    /** Whether its parts may go to a {@code readObject} method, which may copy an array. */
-    boolean feedsHook;
-
-    boolean isReplaced;
-
-    /** The object that a replaced one stands for. */
-    @Nullable Object replacement;
-
-    LibraryForm.@Nullable Counter census;
-
-    /** Whether a reader has begun with its parts, so that meeting it now is meeting it again. */
-    boolean started;
-
-    // For DirectReader.
-    @Nullable Object made;
-    boolean complete;
-
-    // For TwoStepReader.
-    @Nullable HashCost cost;
-    int next;
-
-    Node(PendingObject pending, Hashing hashing, int number, int parts) {
-      this.pending = pending;
-      this.hashing = hashing;
-      this.number = number;
-      this.parts = parts;
-    }
-
-    void set(int position, @Nullable Object part) {
-      pending.set(order == null ? position : order[position], part);
+    Name(String text) {
+      this.text = text;
     }
   }
 
   final DecodeBudget budget = new DecodeBudget();
   final ByteInput in;
 
-  private final List<String> names = new ArrayList<>();
+  private final List<Name> names = new ArrayList<>();
   private final List<ClassSchema> schemas = new ArrayList<>();
   private final ClassAllowList classes;
 
@@ -111,15 +77,20 @@ abstract class ValueReader {
     return graph;
   }
 
-  /** Returns the next part of an open object: a leaf, or a node. */
-  final @Nullable Object readPart(Node parent) throws Exception {
-    expectedParts--;
-    int tag = in.tag();
+  /** Returns the next part of an open object that has no checks of its own: a leaf, or a node. */
+  final @Nullable Object readPart() throws Exception {
+    return read(tagOfPart());
+  }
+
+  /** Does the same for any open object. */
+  final @Nullable Object readPart(ValueNode parent) throws Exception {
+    int tag = tagOfPart();
     Object part = read(tag);
-    if (parent.ownsParts) {
+    Blueprint blueprint = parent.blueprint;
+    if (blueprint.kind() == Kind.OWNING_FORM) {
       checkOwnPart(parent, tag, part);
-    } else if (parent.feedsHook) {
-      parent.replacement = parent.isReplaced ? part : null;
+    } else if (blueprint.feedsHook()) {
+      parent.replacement = blueprint.kind() == Kind.REPLACED ? part : null;
       if (tag == TypeTag.BACK_REFERENCE) {
         budget.chargeCopy(elementsOf(part));
       }
@@ -127,12 +98,17 @@ abstract class ValueReader {
     return part;
   }
 
+  private int tagOfPart() {
+    expectedParts--;
+    return in.tag();
+  }
+
   /** Returns how many elements a part has, if it is an array or stands for one. */
   private static int elementsOf(@Nullable Object part) {
     Object actual = part;
-    for (int steps = 0; actual instanceof Node node; steps++) {
+    for (int steps = 0; actual instanceof ValueNode node; steps++) {
       if (node.replacement == null) {
-        return node.isJdkContainer ? node.parts : 0;
+        return node.blueprint.kind() == Kind.CONTAINER ? node.parts : 0;
       } else if (steps == MOST_REPLACEMENTS) {
         throw ByteInput.corrupt();
       }
@@ -141,13 +117,14 @@ abstract class ValueReader {
     return actual != null && actual.getClass().isArray() ? Array.getLength(actual) : 0;
   }
 
-  private void checkOwnPart(Node parent, int tag, @Nullable Object part) throws Exception {
-    if (tag == TypeTag.BACK_REFERENCE || part instanceof Node) {
+  private void checkOwnPart(ValueNode parent, int tag, @Nullable Object part) throws Exception {
+    LibraryForm.Counter census = parent.blueprint.census();
+    if (tag == TypeTag.BACK_REFERENCE || part instanceof ValueNode) {
       throw ByteInput.corrupt();
-    } else if (parent.census != null
+    } else if (census != null
         && part instanceof byte[] bytes
         && DecodeBudget.countsParsing(in.position() + in.remaining())) {
-      budget.chargeParsed(parent.census.count(parent.pending.parts, bytes));
+      budget.chargeParsed(census.count(parent.pending().parts, bytes));
     }
   }
 
@@ -170,15 +147,15 @@ abstract class ValueReader {
 
   private Object readOther(int tag) throws Exception {
     return switch (tag) {
-      case TypeTag.ENUM -> ClassAllowList.enumConstant(classes.find(name()), in.text());
-      case TypeTag.CLASS -> classes.findMentioned(name());
-      case TypeTag.CONSTANT -> classes.constant(name(), in.text());
+      case TypeTag.ENUM -> ClassAllowList.enumConstant(classes.find(name().text), in.text());
+      case TypeTag.CLASS -> classes.findMentioned(name().text);
+      case TypeTag.CONSTANT -> classes.constant(name().text, in.text());
       case TypeTag.BACK_REFERENCE -> numbered.get(in.below(numbered.size()));
       case TypeTag.NUMBERED -> readNumberedScalar();
-      case TypeTag.REPLACED -> openReplaced();
-      case TypeTag.ARRAY -> openParts(emptyArray(classes.findMentioned(name())), Hashing.DEEP);
+      case TypeTag.REPLACED -> open(Blueprint.REPLACED, 1);
+      case TypeTag.ARRAY -> openArray(name());
       case TypeTag.FIELDS -> openFields(schema());
-      case TypeTag.FORM -> openForm(classes.forms.ofValue(name()));
+      case TypeTag.FORM -> openForm(name());
       case TypeTag.STREAM -> openStream(schema());
       default -> openContainer(Containers.tagged(tag));
     };
@@ -190,57 +167,38 @@ abstract class ValueReader {
     return scalar;
   }
 
-  private static Object[] emptyArray(Class<?> component) {
-    return (Object[]) Array.newInstance(component, 0);
+  private ValueNode openArray(Name component) {
+    if (component.ofArray == null) {
+      component.ofArray = Blueprint.ofArray(classes.findMentioned(component.text));
+    }
+    return open(component.ofArray, in.count());
   }
 
   @SuppressWarnings("unchecked")
-  private Node openContainer(@Nullable Container container) throws Exception {
+  private ValueNode openContainer(@Nullable Container container) throws Exception {
     if (container == null) {
       throw ByteInput.corrupt();
     }
-    var ordered = container.ordered();
-    return openParts(
-        ordered == null
-            ? container.sample()
-            : ordered.apply((Comparator<Object>) finish(readGraph())),
-        container.hashing());
-  }
-
-  private Node openReplaced() {
-    Node node = open(expect(1), PendingObject.replaced(), Hashing.DEEP);
-    node.feedsHook = true;
-    node.isReplaced = true;
-    return node;
-  }
-
-  private Node openParts(Object sample, Hashing hashing) {
-    int parts = expect(in.count());
-    Node node = open(parts, PendingObject.like(sample, parts), hashing);
-    node.isJdkContainer = true;
-    return node;
-  }
-
-  private Node openForm(StoredForms.StoredForm form) {
-    int parts = expect(in.count());
-    Node node = open(parts, form.pending().apply(parts), form.hashing());
-    node.ownsParts = form.form().ownsParts();
-    node.census = form.bound().census();
-    return node;
-  }
-
-  private Node openFields(ClassSchema schema) {
-    if (schema.model.isStreamed()) {
-      throw new UnsupportedValueException(
-          schema.type.getName() + " has gained a serialized form since it was stored");
+    Blueprint blueprint = container.blueprint();
+    if (container.ordered() != null) {
+      Object sample = container.ordered().apply((Comparator<Object>) finish(readGraph()));
+      blueprint = Blueprint.ofContainer(sample, container.hashing(), /* inPlace= */ null);
     }
-    int parts = expect(schema.order.length);
-    Node node = open(parts, schema.model.pending(new Object[parts]), schema.hashing);
-    node.order = schema.order;
-    return node;
+    return open(blueprint, in.count());
   }
 
-  private Node openStream(ClassSchema schema) {
+  private ValueNode openForm(Name form) {
+    if (form.ofForm == null) {
+      form.ofForm = classes.forms.ofValue(form.text).blueprint();
+    }
+    return open(form.ofForm, in.count());
+  }
+
+  private ValueNode openFields(ClassSchema schema) throws ReflectiveOperationException {
+    return open(schema.blueprint(), schema.order.length);
+  }
+
+  private ValueNode openStream(ClassSchema schema) {
     List<@Nullable Class<?>> types = new ArrayList<>();
     Class<?> type = null;
     for (int left = budget.chargeReferences(in.count()); left > 0; left--) {
@@ -248,7 +206,7 @@ abstract class ValueReader {
           switch (in.tag()) {
             case STAND_IN -> null;
             case SUPERCLASS -> type == null ? null : type.getSuperclass();
-            case NAMED -> classes.find(name());
+            case NAMED -> classes.find(name().text);
             default -> throw ByteInput.corrupt();
           };
       types.add(type);
@@ -257,36 +215,34 @@ abstract class ValueReader {
       throw ByteInput.corrupt();
     }
     byte[] bytes = in.bytes();
-    int members = expect(in.count());
-    Node node =
-        open(members, schema.model.pending(bytes, types, members), Hashing.ofStream(schema, types));
-    node.feedsHook = true;
-    return node;
-  }
-
-  private Node open(int parts, PendingObject pending, Hashing hashing) {
-    var node = new Node(pending, hashing, numbered.size(), parts);
-    numbered.add(node);
-    return node;
+    return open(
+        new Blueprint(
+            Kind.STREAM,
+            Hashing.ofStream(schema, types),
+            members -> schema.model.pending(bytes, types, members),
+            /* inPlace= */ null),
+        in.count());
   }
 
   /**
    * Charges for an object before it is allocated, and keeps nested objects from each claiming all
    * the bytes that are left.
    */
-  private int expect(int parts) {
+  private ValueNode open(Blueprint blueprint, int parts) {
     expectedParts += parts;
     if (expectedParts > in.remaining()) {
       throw ByteInput.corrupt();
     }
     budget.chargeObject(parts);
-    return parts;
+    var node = new ValueNode(blueprint, numbered.size(), parts);
+    numbered.add(node);
+    return node;
   }
 
-  private String name() {
+  private Name name() {
     int index = in.below(names.size() + 1L);
     if (index == names.size()) {
-      names.add(in.text());
+      names.add(new Name(in.text()));
     }
     return names.get(index);
   }

@@ -165,14 +165,9 @@ final class ValueWriter {
     return frame;
   }
 
-  /** Returns whether {@link #finish} will discard what is written, and write it in full. */
-  boolean willStartAgain() {
-    return sharesAbbreviation;
-  }
-
   /** Takes note of a back reference. */
   void metAgain(ValueClass type) {
-    sharesAbbreviation |= abbreviating && type.isAbbreviated();
+    sharesAbbreviation |= abbreviating && type.abbreviationWriter() != null;
   }
 
   private void push(Frame frame) {

@@ -1,10 +1,18 @@
 package dev.latchkey.internal.redis.codec;
 
 import static dev.latchkey.internal.redis.codec.Fixtures.ALLOWING;
+import static dev.latchkey.internal.redis.codec.Fixtures.hex;
 import static dev.latchkey.internal.redis.codec.Fixtures.roundTrip;
 import static dev.latchkey.internal.redis.codec.RandomGraphs.describe;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -68,6 +76,53 @@ class ValuePathsTest {
   }
 
   @Test
+  void bothReadersRefuseForgedMapsAndTrees() {
+    int hashMap = 0x8a;
+    List<ByteOutput> forged =
+        List.of(
+            parts(output().tag(hashMap), "a", 1, "b"),
+            parts(output().tag(hashMap), "a", 1, "a", 2),
+            parts(form("jackson2.array")),
+            parts(form("jackson2.array"), "no factory"),
+            parts(form("jackson2.array"), 1.5f, null),
+            parts(form("jackson2.object"), "a", 1),
+            parts(form("jackson2.object"), 1, 1, null),
+            parts(form("jackson2.object"), "a", 1, "a", 2, null));
+
+    assertThat(ALLOWING.decodeValue(parts(output().tag(hashMap), "a", 1).cut(0)))
+        .isEqualTo(Map.of("a", 1));
+    assertThat(ALLOWING.decodeValue(parts(form("jackson2.object"), "a", 1, null).cut(0)))
+        .isEqualTo(JsonNodeFactory.instance.objectNode().put("a", 1));
+    for (ByteOutput each : forged) {
+      byte[] bytes = each.cut(0);
+      assertThatThrownBy(() -> new DirectReader(classes, bytes).readValue(), hex(bytes))
+          .isInstanceOf(RuntimeException.class);
+      assertThatThrownBy(() -> new TwoStepReader(classes, bytes).readValue(), hex(bytes))
+          .isInstanceOf(RuntimeException.class);
+    }
+  }
+
+  @Test
+  void aTreeThatTurnsOutNotToFitItsShortFormKeepsItsNulls() {
+    var children = new LinkedHashMap<String, JsonNode>();
+    children.put("node", NullNode.instance);
+    children.put("none", null);
+    ArrayNode tree = JsonNodeFactory.instance.arrayNode();
+    tree.addObject().put("fits", 1);
+    tree.add(new ObjectNode(JsonNodeFactory.instance, children));
+    tree.addArray().add(new TextNode(null));
+
+    ArrayNode copy = roundTrip(tree);
+
+    assertThat(copy.get(0)).isEqualTo(tree.get(0));
+    assertThat(copy.get(1).get("node")).isSameAs(NullNode.instance);
+    assertThat(copy.get(1).size()).isEqualTo(2);
+    assertThat(copy.get(1).has("none")).isFalse();
+    assertThat(copy.get(2).get(0).isTextual()).isTrue();
+    assertThat(copy.get(2).get(0).textValue()).isNull();
+  }
+
+  @Test
   void aKeyWhoseHashCodeDependsOnAnEnclosingSetIsStillFound() {
     var outer = new Team();
     var inner = new Team();
@@ -124,5 +179,25 @@ class ValuePathsTest {
     } finally {
       threads.shutdown();
     }
+  }
+
+  private static ByteOutput output() {
+    return new ByteOutput(Codecs.LARGEST_VALUE);
+  }
+
+  private static ByteOutput form(String name) {
+    return output().tag(TypeTag.FORM, 0).text(name);
+  }
+
+  private static ByteOutput parts(ByteOutput header, Object... scalars) {
+    header.unsigned(scalars.length);
+    for (Object scalar : scalars) {
+      if (scalar == null) {
+        header.tag(TypeTag.NULL);
+      } else {
+        Scalars.of(scalar.getClass()).write(header, scalar);
+      }
+    }
+    return header;
   }
 }
