@@ -61,7 +61,7 @@ public abstract class ClassShape {
 
   /** The monitor that guards what a synchronized wrapper wraps, or null for any other object. */
   public final @Nullable Object monitorOf(Object source) throws IOException {
-    return guardsParts ? SerializedForm.mutexOf(source) : null;
+    return guardsParts ? WrapperProbe.mutexOf(source) : null;
   }
 
   /**

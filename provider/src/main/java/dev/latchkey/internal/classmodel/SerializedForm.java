@@ -93,39 +93,6 @@ final class SerializedForm {
     return new ClassModel.SerializedObject(bytes, types, unproxied(members.toArray()));
   }
 
-  /** The first object that serializing {@code source} meets inside it. */
-  static Object firstMember(Object source) throws IOException {
-    return selfAndMembers(source).get(1);
-  }
-
-  /**
-   * What a synchronized wrapper locks: itself, or if it is a view of another, that one. Its fields
-   * are the collection and then the mutex, and a stream does not meet the wrapper a second time.
-   */
-  static Object mutexOf(Object wrapper) throws IOException {
-    List<Object> met = selfAndMembers(wrapper);
-    return met.size() > 2 ? met.get(2) : wrapper;
-  }
-
-  private static List<Object> selfAndMembers(Object source) throws IOException {
-    List<Object> met = new ArrayList<>(4);
-    new ObjectOutputStream(OutputStream.nullOutputStream()) {
-      {
-        enableReplaceObject(true);
-      }
-
-      @Override
-      protected @Nullable Object replaceObject(Object object) {
-        met.add(object);
-        return met.size() == 1 ? object : null;
-      }
-
-      @Override
-      protected void writeClassDescriptor(ObjectStreamClass descriptor) {}
-    }.writeObject(source);
-    return met;
-  }
-
   List<Object> members() {
     return members;
   }

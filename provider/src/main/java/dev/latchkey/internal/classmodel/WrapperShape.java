@@ -15,7 +15,7 @@ public final class WrapperShape extends ClassShape {
 
   @Override
   public Object[] parts(Object source) throws IOException {
-    return new Object[] {SerializedForm.firstMember(source)};
+    return new Object[] {WrapperProbe.contentsOf(source)};
   }
 
   @Override
