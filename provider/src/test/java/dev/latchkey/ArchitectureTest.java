@@ -50,7 +50,7 @@ class ArchitectureTest {
           entry("heap.timer", ""),
           entry("copy", "classmodel size"),
           entry("size", "classmodel"),
-          entry("classmodel", "catalogue"),
+          entry("classmodel", "catalogue concurrent"),
           entry("catalogue", "root"),
           entry("concurrent", ""));
 

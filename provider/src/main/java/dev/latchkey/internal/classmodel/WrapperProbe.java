@@ -1,18 +1,18 @@
 package dev.latchkey.internal.classmodel;
 
+import dev.latchkey.internal.concurrent.Spares;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the fields of a JDK wrapper, which shows them only to a stream that serializes it. */
 final class WrapperProbe extends ObjectOutputStream {
-  /** A new stream allocates buffers of 2 KB, so the last one is kept for the next caller. */
-  private static final AtomicReference<@Nullable WrapperProbe> SPARE = new AtomicReference<>();
+  /** A new stream allocates buffers of 2 KB. */
+  private static final Spares<WrapperProbe> SPARES = new Spares<>();
 
   /** The wrapper, and then its members. */
   private final List<Object> met = new ArrayList<>(4);
@@ -37,13 +37,13 @@ final class WrapperProbe extends ObjectOutputStream {
   }
 
   private static Object[] selfAndMembers(Object wrapper) throws IOException {
-    WrapperProbe spare = SPARE.getAndSet(null);
+    WrapperProbe spare = SPARES.borrow();
     WrapperProbe probe = spare != null ? spare : new WrapperProbe();
     probe.writeObject(wrapper);
     Object[] met = probe.met.toArray();
     probe.met.clear();
     probe.reset();
-    SPARE.setRelease(probe);
+    SPARES.giveBack(probe);
     return met;
   }
 

@@ -33,12 +33,13 @@ final class GetComposer extends Composer {
   @Override
   MethodHandle compose(CopyStep step) throws ReflectiveOperationException {
     MethodHandle copy = step.compose(this);
+
     if ((traits(step) & CopyStep.REFERRED_BACK) == 0) {
       return copy;
     }
-    return Handles.then(
-        copy,
-        (made, pass) -> {
+    return Handles.of(
+        (source, pass) -> {
+          Object made = (Object) copy.invokeExact(source, pass);
           ((GetPass) pass).leave();
           return made;
         });
@@ -61,12 +62,12 @@ final class GetComposer extends Composer {
     }
     boolean ancestors = seen.ancestors();
     boolean aliases = seen.aliases();
-    return Handles.unlessFound(
+    return Handles.of(
         (part, pass) -> {
           Object known = ancestors ? ((GetPass) pass).ancestorCopy(part) : null;
-          return known == null && aliases ? ((GetPass) pass).earlierCopy(part) : known;
-        },
-        fresh);
+          known = known == null && aliases ? ((GetPass) pass).earlierCopy(part) : known;
+          return known != null ? known : (Object) fresh.invokeExact(part, pass);
+        });
   }
 
   @Override

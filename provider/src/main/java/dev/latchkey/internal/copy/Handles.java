@@ -5,9 +5,9 @@ import static java.lang.invoke.MethodType.methodType;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The JIT takes what a handle is bound to, and what a lambda has captured, for constants. So a
  * lambda that calls a captured handle is compiled with that handle inlined, which would not happen
- * if it read the handle from a field. But HotSpot inlines such lambdas only two deep, since they
- * all pass through the same adapter, and it takes that for recursion. So what merely runs before or
- * after a handle is joined to it by a combinator.
+ * if it read the handle from a field. But HotSpot inlines lambdas of one type only two deep, since
+ * it takes the adapter that they share for recursion. So the outermost and innermost are not {@link
+ * Code}.
  */
 final class Handles {
   /** Copies one part, or one object with all its parts. */
@@ -31,17 +31,12 @@ final class Handles {
     Object copy(Object copy, int index, Object source, CopyPass pass) throws Throwable;
   }
 
-  /** Finishes what a handle has returned. */
-  interface Ending {
-    @Nullable Object finish(@Nullable Object result, CopyPass pass);
-  }
-
   private static final MethodType COPY = methodType(Object.class, Object.class, CopyPass.class);
   private static final MethodHandle CODE = method(Code.class, "copy", COPY);
   private static final MethodHandle ROUND =
       method(Round.class, "copy", COPY.insertParameterTypes(0, Object.class, int.class));
-  private static final MethodHandle ENDING =
-      MethodHandles.dropArguments(method(Ending.class, "finish", COPY), 2, Object.class);
+  private static final MethodHandle APPLY =
+      method(UnaryOperator.class, "apply", methodType(Object.class, Object.class));
   private static final MethodHandle COUNT =
       method(ToIntFunction.class, "applyAsInt", methodType(int.class, Object.class));
   private static final MethodHandle TEST =
@@ -57,19 +52,9 @@ final class Handles {
     return CODE.bindTo(code);
   }
 
-  /** Composes a copy whose result passes through the ending. */
-  static MethodHandle then(MethodHandle copy, Ending ending) {
-    return MethodHandles.foldArguments(ENDING.bindTo(ending), copy);
-  }
-
-  /** Composes a copy that is made only if the search returns null. */
-  static MethodHandle unlessFound(Code search, MethodHandle copy) {
-    return MethodHandles.foldArguments(
-        MethodHandles.guardWithTest(
-            test(Objects::isNull),
-            MethodHandles.dropArguments(copy, 0, Object.class),
-            MethodHandles.dropArguments(SHARE, 1, Object.class)),
-        of(search));
+  /** Composes a copy that has no parts, and needs no pass. */
+  static MethodHandle ofLeaf(UnaryOperator<Object> copier) {
+    return MethodHandles.dropArguments(APPLY.bindTo(copier), 1, CopyPass.class);
   }
 
   /**

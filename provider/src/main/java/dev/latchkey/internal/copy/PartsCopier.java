@@ -25,22 +25,15 @@ interface PartsCopier {
     }
     MethodHandle first = handles[0];
     MethodHandle second = sites.length == 2 ? handles[1] : null;
-    if (first == null && second == null) {
-      return (parts, pass) -> false;
-    }
     int stride = sites.length;
-    MethodHandle loop =
-        Handles.loop(
-            parts -> (((Object[]) parts).length + stride - 1) / stride,
-            (parts, pass) -> false,
-            (changedBefore, round, source, pass) -> {
-              var parts = (Object[]) source;
-              int i = round * stride;
-              boolean changed = copyAt(i, parts, first, pass);
-              changed |= i + 1 < parts.length && copyAt(i + 1, parts, second, pass);
-              return changed || (Boolean) changedBefore;
-            });
-    return (parts, pass) -> (Boolean) (Object) loop.invokeExact((Object) parts, pass);
+    return (parts, pass) -> {
+      boolean changed = false;
+      for (int i = 0; i < parts.length && (first != null || second != null); i += stride) {
+        changed |= copyAt(i, parts, first, pass);
+        changed |= i + 1 < parts.length && copyAt(i + 1, parts, second, pass);
+      }
+      return changed;
+    };
   }
 
   private static boolean copyAt(

@@ -26,7 +26,9 @@ class PartsStep extends CopyStep {
     int traits = composer.traits(this) & ALIASED;
     if (shape instanceof LeafShape leaf) {
       UnaryOperator<Object> copier = leaf.copier;
-      return Handles.of((source, pass) -> announce(copier.apply(source), source, traits, pass));
+      return traits == 0
+          ? Handles.ofLeaf(copier)
+          : Handles.of((source, pass) -> announce(copier.apply(source), source, traits, pass));
     }
     ClassShape constant = shape;
     PartsCopier copier = PartsCopier.of(sites, composer);

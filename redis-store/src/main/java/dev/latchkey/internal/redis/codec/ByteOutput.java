@@ -3,6 +3,7 @@ package dev.latchkey.internal.redis.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latchkey.internal.classmodel.UnsupportedValueException;
+import dev.latchkey.internal.concurrent.Spares;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -16,6 +17,12 @@ final class ByteOutput {
 
   /** Twice this fits in one byte. Longer texts are faster through the JDK's vectorized encoder. */
   static final int MAX_SHORT_TEXT_LENGTH = 63;
+
+  private static final int NEW_BYTES = 1 << 10;
+  private static final int MAX_SPARE_BYTES = 1 << 16;
+
+  /** Growing a new buffer for each value would allocate several times its size. */
+  private static final Spares<byte[]> SPARES = new Spares<>();
 
   private final int limit;
   private byte[] bytes;
@@ -32,7 +39,8 @@ final class ByteOutput {
 
   /** An output that is to end with {@link #finish}. */
   static ByteOutput borrowing(int limit) {
-    return new ByteOutput(limit, SpareBuffers.borrow());
+    byte[] spare = SPARES.borrow();
+    return new ByteOutput(limit, spare != null ? spare : new byte[NEW_BYTES]);
   }
 
   static void requireWithin(long size, int limit) {
@@ -171,7 +179,9 @@ final class ByteOutput {
   /** Returns all the bytes. Nothing may be written afterwards. */
   byte[] finish() {
     byte[] all = cut(0);
-    SpareBuffers.giveBack(bytes);
+    if (bytes.length <= MAX_SPARE_BYTES) {
+      SPARES.giveBack(bytes);
+    }
     return all;
   }
 
