@@ -26,10 +26,12 @@ class ThreadLock implements Lock {
   /** Only its thread uses it. */
   static final class Holding {
     private final LockedEntry<String, ?> entry;
+    private Duration lease;
     private int count = 1;
 
-    private Holding(LockedEntry<String, ?> entry) {
+    private Holding(LockedEntry<String, ?> entry, Duration lease) {
       this.entry = entry;
+      this.lease = lease;
     }
   }
 
@@ -54,7 +56,7 @@ class ThreadLock implements Lock {
   @Override
   public final boolean tryLock() {
     return reenter(/* timeToLive= */ null)
-        || begin(family.cache().tryLock(key, family.lease()), /* keepAlive= */ true);
+        || begin(family.cache().tryLock(key, family.lease()), /* timeToLive= */ null);
   }
 
   @Override
@@ -116,7 +118,7 @@ class ThreadLock implements Lock {
       return reenter(timeToLive)
           || begin(
               family.cache().lock(key, lease, Duration.ofNanos(Math.max(0, maxWaitNanos))),
-              /* keepAlive= */ timeToLive == null);
+              timeToLive);
     } catch (EntryLockedException e) {
       if (maxWaitNanos == Long.MAX_VALUE) {
         throw e;
@@ -131,21 +133,20 @@ class ThreadLock implements Lock {
     if (holding == null) {
       return false;
     }
-    family
-        .cache()
-        .renew(key, holding.entry.handle(), requireNonNullElse(timeToLive, family.lease()));
+    holding.lease = requireNonNullElse(timeToLive, holding.lease);
+    family.cache().renew(key, holding.entry.handle(), holding.lease);
     holding.count++;
     return true;
   }
 
-  private boolean begin(@Nullable LockedEntry<String, ?> entry, boolean keepAlive) {
+  private boolean begin(@Nullable LockedEntry<String, ?> entry, @Nullable Duration timeToLive) {
     if (entry == null) {
       return false;
     }
-    if (keepAlive) {
+    if (timeToLive == null) {
       var unused = entry.keepAlive();
     }
-    family.held().put(holder(), new Holding(entry));
+    family.held().put(holder(), new Holding(entry, requireNonNullElse(timeToLive, family.lease())));
     return true;
   }
 

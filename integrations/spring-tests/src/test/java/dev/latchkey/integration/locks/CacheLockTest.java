@@ -18,6 +18,7 @@ import dev.latchkey.locking.LockingCache;
 import dev.latchkey.spring.LatchkeyCacheManager;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -37,6 +38,7 @@ import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -75,6 +77,7 @@ class CacheLockTest {
     }
 
     @Bean
+    @Primary
     JdbcTransactionManager jdbc() {
       return new JdbcTransactionManager(source);
     }
@@ -100,10 +103,16 @@ class CacheLockTest {
   }
 
   static class Orders implements Shipping {
+    static final List<Long> TOKENS = new ArrayList<>();
+
+    private static void dispatch(Order unused, long token) {
+      TOKENS.add(token);
+    }
+
     @CacheLock(cacheName = "work", key = "#order.id", maxWait = "5s")
-    @Transactional("jdbc")
-    public long ship(Order order) {
-      return HeldLock.current().fencingToken();
+    @Transactional
+    public void ship(Order order) {
+      dispatch(order, HeldLock.current().fencingToken());
     }
 
     @Override
@@ -134,7 +143,7 @@ class CacheLockTest {
     }
 
     @CacheLock(cacheName = "work", maxWait = "1m")
-    @Transactional("jdbc")
+    @Transactional
     <T> T transactional(@CacheKey String key, Supplier<T> body) {
       return body.get();
     }
@@ -203,7 +212,9 @@ class CacheLockTest {
 
   @Test
   void theKeyIsAnExpressionOrTheParametersOrTheMethodsName() throws Exception {
-    assertThat(orders.ship(new Order(7, "here"))).isLessThan(orders.ship(new Order(7, "there")));
+    orders.ship(new Order(7, "here"));
+    orders.ship(new Order(7, "there"));
+    assertThat(Orders.TOKENS.get(0)).isLessThan(Orders.TOKENS.get(1));
     assertThat(orders.onInterface(7)).isEqualTo("shipment-7");
     assertThat(orders.ofRootAndBeans(7)).isEqualTo("ofRootAndBeans-7");
     assertThat(orders.ofAll("a", 1)).isEqualTo(new SimpleKey("a", 1));

@@ -260,7 +260,10 @@ class LockLibrariesTest {
     assertThat(ReflectionTestUtils.<Boolean>invokeMethod(lock, "tryLock", Duration.ZERO, HOUR))
         .isTrue();
 
+    lock.lock();
+
     assertThat(lease(ofRegistry)).isGreaterThan(Duration.ofMinutes(59));
+    lock.unlock();
     lock.unlock();
   }
 
