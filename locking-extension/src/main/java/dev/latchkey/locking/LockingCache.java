@@ -60,13 +60,16 @@ public interface LockingCache<K, V> extends Cache<K, V> {
    * <p>Concurrent misses on the key, in any JVM, wait for one load, and each gets its own copy. A
    * removal meanwhile keeps the loaded value out of the cache. Null is returned but not stored, the
    * cache's writer is not called, and the loader's exception reaches the caller unchanged.
+   *
+   * <p>With {@code refresh-after-write}, the first caller to find the entry that old runs its
+   * loader too, and gets the new value, or the old one if the loader throws an exception.
    */
   @Nullable V get(K key, Function<? super K, ? extends @Nullable V> loader);
 
   /**
    * As {@link #get(Object, Function)}, with one call of the loader for all the keys that are
    * missing. Keys that it leaves out are left out of the result, and any others that it returns are
-   * ignored.
+   * ignored. Keys that are due for refresh go to a second call.
    */
   Map<K, V> getAll(Set<? extends K> keys, Function<? super Set<K>, ? extends Map<K, V>> loader);
 

@@ -32,9 +32,7 @@ import java.util.function.Function;
 import javax.cache.expiry.CreatedExpiryPolicy;
 import org.junit.jupiter.api.Test;
 
-/**
- * {@code refresh-after-write}, which is one unit here. Keys share a wait, to keep real time short.
- */
+/** What {@code refresh-after-write} does. Keys share a wait, to keep real time short. */
 abstract class RefreshContract extends Topic {
   private final Queue<Runnable> background = new ArrayDeque<>();
   private final RecordingDatabase database = new RecordingDatabase();
@@ -47,7 +45,7 @@ abstract class RefreshContract extends Topic {
     gate.awaitArrival();
 
     assertThat(cache.get("k", RefreshContract::uncalled)).isEqualTo("old");
-    pass(1);
+    passAge();
     assertThat(cache.get("k", RefreshContract::uncalled)).isEqualTo("old");
 
     gate.open();
@@ -59,7 +57,7 @@ abstract class RefreshContract extends Topic {
   @Test
   void anEntryIsAsOldAsItsLastWrite() throws Exception {
     var cache = withOld(strings().setRefreshAfterWrite(units(3)), "put", "processed", "read");
-    pass(1);
+    pass(2);
     cache.put("put", "later");
     cache.invoke("processed", editing(entry -> entry.setValue("later")));
     cache.get("read");
@@ -103,13 +101,13 @@ abstract class RefreshContract extends Topic {
     assertThat(cache.get("k", RefreshContract::uncalled)).isEqualTo("old");
 
     cache.unlock("k", handle);
-    pass(1);
+    passAge();
     assertThat(cache.get("k", key -> "new")).isEqualTo("new");
   }
 
   @Test
   void aFailedReloadLeavesTheOldValueAndEachNextTryWaitsLonger() throws Exception {
-    Duration first = Duration.ofMillis(50);
+    Duration first = Duration.ofMillis(20);
     var cache = withOld(strings().setRefreshAfterWrite(first), "k");
     List<Instant> tries = new ArrayList<>();
     Function<String, String> recovering =
@@ -133,7 +131,7 @@ abstract class RefreshContract extends Topic {
 
   @Test
   void theOldValueIsServedOnlyUntilItExpires() throws Exception {
-    var cache = withOld(refreshing().setExpireAfterWrite(units(4)), "k");
+    var cache = withOld(refreshing().setExpireAfterWrite(units(3)), "k");
     assertThat(cache.get("k", RefreshContract::failing)).isEqualTo("old");
 
     pass(3);
@@ -158,7 +156,7 @@ abstract class RefreshContract extends Topic {
 
   @Test
   void listenersHearOfAnUpdateOrARemovalAndTheWriterOfNeither() throws Exception {
-    var cache = withOld(writingTo(database).setRefreshAfterWrite(units(1)), "changed", "gone");
+    var cache = withOld(writingTo(database).setRefreshAfterWrite(age()), "changed", "gone");
     var heard = heard(cache);
 
     assertThat(cache.get("changed", key -> "new")).isEqualTo("new");
@@ -180,7 +178,7 @@ abstract class RefreshContract extends Topic {
     cache.put("plain", "old");
     cache.withTimeToLive(LONG.dividedBy(2)).putAll(Map.of("fixed", "old", "viewed", "old"));
     Instant fixed = cache.getVersioned("fixed").expiresAt();
-    pass(1);
+    passAge();
     Instant start = now();
 
     cache.getAll(Set.of("plain", "fixed"), keys -> each(keys, "new"));
@@ -268,7 +266,7 @@ abstract class RefreshContract extends Topic {
             return gate.pass("new " + loads.incrementAndGet());
           }
         };
-    var cache = withOld(loadingFrom(slow).setRefreshAfterWrite(units(1)), "k");
+    var cache = withOld(loadingFrom(slow).setRefreshAfterWrite(age()), "k");
 
     Runnable reading = () -> numbered("", 50).keySet().forEach(unused -> cache.get("k"));
     CompletableFuture.allOf(
@@ -288,7 +286,7 @@ abstract class RefreshContract extends Topic {
     MethodCache methods = MethodCache.of(cache);
     var older = new CacheTransaction(System.nanoTime(), /* readOnly= */ true);
     cache.putAll(each(Set.of("committed", "gone", "rolled back", "snapshot"), "old"));
-    pass(1);
+    passAge();
     var committing = new CacheTransaction(System.nanoTime(), /* readOnly= */ false);
     var rollingBack = new CacheTransaction(System.nanoTime(), /* readOnly= */ false);
 
@@ -305,7 +303,7 @@ abstract class RefreshContract extends Topic {
 
     assertThat(contents(cache))
         .isEqualTo(Map.of("committed", "new", "rolled back", "old", "snapshot", "old"));
-    store.pass(units(1).plusMillis(100));
+    passAge();
     eventually("the turn is free", () -> cache.get("rolled back", key -> "new").equals("new"));
   }
 
@@ -315,7 +313,7 @@ abstract class RefreshContract extends Topic {
     MethodCache methods = MethodCache.of(cache);
     long beforeTheWrite = System.nanoTime();
     cache.putAll(each(Set.of("k", "changed"), "old"));
-    pass(1);
+    passAge();
     long beforeTheReload = System.nanoTime();
     cache.getAll(Set.of("k", "changed"), keys -> each(keys, "reloaded"));
 
@@ -340,20 +338,29 @@ abstract class RefreshContract extends Topic {
   }
 
   private LatchkeyConfiguration<String, String> refreshing() {
-    return strings().setRefreshAfterWrite(units(1));
+    return strings().setRefreshAfterWrite(age());
   }
 
   private LatchkeyConfiguration<String, String> readingThrough() {
-    return loadingFrom(database).setRefreshAfterWrite(units(1)).setRefreshExecutor(background::add);
+    return loadingFrom(database).setRefreshAfterWrite(age()).setRefreshExecutor(background::add);
   }
 
-  /** Returns a cache in which those keys were put one unit ago. */
+  /** Returns a cache in which those keys were put one {@link #age} ago. */
   private LockingCache<String, String> withOld(
       LatchkeyConfiguration<String, String> settings, String... keys) throws InterruptedException {
     var cache = cache(settings);
     cache.putAll(each(Set.of(keys), "old"));
-    store.pass(units(1).plus(ROUNDING));
+    passAge();
     return cache;
+  }
+
+  /** Is less than a unit, since few tests need an entry to stay fresh for any time. */
+  private Duration age() {
+    return store.unit().dividedBy(5);
+  }
+
+  private void passAge() throws InterruptedException {
+    store.pass(age().plus(ROUNDING));
   }
 
   private void runBackground() {

@@ -20,6 +20,8 @@ public record CacheSpec(long maximumSize, Set<Option> options, Duration lifetime
     CUSTOM_EXPIRY,
     /** Loads each missing key as its own value. */
     READ_THROUGH,
+    /** Latchkey refreshes an entry after half of its lifetime. */
+    REFRESH,
     /** Will be given a synchronous listener once it is open. */
     SYNCHRONOUS_LISTENER,
     /** Will be given an asynchronous one. */

@@ -8,6 +8,7 @@ import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_W
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.JCACHE_DEFAULTS;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.MEMORY_BUDGET;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.READ_THROUGH;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.REFRESH;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STATISTICS;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.STRICT_BOUND;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.SYNCHRONOUS_LISTENER;
@@ -52,6 +53,9 @@ final class ContenderSettings {
     }
     if (spec.has(EXPIRE_AFTER_ACCESS)) {
       configuration.setExpireAfterAccess(spec.lifetime());
+    }
+    if (spec.has(REFRESH)) {
+      configuration.setRefreshAfterWrite(spec.lifetime().dividedBy(2));
     }
     return configuration;
   }

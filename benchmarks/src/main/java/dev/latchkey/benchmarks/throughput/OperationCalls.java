@@ -1,12 +1,18 @@
 package dev.latchkey.benchmarks.throughput;
 
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.ASYNCHRONOUS_LISTENER;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.EXPIRE_AFTER_WRITE;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.READ_THROUGH;
+import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.REFRESH;
 import static dev.latchkey.benchmarks.contenders.CacheSpec.Option.SYNCHRONOUS_LISTENER;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.latchkey.benchmarks.contenders.CacheSpec;
 import dev.latchkey.benchmarks.contenders.Contender;
+import dev.latchkey.benchmarks.contenders.SeededKeys;
 import dev.latchkey.benchmarks.throughput.CacheFixture.Filled;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockedEntry;
@@ -55,8 +61,27 @@ final class OperationCalls {
   }
 
   static CacheCall readThrough(CacheFixture fixture, int entries) {
-    Filled<Long, Long> full = fixture.evicting(entries, CacheSpec.Option.READ_THROUGH);
+    Filled<Long, Long> full = fixture.evicting(entries, READ_THROUGH);
     return step -> requireNonNull(full.cache().get(full.requests().at(step)));
+  }
+
+  /** Hits on entries that are not due yet. Caffeine runs natively, which is its faster way. */
+  static CacheCall getWithRefresh(CacheFixture fixture, int entries) {
+    if (fixture.contender == Contender.LATCHKEY) {
+      return CacheCalls.get(fixture.longs(entries, READ_THROUGH, EXPIRE_AFTER_WRITE, REFRESH));
+    }
+    CacheSpec spec = CacheFixture.roomFor(entries);
+    LoadingCache<Long, Long> cache =
+        Caffeine.newBuilder()
+            .maximumSize(spec.maximumSize())
+            .expireAfterWrite(spec.lifetime())
+            .refreshAfterWrite(spec.lifetime().dividedBy(2))
+            .build(key -> key);
+    for (Long key : SeededKeys.first(entries)) {
+      cache.put(key, key);
+    }
+    ZipfRequests<Long> requests = ZipfRequests.equalToFirst(entries);
+    return step -> cache.get(requests.at(step));
   }
 
   /** Writers wait when the listener is behind, so the figure is a rate that it sustains too. */

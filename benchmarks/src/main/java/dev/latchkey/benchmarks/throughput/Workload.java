@@ -32,6 +32,7 @@ import static dev.latchkey.benchmarks.throughput.CacheCalls.threeGetsToAPut;
 import static dev.latchkey.benchmarks.throughput.CacheFixture.ENTRIES;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.KEYS_PER_BATCH;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.getAll;
+import static dev.latchkey.benchmarks.throughput.OperationCalls.getWithRefresh;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.incrementUnderLock;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.iterate;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.putAll;
@@ -136,6 +137,12 @@ record Workload(
               "access-expiry",
               "get, with access expiry",
               f -> get(f.longs(ENTRIES, EXPIRE_AFTER_ACCESS))),
+          of(
+                  USERS,
+                  "refresh",
+                  "get, with refresh and expiry (Caffeine native)",
+                  f -> getWithRefresh(f, ENTRIES))
+              .only(LATCHKEY, CAFFEINE),
           of(
                   USERS,
                   "threads",

@@ -196,6 +196,20 @@ public final class Settings {
               throw property.refused(reason.get());
             }
           });
+      checkRefreshComesFirst(level);
+    }
+  }
+
+  /** Any other mismatch shows only when the cache is created, since its code has a say. */
+  private void checkRefreshComesFirst(Map<CacheSetting<?>, Property> level) {
+    Property refresh = level.get(CacheSetting.REFRESH_AFTER_WRITE);
+    Property expiry = level.get(CacheSetting.EXPIRE_AFTER_WRITE);
+    if (refresh != null && expiry != null) {
+      var age = tryAlone(CacheSetting.REFRESH_AFTER_WRITE, refresh).getRefreshAfterWrite();
+      var lifetime = tryAlone(CacheSetting.EXPIRE_AFTER_WRITE, expiry).getExpireAfterWrite();
+      if (age.isPresent() && lifetime.isPresent() && age.get().compareTo(lifetime.get()) >= 0) {
+        throw refresh.refused("It must be shorter than expire-after-write.");
+      }
     }
   }
 

@@ -4,10 +4,12 @@ import static dev.latchkey.internal.config.Fixtures.cache;
 import static dev.latchkey.internal.config.Fixtures.properties;
 import static dev.latchkey.internal.config.Fixtures.settings;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LockedWrites;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.OptionalLong;
 import javax.cache.configuration.Configuration;
 import javax.cache.configuration.MutableConfiguration;
@@ -225,6 +227,23 @@ class ResolveTest {
                 .resolve("b", first.setExpireAfterAccess(MINUTE), defaults -> {})
                 .getExpireAfterAccess())
         .hasValue(MINUTE);
+  }
+
+  @Test
+  void aCacheThatIsNotEvictableTakesNoDefaultRefresh() {
+    var settings = settings("defaults.refresh-after-write=1m", "cache.kept.evictable=false");
+
+    assertThat(cache(settings, "any").getRefreshAfterWrite()).hasValue(MINUTE);
+    assertThat(cache(settings, "kept").getRefreshAfterWrite()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"defaults", "cache.a"})
+  void aRefreshThatComesNoSoonerThanTheExpiryIsRefusedAtOnce(String level) {
+    var settings = settings(level + ".refresh-after-write=1m", level + ".expire-after-write=60s");
+
+    assertThatThrownBy(() -> settings.checkCacheSettings(cache -> Optional.empty()))
+        .hasMessageContainingAll(level + ".refresh-after-write", "shorter than expire-after-write");
   }
 
   @ParameterizedTest

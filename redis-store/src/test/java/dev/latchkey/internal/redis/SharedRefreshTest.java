@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 /** Refresh between managers. The entry is always put by one that does not have the setting. */
 class SharedRefreshTest extends Managers {
-  private static final Duration AGE = Duration.ofMillis(100);
+  private static final Duration AGE = Duration.ofMillis(50);
 
   private final RedisServer redis = closing(RedisServer.start());
   private final Properties properties = redis.properties();
