@@ -204,7 +204,7 @@ final class AnnotatedCache implements Cache {
   }
 
   boolean hasStored(SpringCache in, Object key) {
-    return cache.equals(in) && key.equals(storedKey);
+    return cache.getNativeCache().equals(in.getNativeCache()) && key.equals(storedKey);
   }
 
   private CompletableFuture<@Nullable ValueWrapper> lookUp(Object key) {

@@ -12,9 +12,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheEvictOperation;
+import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CacheOperationInvocationContext;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.cache.interceptor.CacheOperationInvoker.ThrowableWrapper;
@@ -35,6 +38,7 @@ final class AnnotatedCall implements CacheOperationInvoker {
 
   final AnnotationFailures failures;
 
+  private final TagScan tags;
   private final CacheOperationInvoker method;
   private final @Nullable Class<?> returnType;
   private final boolean reactiveTransactions;
@@ -43,6 +47,7 @@ final class AnnotatedCall implements CacheOperationInvoker {
   // Not volatile, to keep hits cheap: the steps of a call follow each other, and a future or a
   // subscription lies between any two that are on different threads.
   private @Nullable AnnotatedCache lastView;
+  private @Nullable TagEviction tagEviction;
   private @Nullable CacheTransaction transaction;
   private boolean callerHasTransaction;
   private boolean async;
@@ -70,10 +75,12 @@ final class AnnotatedCall implements CacheOperationInvoker {
       CacheOperationInvoker method,
       @Nullable Class<?> returnType,
       AnnotationFailures failures,
+      TagScan tags,
       boolean reactiveTransactions) {
     this.method = method;
     this.returnType = returnType;
     this.failures = failures;
+    this.tags = tags;
     this.reactiveTransactions = reactiveTransactions;
   }
 
@@ -101,6 +108,9 @@ final class AnnotatedCall implements CacheOperationInvoker {
   private void repeatEarlyEvictions() {
     for (AnnotatedCache view = lastView; view != null; view = view.previousOfCall) {
       view.repeatEarlyEviction();
+    }
+    if (tagEviction != null) {
+      tagEviction.repeatEarlyEviction();
     }
   }
 
@@ -142,13 +152,36 @@ final class AnnotatedCall implements CacheOperationInvoker {
     return views;
   }
 
+  /** Returns what the thread's call has in place of a cache for its {@link CacheEvictTags}. */
+  static Cache evictingTags(CacheOperationInvocationContext<CacheOperation> context) {
+    AnnotatedCall call = requireNonNull(RESOLVING.get());
+    call.joinTransaction(/* loads= */ false);
+    call.tagEviction = new TagEviction(call, context, call.tags);
+    return call.tagEviction;
+  }
+
+  /** Returns Spring's result, with whatever is still to be added to it. */
+  @Nullable Object following(@Nullable Object result) {
+    return tagEviction == null ? result : tagEviction.following(result);
+  }
+
   private Cache viewOf(Cache cache, CacheOperationInvocationContext<?> context, boolean loads) {
     SpringCache own = SpringCache.behind(cache);
     if (own == null) {
       return cache;
     }
     own.methods.declare(context.getMethod(), context.getTarget().getClass());
-    if (lastView == null || (loads && transaction == null)) {
+    joinTransaction(loads);
+    TagExpressions given =
+        context.getOperation() instanceof CacheEvictOperation ? null : tags.givenBy(context);
+    lastView =
+        new AnnotatedCache(
+            given == null ? own : own.tagging(given, context), this, loads, lastView);
+    return lastView;
+  }
+
+  private void joinTransaction(boolean loads) {
+    if (!usesOurCaches() || (loads && transaction == null)) {
       transaction = SpringCache.joinTransaction(loads);
       callerHasTransaction = transaction != null;
       if (reactiveTransactions
@@ -161,8 +194,10 @@ final class AnnotatedCall implements CacheOperationInvoker {
         changes = subscription;
       }
     }
-    lastView = new AnnotatedCache(own, this, loads, lastView);
-    return lastView;
+  }
+
+  private boolean usesOurCaches() {
+    return lastView != null || tagEviction != null;
   }
 
   @Override
@@ -205,7 +240,7 @@ final class AnnotatedCall implements CacheOperationInvoker {
     }
     rolledBackInside =
         OptionalLibraries.TRANSACTIONS && ThreadTransaction.hasRolledBackSince(beganNanoTime);
-    if (lastView != null && returnType != null && returned != null && !async) {
+    if (usesOurCaches() && returnType != null && returned != null && !async) {
       async = returned instanceof CompletableFuture || isPublisher(returned.getClass());
     }
     return returned;
@@ -213,6 +248,12 @@ final class AnnotatedCall implements CacheOperationInvoker {
 
   /** Makes a change now if this thread may wait for the store, or else after the earlier ones. */
   void change(SpringCache cache, Runnable change) {
+    change(cache.methods::withoutBlocking, change);
+  }
+
+  /** Does the same, given the way to make it on another thread. */
+  void change(
+      Function<Supplier<Boolean>, CompletableFuture<Boolean>> withoutBlocking, Runnable change) {
     if (!begun && !async) {
       async = declaresPublisher() || returnType == CompletableFuture.class;
     }
@@ -223,7 +264,7 @@ final class AnnotatedCall implements CacheOperationInvoker {
     changes =
         changes.thenCompose(
             unused ->
-                cache.methods.withoutBlocking(
+                withoutBlocking.apply(
                     () -> {
                       change.run();
                       return true;
@@ -342,7 +383,7 @@ final class AnnotatedCall implements CacheOperationInvoker {
         return false;
       }
     }
-    return true;
+    return tagEviction == null;
   }
 
   boolean isAsync() {

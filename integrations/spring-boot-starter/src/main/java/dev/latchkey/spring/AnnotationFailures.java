@@ -35,10 +35,15 @@ final class AnnotationFailures implements CacheErrorHandler {
 
   /** Returns if the call is to go on, and throws if not. */
   void decide(SpringCache cache, RuntimeException failure, Consumer<CacheErrorHandler> question) {
+    decide(() -> cache.methods.tolerate(failure), question);
+  }
+
+  /** Does the same, given what to do if the application has no handler. */
+  void decide(Runnable tolerate, Consumer<CacheErrorHandler> question) {
     if (isApplications.obtain()) {
       question.accept(configured.get());
     } else {
-      cache.methods.tolerate(failure);
+      tolerate.run();
     }
   }
 
@@ -64,7 +69,7 @@ final class AnnotationFailures implements CacheErrorHandler {
   }
 
   private CacheErrorHandler handlerUnlessDecided(RuntimeException failure, Cache cache) {
-    if (cache instanceof AnnotatedCache) {
+    if (cache instanceof AnnotatedCache || cache instanceof TagEviction) {
       throw failure;
     }
     return configured.get();

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.latchkey.internal.methodlock.LockedMethod;
 import dev.latchkey.locking.CacheLock;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,13 +23,9 @@ import javax.cache.annotation.CacheRemove;
 import javax.cache.annotation.CacheRemoveAll;
 import javax.cache.annotation.CacheResult;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.cache.annotation.AnnotationCacheOperationSource;
 import org.springframework.core.KotlinDetector;
-import org.springframework.core.MethodIntrospector;
-import org.springframework.core.annotation.AnnotationUtils;
-import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.core.env.Environment;
@@ -57,15 +52,13 @@ final class CacheLockScan {
 
   /** Returns null for a method without a lock. */
   @Nullable LockAdvice find(Method called, Class<?> beanClass) {
-    Map<Method, LockAdvice> methods = of(beanClass);
-    LockAdvice advice = methods.get(called);
-    return advice != null ? advice : methods.get(AopUtils.getMostSpecificMethod(called, beanClass));
+    return AnnotatedMethods.find(of(beanClass), called, beanClass);
   }
 
   private Map<Method, LockAdvice> scan(Class<?> beanClass) {
     Map<Method, LockAdvice> found = new HashMap<>();
     Set<String> problems = new TreeSet<>();
-    annotatedMethods(beanClass)
+    AnnotatedMethods.of(beanClass, CacheLock.class)
         .forEach(
             (method, annotation) -> {
               // Its parameters have the names and marks that the annotation's author saw.
@@ -79,10 +72,11 @@ final class CacheLockScan {
                           annotated.getParameters()[position].isAnnotationPresent(CacheKey.class),
                       this::fillPlaceholders);
               List<String> faults = faults(locked);
-              LockKeyExpression key =
+              MethodExpression key =
                   locked.keyExpression == null
                       ? null
-                      : LockKeyExpression.parse(locked.keyExpression, annotated, faults);
+                      : MethodExpression.parse(
+                          locked.keyExpression, "key", annotated, /* resultType= */ null, faults);
               faults.forEach(fault -> problems.add(locked + ": " + fault));
               found.put(method, new LockAdvice(locked, key, beans));
             });
@@ -93,30 +87,9 @@ final class CacheLockScan {
     return Map.copyOf(found);
   }
 
-  private static Map<Method, MergedAnnotation<CacheLock>> annotatedMethods(Class<?> beanClass) {
-    if (!AnnotationUtils.isCandidateClass(beanClass, CacheLock.class)) {
-      return Map.of();
-    }
-    MethodIntrospector.MetadataLookup<MergedAnnotation<CacheLock>> lookup =
-        method -> {
-          var annotation =
-              MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).get(CacheLock.class);
-          return annotation.isPresent() ? annotation : null;
-        };
-    try {
-      return MethodIntrospector.selectMethods(beanClass, lookup);
-    } catch (IllegalStateException | LinkageError namesAnAbsentClass) {
-      return Map.of(); // Spring cannot read or proxy any of its methods either.
-    }
-  }
-
   private static List<String> faults(LockedMethod locked) {
     List<String> faults = new ArrayList<>(locked.faults());
-    int barred =
-        locked.method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL);
-    if (barred != 0) {
-      faults.add("Spring cannot intercept a " + Modifier.toString(barred) + " method.");
-    }
+    AnnotatedMethods.checkInterceptable(locked.method, faults);
     if (KotlinDetector.isSuspendingFunction(locked.method)) {
       faults.add(
           "@CacheLock cannot follow a suspend function. Return a Mono or a CompletableFuture.");

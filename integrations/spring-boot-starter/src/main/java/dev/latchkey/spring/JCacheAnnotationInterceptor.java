@@ -18,8 +18,10 @@ final class JCacheAnnotationInterceptor extends JCacheInterceptor {
   private static final long serialVersionUID = 1;
 
   private final transient AnnotationFailures failures;
+  private final transient TagScan tags;
 
-  JCacheAnnotationInterceptor(JCacheInterceptor original, BeanFactory beans) {
+  JCacheAnnotationInterceptor(JCacheInterceptor original, BeanFactory beans, TagScan tags) {
+    this.tags = tags;
     this.failures = new AnnotationFailures(original::getErrorHandler, beans);
     setErrorHandler(failures);
     setCacheOperationSource(original.getCacheOperationSource());
@@ -30,7 +32,7 @@ final class JCacheAnnotationInterceptor extends JCacheInterceptor {
       CacheOperationInvoker invoker, Object target, Method method, Object[] args) {
     var call =
         new AnnotatedCall(
-            invoker, /* returnType= */ null, failures, /* reactiveTransactions= */ false);
+            invoker, /* returnType= */ null, failures, tags, /* reactiveTransactions= */ false);
     AnnotatedCall outer = call.enter();
     try {
       return super.execute(call, target, method, args);

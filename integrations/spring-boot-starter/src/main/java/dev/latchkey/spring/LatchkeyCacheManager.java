@@ -1,8 +1,10 @@
 package dev.latchkey.spring;
 
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.internal.cache.NamespaceTags;
 import dev.latchkey.locking.LockingCache;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -32,6 +34,7 @@ public class LatchkeyCacheManager extends JCacheCacheManager {
    */
   public LatchkeyCacheManager(CacheManager manager, @Nullable Configuration<?, ?> template) {
     super(manager);
+
     this.template =
         template instanceof CompleteConfiguration<?, ?> complete
             ? new LatchkeyConfiguration<>(complete)
@@ -52,6 +55,23 @@ public class LatchkeyCacheManager extends JCacheCacheManager {
     Configuration<K, V> found = cache.getConfiguration(Configuration.class);
     boolean untyped = found.getKeyType() == Object.class && found.getValueType() == Object.class;
     return LockingCache.of(untyped ? cache : manager().getCache(name, keyType, valueType));
+  }
+
+  /**
+   * Evicts the entries that have any of the tags from every cache, also from those of the namespace
+   * that only other instances have opened. No cache's writer is called. In a transaction, others
+   * see the eviction when that ends.
+   *
+   * @throws dev.latchkey.locking.EntryLockedException if an entry was locked, once the others are
+   *     evicted
+   */
+  public void evictByTag(String... tags) {
+    manager()
+        .unwrap(NamespaceTags.class)
+        .evict(
+            Arrays.asList(tags),
+            /* atOnce= */ false,
+            SpringCache.joinTransaction(/* loads= */ false));
   }
 
   /**

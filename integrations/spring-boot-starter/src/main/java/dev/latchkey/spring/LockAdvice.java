@@ -20,13 +20,13 @@ import org.springframework.scheduling.annotation.Async;
 /** Hands the calls of one method to its {@link MethodLock}, with their keys and transactions. */
 final class LockAdvice {
   private final LockedMethod method;
-  private final @Nullable LockKeyExpression expression;
+  private final @Nullable MethodExpression expression;
   private final BeanFactory beans;
   private final boolean reactive;
   private final boolean hasExecutor;
   private volatile @Nullable MethodLock lock;
 
-  LockAdvice(LockedMethod method, @Nullable LockKeyExpression expression, BeanFactory beans) {
+  LockAdvice(LockedMethod method, @Nullable MethodExpression expression, BeanFactory beans) {
     this.method = method;
     this.expression = expression;
     this.beans = beans;
@@ -47,7 +47,8 @@ final class LockAdvice {
     Object key =
         expression == null
             ? method.key(call.getArguments(), SimpleKey::new)
-            : expression.evaluate(call.getThis(), method.beanClass, call.getArguments(), beans);
+            : expression.evaluate(
+                call.getThis(), method.beanClass, call.getArguments(), /* result= */ null, beans);
     // It may run later or again, and aspects further in look for their invocation on the thread.
     Body<@Nullable Object, Throwable> detached =
         () -> ExposeInvocationInterceptor.INSTANCE.invoke(call.invocableClone());

@@ -23,6 +23,17 @@ final class ReactorResults {
     return ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null;
   }
 
+  static boolean hasSeveralValues(Class<?> type) {
+    return adapterOf(type).isMultiValue();
+  }
+
+  /** Returns a result that runs an action when it completes, or its subscriber has had enough. */
+  static Object andThen(Object result, Runnable action) {
+    return as(
+        adapterOf(result.getClass()),
+        Flux.from(publisherOf(result)).doOnComplete(action).doOnCancel(action));
+  }
+
   /** Returns a result of that type which calls the method once the future has completed. */
   static Object after(
       CompletableFuture<?> first, Class<?> type, Supplier<@Nullable Object> method) {

@@ -2,6 +2,7 @@ package dev.latchkey.spring;
 
 import java.lang.reflect.Method;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
@@ -18,12 +19,17 @@ final class SpringAnnotationInterceptor extends CacheInterceptor {
   private static final long serialVersionUID = 1;
 
   private final transient AnnotationFailures failures;
+  private final transient TagScan tags;
   private final transient BooleanSupplier reactiveTransactions;
 
   /** Asks the original for its settings only when needed, since they may be beans yet to come. */
   SpringAnnotationInterceptor(
-      CacheInterceptor original, BeanFactory beans, BooleanSupplier reactiveTransactions) {
+      CacheInterceptor original,
+      BeanFactory beans,
+      TagScan tags,
+      BooleanSupplier reactiveTransactions) {
     this.failures = new AnnotationFailures(original::getErrorHandler, beans);
+    this.tags = tags;
     this.reactiveTransactions = reactiveTransactions;
     configure(() -> failures, original::getKeyGenerator, original::getCacheResolver, null);
     setCacheOperationSource(original.getCacheOperationSource());
@@ -35,7 +41,7 @@ final class SpringAnnotationInterceptor extends CacheInterceptor {
       CacheOperationInvoker invoker, Object target, Method method, Object[] args) {
     var call =
         new AnnotatedCall(
-            invoker, method.getReturnType(), failures, reactiveTransactions.getAsBoolean());
+            invoker, method.getReturnType(), failures, tags, reactiveTransactions.getAsBoolean());
     Object result = intercept(call, target, method, args);
     return call.isAsync()
         ? call.completing(result, () -> intercept(call, target, method, args))
@@ -45,6 +51,9 @@ final class SpringAnnotationInterceptor extends CacheInterceptor {
   @Override
   protected Collection<? extends Cache> getCaches(
       CacheOperationInvocationContext<CacheOperation> context, CacheResolver resolver) {
+    if (TagEviction.isOne(context.getOperation())) {
+      return List.of(AnnotatedCall.evictingTags(context));
+    }
     return AnnotatedCall.viewsOf(
         super.getCaches(context, resolver),
         context,
@@ -55,7 +64,7 @@ final class SpringAnnotationInterceptor extends CacheInterceptor {
       AnnotatedCall call, Object target, Method method, Object[] args) {
     AnnotatedCall outer = call.enter();
     try {
-      return super.execute(call, target, method, args);
+      return call.following(super.execute(call, target, method, args));
     } finally {
       call.leave(outer);
     }

@@ -14,12 +14,15 @@ import java.util.function.Supplier;
 import javax.cache.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
+import org.springframework.cache.Cache.ValueWrapper;
+import org.springframework.cache.interceptor.CacheOperationInvocationContext;
 import org.springframework.cache.jcache.JCacheCache;
 import org.springframework.cache.support.AbstractValueAdaptingCache;
 import org.springframework.cache.support.NullValue;
 import org.springframework.cache.transaction.TransactionAwareCacheDecorator;
 import org.springframework.util.ConcurrentReferenceHashMap;
 import org.springframework.util.ConcurrentReferenceHashMap.ReferenceType;
+import org.springframework.util.ObjectUtils;
 
 /**
  * Spring's view of one cache, for direct calls, which throw what fails. Annotated methods reach it
@@ -32,7 +35,7 @@ final class SpringCache extends AbstractValueAdaptingCache {
       new ConcurrentReferenceHashMap<>(16, ReferenceType.WEAK);
 
   final MethodCache methods;
-  final DirectMisses misses = new DirectMisses();
+  final DirectMisses misses;
 
   private final LockingCache<Object, Object> cache;
 
@@ -44,8 +47,32 @@ final class SpringCache extends AbstractValueAdaptingCache {
     super(allowNullValues);
     Configuration<?, ?> settings = cache.getConfiguration(Configuration.class);
     this.cache = cache;
+    this.misses = new DirectMisses();
     this.methods = requireNonNull(MethodCache.of(cache));
     this.holdsNull = settings.getValueType().isInstance(NullValue.INSTANCE);
+  }
+
+  private SpringCache(SpringCache whole, MethodCache view) {
+    super(whole.isAllowNullValues());
+    this.cache = whole.cache;
+    this.misses = whole.misses;
+    this.methods = view;
+    this.holdsNull = whole.holdsNull;
+  }
+
+  /** Returns a view whose entries get the tags of that call. No failure of those is passed over. */
+  SpringCache tagging(TagExpressions tags, CacheOperationInvocationContext<?> call) {
+    return new SpringCache(
+        this,
+        methods.tagging(
+            stored -> {
+              // An exceptionCacheName keeps what a method threw in place of a result.
+              Object result =
+                  stored instanceof Throwable
+                      ? null
+                      : ObjectUtils.unwrapOptional(fromStoreValue(stored));
+              return tags.evaluate(call, result, SpringCache::rethrow);
+            }));
   }
 
   /**

@@ -1,7 +1,7 @@
 /**
  * The Spring Boot starter. It uses Latchkey's public API, and for annotated methods {@code
- * MethodCache}, {@code CacheTransaction} and the package {@code methodlock}. Of Spring Boot it uses
- * only those classes that versions 3.5 and 4 have in the same package.
+ * MethodCache}, {@code CacheTransaction}, {@code NamespaceTags} and the package {@code methodlock}.
+ * Of Spring Boot it uses only those classes that versions 3.5 and 4 have in the same package.
  */
 @NullMarked
 package dev.latchkey.spring;
