@@ -211,6 +211,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
   /** A session with more to do goes to the back of the loop's queue, behind other connections. */
   private void endTurn(PauseReason result) {
     pauseReason = result;
+    buffers.expect(session.awaitedBytes());
     resetOnClose(session.closeMeansSuccess());
     if (!input.isEmpty() && !input.element().isReadable()) {
       input.remove().release();

@@ -16,12 +16,18 @@ final class NetworkBuffers extends DefaultMaxMessagesRecvByteBufAllocator {
   private final ByteBufAllocator allocator;
   private final ByteBuf inbound;
   private final ByteBuf outbound;
+  private int expectedBytes;
 
   NetworkBuffers(ByteBufAllocator allocator) {
     super(READS_PER_TURN);
     this.allocator = allocator;
     inbound = allocator.ioBuffer(SMALL_BYTES);
     outbound = allocator.ioBuffer(SMALL_BYTES);
+  }
+
+  /** Lets the next read take that many bytes at once, and what may follow them. */
+  void expect(int bytes) {
+    expectedBytes = bytes;
   }
 
   ByteBuf forWriting(int size) {
@@ -35,17 +41,18 @@ final class NetworkBuffers extends DefaultMaxMessagesRecvByteBufAllocator {
 
       @Override
       public ByteBuf allocate(ByteBufAllocator unused) {
-        return reuse(inbound, nextSize);
+        return reuse(inbound, guess());
       }
 
       @Override
       public int guess() {
-        return nextSize;
+        return expectedBytes == 0 ? nextSize : expectedBytes + SMALL_BYTES;
       }
 
       @Override
       public void lastBytesRead(int bytes) {
-        nextSize = bytes < SMALL_BYTES ? SMALL_BYTES : MAX_READ_BYTES;
+        nextSize = bytes < SMALL_BYTES || expectedBytes > 0 ? SMALL_BYTES : MAX_READ_BYTES;
+        expectedBytes = 0;
         super.lastBytesRead(bytes);
       }
     };

@@ -55,6 +55,7 @@ public final class DataBlock {
         byte[] array = ItemArrays.of(piece);
         input.readBytes(array, array.length - roomInPiece, count);
         roomInPiece -= count;
+        state.awaitedBytes = roomInPiece;
       } else {
         input.skipBytes(count);
       }

@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
  * rare case that the item was replaced and the collector needed its memory.
  */
 public final class ReplyBuffer {
-  private static final int SLICE = 2 * SMALL_BYTES;
+  /** A slice stays in memory until the client takes it, so only one with a share is large. */
+  private static final int LARGE_SLICE_BYTES = 128 * 1024;
+
+  private static final int SMALL_SLICE_BYTES = 2 * SMALL_BYTES;
   private static final int KEPT_CAPACITY = 4096;
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
@@ -41,6 +44,7 @@ public final class ReplyBuffer {
   /** Large values, and the text before each of them. All of it goes before {@link #text}. */
   private final Queue<Part> queued = new ArrayDeque<>();
 
+  private long queuedBytes;
   private int sentOfFirst;
   private byte[] text = new byte[256];
   private int length;
@@ -139,6 +143,7 @@ public final class ReplyBuffer {
     int size = item.size();
     if (size > SMALL_BYTES) {
       byte[] before = Arrays.copyOf(text, length);
+      queuedBytes += length + size;
       queued.add(new Part(() -> before, 0));
       queued.add(new Part(hold(item), ItemArrays.start(item)));
       length = 0;
@@ -161,8 +166,9 @@ public final class ReplyBuffer {
 
   /** Removes and returns the next slice. */
   public ByteBuf take(IntFunction<ByteBuf> allocator) {
-    ByteBuf slice = allocator.apply(queued.isEmpty() ? length : SLICE);
-    while (!queued.isEmpty() && slice.readableBytes() < SLICE) {
+    int most = share.isEmpty() ? SMALL_SLICE_BYTES : LARGE_SLICE_BYTES;
+    ByteBuf slice = allocator.apply(queuedBytes > most ? most : (int) queuedBytes + length);
+    while (!queued.isEmpty() && slice.readableBytes() < most) {
       Part first = queued.element();
       byte[] array = first.array.get();
       if (array == null) {
@@ -171,9 +177,10 @@ public final class ReplyBuffer {
         return slice;
       }
       int from = first.start + sentOfFirst;
-      int count = Math.min(array.length - from, SLICE - slice.readableBytes());
+      int count = Math.min(array.length - from, most - slice.readableBytes());
       slice.writeBytes(array, from, count);
       sentOfFirst += count;
+      queuedBytes -= count;
       if (from + count == array.length) {
         queued.remove();
         sentOfFirst = 0;
@@ -182,12 +189,12 @@ public final class ReplyBuffer {
     share.moved(slice.readableBytes());
     if (queued.isEmpty()) {
       slice.writeBytes(text, 0, length);
-      clear();
+      clearText();
     }
     return slice;
   }
 
-  /** Gives back what was reserved for a reply that was never made. */
+  /** Gives back the memory of replies that the socket has taken, or that were never made. */
   public void releaseUnused() {
     if (queued.isEmpty()) {
       reserved = 0;
@@ -197,9 +204,16 @@ public final class ReplyBuffer {
 
   public void clear() {
     queued.clear();
-    length = 0;
-    text = text.length > KEPT_CAPACITY ? new byte[KEPT_CAPACITY] : text;
+    queuedBytes = 0;
+    clearText();
     releaseUnused();
+  }
+
+  private void clearText() {
+    length = 0;
+    if (text.length > KEPT_CAPACITY) {
+      text = new byte[KEPT_CAPACITY];
+    }
   }
 
   private Supplier<byte @Nullable []> hold(Item item) {

@@ -41,6 +41,9 @@ public final class SessionState {
   /** Whether the next line follows a damaged storage command, and so may be more of its data. */
   public boolean mayBeInsideData;
 
+  /** How many more bytes of a value there is memory ready for. */
+  public int awaitedBytes;
+
   private final Object client;
 
   /**

@@ -53,6 +53,7 @@ public final class ClientSession {
       boolean binary = BinaryCodec.beginsWith(input.getByte(input.readerIndex()));
       codec = binary ? new BinaryCodec(state) : new TextCodec(state);
     }
+    replies.releaseUnused();
     boolean mayBlock = mayBlock();
     while (!state.finished) {
       PauseReason paused =
@@ -62,6 +63,11 @@ public final class ClientSession {
       }
     }
     return PauseReason.FINISHED;
+  }
+
+  /** Returns how many bytes of input it has memory ready for, and so would take at once. */
+  public int awaitedBytes() {
+    return state.awaitedBytes;
   }
 
   /** Makes the session finish as soon as it is between requests. */
