@@ -40,11 +40,12 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
   private static final long LINGER_MILLIS = 500;
 
   private final Queue<ByteBuf> input = new ArrayDeque<>();
-  private final Runnable flush = this::flush;
+
   private final SocketChannel channel;
   private final ServerContext context;
   private final Executor workers;
   private final NetworkBuffers buffers;
+  private final ReplySender sender;
   private final ClientSession session;
   private PauseReason pauseReason = PauseReason.NEEDS_INPUT;
 
@@ -52,7 +53,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
   private int buffersBeforeClose = -1;
 
   private boolean busy;
-  private boolean flushPending;
+
   private boolean inputEnded;
   private boolean closing;
   private boolean disposed;
@@ -63,6 +64,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     this.context = context;
     this.workers = workers;
     buffers = new NetworkBuffers(channel.alloc());
+    sender = new ReplySender(channel);
     channel.config().setRecvByteBufAllocator(buffers);
     session = new ClientSession(context, String.valueOf(channel.remoteAddress()), channel::close);
   }
@@ -92,6 +94,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
   @Override
   public void handlerRemoved(ChannelHandlerContext unused) {
     buffers.release();
+    sender.release();
   }
 
   @Override
@@ -138,31 +141,14 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     busy = true; // A write can fire events, which come back to pump.
     try {
       while (session.hasReplies() && channel.isWritable()) {
-        ByteBuf slice = session.takeReplies(buffers::forWriting);
+        ByteBuf slice = session.takeReplies(sender::allocate);
         context.stats.add(Counter.BYTES_WRITTEN, slice.readableBytes());
-        channel.write(slice, channel.voidPromise());
-        flushSoon();
+        sender.send(slice);
       }
     } finally {
       busy = false;
     }
     return channel.isWritable();
-  }
-
-  /**
-   * Flushes once the loop has served every socket that is ready. Replies then leave in a burst, and
-   * a client with many connections is woken once for them all.
-   */
-  private void flushSoon() {
-    if (!flushPending) {
-      flushPending = true;
-      channel.eventLoop().execute(flush);
-    }
-  }
-
-  private void flush() {
-    flushPending = false;
-    channel.flush();
   }
 
   /** Returns whether a turn was taken, and is over. */
@@ -255,7 +241,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
   private void closeGently() {
     closing = true;
     releaseInput();
-    channel.flush();
+    sender.flush();
     SslHandler tls = channel.pipeline().get(SslHandler.class);
     (tls == null ? channel.writeAndFlush(Unpooled.EMPTY_BUFFER) : tls.closeOutbound())
         .addListener(

@@ -5,8 +5,8 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
 
 /**
- * One connection's socket buffers. Most requests and replies are small and come one at a time, so
- * they use the same two buffers over and over, and spare the allocator.
+ * One connection's buffers for reading. Most requests are small and come one at a time, so they use
+ * the same buffer over and over, and spare the allocator.
  */
 final class NetworkBuffers extends DefaultMaxMessagesRecvByteBufAllocator {
   private static final int SMALL_BYTES = 2048;
@@ -15,23 +15,18 @@ final class NetworkBuffers extends DefaultMaxMessagesRecvByteBufAllocator {
 
   private final ByteBufAllocator allocator;
   private final ByteBuf inbound;
-  private final ByteBuf outbound;
+
   private int expectedBytes;
 
   NetworkBuffers(ByteBufAllocator allocator) {
     super(READS_PER_TURN);
     this.allocator = allocator;
     inbound = allocator.ioBuffer(SMALL_BYTES);
-    outbound = allocator.ioBuffer(SMALL_BYTES);
   }
 
   /** Lets the next read take that many bytes at once, and what may follow them. */
   void expect(int bytes) {
     expectedBytes = bytes;
-  }
-
-  ByteBuf forWriting(int size) {
-    return reuse(outbound, size);
   }
 
   @Override
@@ -41,7 +36,7 @@ final class NetworkBuffers extends DefaultMaxMessagesRecvByteBufAllocator {
 
       @Override
       public ByteBuf allocate(ByteBufAllocator unused) {
-        return reuse(inbound, guess());
+        return reuse(guess());
       }
 
       @Override
@@ -61,12 +56,11 @@ final class NetworkBuffers extends DefaultMaxMessagesRecvByteBufAllocator {
   /** Call once, when the socket is closed. */
   void release() {
     inbound.release();
-    outbound.release();
   }
 
-  private ByteBuf reuse(ByteBuf kept, int size) {
-    return size <= SMALL_BYTES && kept.refCnt() == 1
-        ? kept.clear().retain()
+  private ByteBuf reuse(int size) {
+    return size <= SMALL_BYTES && inbound.refCnt() == 1
+        ? inbound.clear().retain()
         : allocator.ioBuffer(size);
   }
 }
