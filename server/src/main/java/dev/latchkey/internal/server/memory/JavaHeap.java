@@ -58,11 +58,15 @@ public record JavaHeap(long bytes, long regionBytes) {
     return (long) (bytes * (roomy ? SHARE_IN_ROOMY_REGIONS : SHARE_OTHERWISE));
   }
 
-  /** Returns the options of {@code java} that make this heap. */
+  /**
+   * Returns the options of {@code java} that make this heap. What outlives a request is an item and
+   * will live long, so it is promoted at once instead of being copied up to 15 times.
+   */
   public List<String> options() {
     return List.of(
         "-Xmx" + bytes / MEGABYTE + "m",
         "-XX:+UseG1GC",
+        "-XX:MaxTenuringThreshold=0",
         "-XX:G1HeapRegionSize=" + regionBytes / MEGABYTE + "m");
   }
 

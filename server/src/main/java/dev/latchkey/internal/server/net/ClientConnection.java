@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.internal.server.protocol.PauseReason;
 import dev.latchkey.internal.server.protocol.ServerContext;
-import dev.latchkey.internal.server.protocol.ServerStats.Counter;
 import dev.latchkey.internal.server.session.ClientSession;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -72,7 +71,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
   @Override
   public void channelRead(ChannelHandlerContext unused, Object message) {
     ByteBuf bytes = (ByteBuf) message;
-    context.stats.add(Counter.BYTES_READ, bytes.readableBytes());
+
     if (closing || disposed) {
       bytes.release();
     } else {
@@ -141,9 +140,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     busy = true; // A write can fire events, which come back to pump.
     try {
       while (session.hasReplies() && channel.isWritable()) {
-        ByteBuf slice = session.takeReplies(sender::allocate);
-        context.stats.add(Counter.BYTES_WRITTEN, slice.readableBytes());
-        sender.send(slice);
+        sender.send(session.takeReplies(sender::allocate));
       }
     } finally {
       busy = false;

@@ -1,19 +1,14 @@
 package dev.latchkey.internal.server.protocol;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.latchkey.LatchkeyCacheMXBean;
 import dev.latchkey.LatchkeyConfiguration;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.ResourceBundle;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
 import javax.cache.Cache;
 
 /** One server's statistics, under memcached's names. */
@@ -53,7 +48,7 @@ public final class ServerStats {
       "1.6.18-latchkey-"
           + ResourceBundle.getBundle("dev.latchkey.server.build").getString("release");
 
-  private final Map<Counter, LongAdder> totals = new EnumMap<>(Counter.class);
+  final Counters counters = new Counters();
   private final AtomicInteger connections = new AtomicInteger();
   private final long startedAt = System.nanoTime();
   private final LatchkeyCacheMXBean metrics;
@@ -65,24 +60,13 @@ public final class ServerStats {
     metrics = cache.unwrap(LatchkeyCacheMXBean.class);
     this.configuration = configuration;
     this.limits = limits;
-    Stream.of(Counter.values()).forEach(counter -> totals.put(counter, new LongAdder()));
-  }
-
-  /** Counts one. */
-  public void count(Counter counter) {
-    add(counter, 1);
-  }
-
-  /** Counts that many. */
-  public void add(Counter counter, long amount) {
-    requireNonNull(totals.get(counter)).add(amount);
   }
 
   /** Counts a new connection, and returns whether there is room for it. */
   public boolean admitConnection() {
     int most = limits.maxConnections();
     boolean admitted = connections.getAndUpdate(open -> Math.min(open + 1, most)) < most;
-    count(admitted ? Counter.TOTAL_CONNECTIONS : Counter.REJECTED_CONNECTIONS);
+    counters.count(admitted ? Counter.TOTAL_CONNECTIONS : Counter.REJECTED_CONNECTIONS);
     return admitted;
   }
 
@@ -92,7 +76,7 @@ public final class ServerStats {
   }
 
   public void reset() {
-    totals.values().forEach(LongAdder::reset);
+    counters.reset();
     evictionsAtReset = metrics.getEvictions();
   }
 
@@ -106,7 +90,9 @@ public final class ServerStats {
     stats.put("threads", limits.threads());
     stats.put("max_connections", limits.maxConnections());
     stats.put("curr_connections", connections.get());
-    totals.forEach((name, total) -> stats.put(name.name().toLowerCase(Locale.ROOT), total.sum()));
+    for (Counter counter : Counter.values()) {
+      stats.put(counter.name().toLowerCase(Locale.ROOT), counters.total(counter));
+    }
     stats.put("limit_maxbytes", configuration.getMaximumMemory().orElse(0));
     stats.put("bytes", metrics.getEstimatedMemory());
     stats.put("curr_items", metrics.getEstimatedSize());

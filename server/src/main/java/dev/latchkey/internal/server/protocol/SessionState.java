@@ -45,6 +45,7 @@ public final class SessionState {
   public int awaitedBytes;
 
   private final Object client;
+  private final Counters.Tally tally;
 
   /**
    * Starts a session's state.
@@ -55,9 +56,10 @@ public final class SessionState {
   public SessionState(ServerContext context, Object client, Runnable disconnect) {
     this.context = context;
     this.client = client;
+    tally = context.stats.counters.openTally();
     Runnable onStalled =
         () -> {
-          count(Counter.STALLED_CONNECTIONS);
+          context.stats.counters.count(Counter.STALLED_CONNECTIONS);
           warn("stalled in a large transfer while others needed the memory. Closing it.", null);
           disconnect.run();
         };
@@ -123,7 +125,16 @@ public final class SessionState {
   }
 
   public void count(Counter counter) {
-    context.stats.count(counter);
+    tally.add(counter, 1);
+  }
+
+  public void count(Counter counter, int amount) {
+    tally.add(counter, amount);
+  }
+
+  /** Leaves what the session has counted to the server. */
+  public void close() {
+    tally.close();
   }
 
   public void countGet(boolean hit) {

@@ -5,6 +5,7 @@ import dev.latchkey.internal.server.protocol.PendingRequest;
 import dev.latchkey.internal.server.protocol.ReplyBuffer;
 import dev.latchkey.internal.server.protocol.RequestCodec;
 import dev.latchkey.internal.server.protocol.ServerContext;
+import dev.latchkey.internal.server.protocol.ServerStats.Counter;
 import dev.latchkey.internal.server.protocol.SessionState;
 import dev.latchkey.internal.server.protocol.binary.BinaryCodec;
 import dev.latchkey.internal.server.protocol.text.TextCodec;
@@ -55,14 +56,13 @@ public final class ClientSession {
     }
     replies.releaseUnused();
     boolean mayBlock = mayBlock();
-    while (!state.finished) {
-      PauseReason paused =
-          replies.isFull() ? PauseReason.HAS_MORE : attempt(codec, input, mayBlock);
-      if (paused != null) {
-        return paused;
-      }
+    int start = input.readerIndex();
+    PauseReason paused = null;
+    while (paused == null && !state.finished) {
+      paused = replies.isFull() ? PauseReason.HAS_MORE : attempt(codec, input, mayBlock);
     }
-    return PauseReason.FINISHED;
+    state.count(Counter.BYTES_READ, input.readerIndex() - start);
+    return paused == null ? PauseReason.FINISHED : paused;
   }
 
   /** Returns how many bytes of input it has memory ready for, and so would take at once. */
@@ -89,57 +89,63 @@ public final class ClientSession {
   public ByteBuf takeReplies(IntFunction<ByteBuf> allocator) {
     ByteBuf slice = replies.take(allocator);
     state.inbound.moved(slice.readableBytes());
+    state.count(Counter.BYTES_WRITTEN, slice.readableBytes());
     return slice;
   }
 
   /** Frees what the session holds. Locks outlive it. */
   public void close() {
     replies.clear();
-    endRequest();
+    state.close();
+    endRequest(pending);
   }
 
+  /** Most requests end at once. Only the others go into a field, which costs a write barrier. */
   private @Nullable PauseReason attempt(RequestCodec codec, ByteBuf input, boolean mayBlock) {
+    PendingRequest request = pending;
     try {
-      if (pending == null) {
-        PauseReason paused = beginRequest(codec, input);
+      if (request == null) {
+        PauseReason paused = readHead(codec, input);
         if (paused != null) {
           return paused;
         }
+        request = codec.begin();
       }
-      if (pending != null) {
+      if (request != null) {
         PauseReason paused =
-            pending.isSlow() && !mayBlock ? PauseReason.HAS_MORE : pending.advance(input);
+            request.isSlow() && !mayBlock ? PauseReason.HAS_MORE : request.advance(input);
         if (paused != null) {
+          pending = request;
           return paused;
         }
       }
     } catch (RuntimeException failure) {
       codec.fail(failure);
+    } catch (Error fatal) {
+      pending = request; // For close to free.
+      throw fatal;
     }
-    endRequest();
+    endRequest(request);
     return null;
   }
 
-  private @Nullable PauseReason beginRequest(RequestCodec codec, ByteBuf input) {
+  private @Nullable PauseReason readHead(RequestCodec codec, ByteBuf input) {
     if (state.closeAfterRequest && !codec.isInsideHead()) {
       state.finished = true;
       return PauseReason.FINISHED;
-    }
-    if (!codec.tryReadHead(input)) {
+    } else if (!codec.tryReadHead(input)) {
       return input.isReadable() ? PauseReason.NEEDS_MEMORY : PauseReason.NEEDS_INPUT;
     }
-    pending = codec.begin();
     return null;
   }
 
-  private void endRequest() {
+  private void endRequest(@Nullable PendingRequest request) {
     state.noreply = false;
     state.inbound.release();
     replies.releaseUnused();
-    PendingRequest ended = pending;
     pending = null;
-    if (ended != null) {
-      ended.close();
+    if (request != null) {
+      request.close();
     }
   }
 }

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.latchkey.internal.server.command.Unsigned;
 import dev.latchkey.internal.server.protocol.ReplyBuffer;
 import dev.latchkey.server.item.Key;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +18,10 @@ final class CommandTokens {
   private static final int LONGEST_BLOCK = Integer.MAX_VALUE - 2;
 
   private static final Pattern PLAIN = Pattern.compile("[^\\x00-\\x20\\x7f]+");
+
+  private static final long LOW_BITS = 0x0101010101010101L;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final byte[] line;
   private int position;
@@ -152,8 +159,16 @@ final class CommandTokens {
     }
   }
 
+  /** Looks at eight bytes at a step (Warren, "Hacker's Delight", 6-1), as keys can be long. */
   private int endOfWord(int from) {
     int i = from;
+    for (; i + Long.BYTES <= end; i += Long.BYTES) {
+      long zeroAtSpaces = (long) LONGS.get(line, i) ^ (' ' * LOW_BITS);
+      long found = (zeroAtSpaces - LOW_BITS) & ~zeroAtSpaces & (LOW_BITS << 7);
+      if (found != 0) {
+        return i + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+      }
+    }
     while (i < end && line[i] != ' ') {
       i++;
     }

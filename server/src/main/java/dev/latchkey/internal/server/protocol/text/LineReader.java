@@ -7,7 +7,6 @@ import dev.latchkey.internal.server.protocol.SessionState;
 import io.netty.buffer.ByteBuf;
 import java.util.Arrays;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Gathers a request line. Each byte is searched once, however the line is split. */
 final class LineReader {
@@ -31,11 +30,11 @@ final class LineReader {
     return length == 0;
   }
 
-  /** Returns the line, or null if incomplete. It leaves input unread only if memory is short. */
-  @Nullable CommandTokens read(ByteBuf input) {
+  /** Returns whether a line is complete. It leaves input unread only if memory is short. */
+  boolean tryRead(ByteBuf input) {
     while (input.isReadable()) {
       if (length == limit && !tryRaiseLimit()) {
-        return null;
+        return false;
       }
       int available = Math.min(input.readableBytes(), limit - length);
       int before = input.bytesBefore(available, (byte) '\n');
@@ -47,10 +46,10 @@ final class LineReader {
       length += count;
       state.inbound.moved(count);
       if (before >= 0) {
-        return finish();
+        return true;
       }
     }
-    return null;
+    return false;
   }
 
   /** Doubles the room, so that a line takes memory in proportion to its length. */
@@ -65,10 +64,13 @@ final class LineReader {
     return raised;
   }
 
-  private CommandTokens finish() {
+  /** Hands over the line that is complete. */
+  CommandTokens take() {
     int end = length > 1 && line[length - 2] == '\r' ? length - 2 : length - 1;
     CommandTokens tokens = new CommandTokens(line, end);
-    line = line.length > KEPT_CAPACITY ? new byte[KEPT_CAPACITY] : line;
+    if (line.length > KEPT_CAPACITY) {
+      line = new byte[KEPT_CAPACITY];
+    }
     length = 0;
     limit = SMALL_BYTES;
     return tokens;

@@ -1,7 +1,5 @@
 package dev.latchkey.internal.server.protocol.text;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.latchkey.internal.server.protocol.PendingRequest;
 import dev.latchkey.internal.server.protocol.RequestCodec;
 import dev.latchkey.internal.server.protocol.SessionState;
@@ -13,7 +11,6 @@ public final class TextCodec implements RequestCodec {
   private final SessionState state;
   private final LineReader lines;
   private final CommandDispatcher commands;
-  private @Nullable CommandTokens line;
 
   /** Speaks for that session. */
   public TextCodec(SessionState state) {
@@ -24,8 +21,7 @@ public final class TextCodec implements RequestCodec {
 
   @Override
   public boolean tryReadHead(ByteBuf input) {
-    line = lines.read(input);
-    return line != null;
+    return lines.tryRead(input);
   }
 
   @Override
@@ -35,9 +31,7 @@ public final class TextCodec implements RequestCodec {
 
   @Override
   public @Nullable PendingRequest begin() {
-    CommandTokens tokens = requireNonNull(line);
-    line = null; // It can be megabytes of keys.
-    return commands.begin(tokens);
+    return commands.begin(lines.take());
   }
 
   @Override
