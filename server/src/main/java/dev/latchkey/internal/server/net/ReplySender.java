@@ -70,6 +70,7 @@ final class ReplySender {
     return direct && size <= SMALL_BYTES ? small : channel.alloc().ioBuffer(size);
   }
 
+  @SuppressWarnings("ReferenceEquality") // Buffers are equal by their contents.
   void send(ByteBuf bytes) {
     if (bytes != small) {
       passOnSmall();
