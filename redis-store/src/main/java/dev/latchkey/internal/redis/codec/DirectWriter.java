@@ -69,6 +69,8 @@ final class DirectWriter {
       writeList(type, (ArrayList<?>) object);
     } else if (type.type == LinkedHashMap.class || type.type == HashMap.class) {
       writeMap(type, (HashMap<?, ?>) object);
+    } else if (type.kind == ValueClass.Kind.ARRAY) {
+      writeArray(type, (Object[]) object);
     } else if (abbreviated != null) {
       writeAbbreviated(type, abbreviated, object);
     } else if (!output.tryLeaf(type, object)) {
@@ -86,6 +88,16 @@ final class DirectWriter {
       output.schema(TypeTag.FIELDS, schema);
       output.budget.chargeObject(schema.order.length);
       fields.write(object, this);
+    }
+  }
+
+  private void writeArray(ValueClass type, Object[] array) throws Throwable {
+    if (!output.tryBackReference(type, array)) {
+      output.name(TypeTag.ARRAY, type.name()).unsigned(array.length);
+      output.opened(Hashing.DEEP, array.length);
+      for (Object element : array) {
+        write(element);
+      }
     }
   }
 
