@@ -165,6 +165,7 @@ public interface LockingCache<K, V> extends Cache<K, V> {
    * @param lease for each key. The time spent waiting for the others does not count.
    * @param maxWait how long to wait in all; zero to try once
    * @throws EntryLockedException if a key is still locked after {@code maxWait}
+   * @throws LockLostException if, again and again, one lock ends before the last is taken
    */
   LockedEntries<K, V> lockAll(Set<? extends K> keys, Duration lease, Duration maxWait)
       throws InterruptedException;

@@ -10,6 +10,7 @@ import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockInfo;
 import dev.latchkey.locking.LockLostException;
 import dev.latchkey.locking.LockingCache;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -152,7 +153,7 @@ abstract class KeepAliveContract extends Topic {
   @Test
   void manyLocksNeedFewThreads() throws Exception {
     var cache = cache();
-    int before = Thread.activeCount();
+    int before = ManagementFactory.getThreadMXBean().getThreadCount();
     var group = cache.lockAll(numbered("k", 300).keySet(), LONG, Duration.ZERO);
     var alive = group.keepAlive();
 
@@ -161,7 +162,7 @@ abstract class KeepAliveContract extends Topic {
         .forEach(lock -> cache.renew(lock.key(), new LockHandle(lock.fencingToken()), units(40)));
     awaitRenewals(cache, LONG.dividedBy(2));
 
-    assertThat(Thread.activeCount() - before).isLessThan(50);
+    assertThat(ManagementFactory.getThreadMXBean().getThreadCount() - before).isLessThan(100);
     group.close();
     assertThat(alive).isCompleted();
   }

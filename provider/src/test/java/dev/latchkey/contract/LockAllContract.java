@@ -2,12 +2,14 @@ package dev.latchkey.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockInfo;
 import dev.latchkey.locking.LockLostException;
+import dev.latchkey.support.Warnings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -164,6 +166,35 @@ abstract class LockAllContract extends Topic {
 
     call.result().putAllAndUnlock(Map.of("a", "1"));
     assertThat(cache.get("a")).isEqualTo("1");
+  }
+
+  @Test
+  void theWaitForAProcessorDoesNotUseUpTheLeasesOfOtherKeys() throws Exception {
+    Gate gate = gate();
+    var cache = cache();
+    Call.run(() -> cache.invoke("c", editing(entry -> gate.pass())));
+    gate.awaitArrival();
+    var call = Call.start(() -> cache.lockAll(KEYS, units(4), LONG)).waiting();
+    pass(5);
+
+    gate.open();
+
+    assertThatNoException().isThrownBy(() -> call.result().putAllAndUnlock(Map.of("a", "1")));
+  }
+
+  @Test
+  void closingWarnsOnceForAllTheLeasesThatLapsed() throws Exception {
+    var locked = cache().lockAll(KEYS, units(3), Duration.ZERO);
+    pass(4);
+
+    try (var warnings = new Warnings()) {
+      locked.close();
+      assertThat(warnings.messages())
+          .filteredOn(message -> message.contains("was closed after"))
+          .singleElement()
+          .asString()
+          .contains("like 2 more");
+    }
   }
 
   @Test

@@ -77,11 +77,11 @@ final class CacheLocks<K, V> implements ManagedLocks<K> {
     return null;
   }
 
-  List<LockedEntry<K, V>> lockAll(List<K> keys, long lease, long maxWait)
+  List<GrantedLock<K, V>> lockAll(List<K> keys, long lease, long maxWait)
       throws InterruptedException {
     long start = cache.statistics.start(CacheStatistics.GET);
     var locking = new OrderedLocking<>(cache, ties, lease, maxWait);
-    List<LockedEntry<K, V>> locks = new ArrayList<>();
+    List<GrantedLock<K, V>> locks = new ArrayList<>();
     try {
       for (var taken : locking.takeAll(keys)) {
         locks.add(handOver(taken.key(), taken.grant(), lease, /* isAccess= */ true));
@@ -191,7 +191,7 @@ final class CacheLocks<K, V> implements ManagedLocks<K> {
   }
 
   /** If the value cannot be handed over, nobody would have the handle to end the lock with. */
-  private LockedEntry<K, V> handOver(K key, LockGrant<V> grant, long lease, boolean isAccess) {
+  private GrantedLock<K, V> handOver(K key, LockGrant<V> grant, long lease, boolean isAccess) {
     StoredEntry<V> entry = grant.entry();
     try {
       V value = CacheReads.valueOf(entry);
@@ -199,9 +199,8 @@ final class CacheLocks<K, V> implements ManagedLocks<K> {
         cache.reads.accessed(key, entry);
       }
       cache.management.metrics().lockGranted();
-      long version = entry == null ? 0 : entry.version();
-      return new GrantedLock<>(
-          key, value, version, new LockHandle(grant.token()), lease, grant.status(), cache);
+
+      return new GrantedLock<>(cache, key, value, grant, lease);
     } catch (RuntimeException | Error e) {
       store.unlock(key, grant.token(), Expiry.KEEP);
       throw e;

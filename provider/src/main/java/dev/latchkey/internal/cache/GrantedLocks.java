@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class GrantedLocks<K, V> implements LockedEntries<K, V> {
   /** In the store's order for locks. */
-  private final Map<K, LockedEntry<K, V>> locks = new LinkedHashMap<>();
+  private final Map<K, GrantedLock<K, V>> locks = new LinkedHashMap<>();
 
   private final CacheRuntime<K, V> cache;
   private final BiFunction<K, V, Write<V>> putting;
 
   /** The function describes a put as the view that took the locks would make it. */
   GrantedLocks(
-      CacheRuntime<K, V> cache, List<LockedEntry<K, V>> locks, BiFunction<K, V, Write<V>> putting) {
+      CacheRuntime<K, V> cache, List<GrantedLock<K, V>> locks, BiFunction<K, V, Write<V>> putting) {
     this.cache = cache;
     this.putting = putting;
     locks.forEach(lock -> this.locks.put(lock.key(), lock));
@@ -85,9 +85,7 @@ final class GrantedLocks<K, V> implements LockedEntries<K, V> {
 
   @Override
   public void close() {
-    FailureCollector failures = new FailureCollector();
-    locks.values().forEach(lock -> failures.attempt(lock::close));
-    failures.throwFirst();
+    GrantedLock.closeAll(locks.values());
   }
 
   @Override

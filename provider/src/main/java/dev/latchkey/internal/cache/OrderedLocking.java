@@ -19,11 +19,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Among keys that have no order, a call either waits for none, or is the only one that waits.
  *
- * <p>The keys in hand are kept alive during a wait, and all leases start anew after it.
+ * <p>The keys in hand are kept alive during a wait, and their leases start anew after it. They are
+ * also kept alive if there are so many that taking them is slow.
  */
 final class OrderedLocking<K, V> {
-  /** Leases start anew also if taking the keys has used more than one part in this many. */
+  /** Taking the keys is slow once it has used one part in this many of the lease. */
   private static final int NOTICEABLE_PART = 10;
+
+  /** A lock that is lost so often has a lease too short to take the others in. */
+  private static final int MOST_ATTEMPTS = 3;
 
   record Taken<K, V>(K key, LockGrant<V> grant) {}
 
@@ -39,6 +43,9 @@ final class OrderedLocking<K, V> {
   private final long maxWait;
   private final long start = System.nanoTime();
 
+  /** How many of the keys were in hand during a wait. */
+  private int waitedWith;
+
   /** The queues are the cache's, for calls that wait among keys of one hash code. */
   OrderedLocking(CacheRuntime<K, V> cache, WaitQueues<Integer> ties, long lease, long maxWait) {
     this.cache = cache;
@@ -51,13 +58,15 @@ final class OrderedLocking<K, V> {
   /** Returns a lock for each key, in the store's order. If it throws, some may be in hand. */
   List<Taken<K, V>> takeAll(List<K> keys) throws InterruptedException {
     List<List<K>> ranks = store.inLockOrder(keys);
-    for (K lost = takeOnce(ranks); lost != null; lost = takeOnce(ranks)) {
-      if (left() == 0) {
+    for (int attempts = 1; ; attempts++) {
+      K lost = takeOnce(ranks);
+      if (lost == null) {
+        return taken;
+      } else if (attempts == MOST_ATTEMPTS) {
         throw cache.errors.lockLost(lost);
       }
       giveBackFrom(0);
     }
-    return taken;
   }
 
   /** Gives back every lock, since the caller gets that exception and no handle. */
@@ -72,16 +81,18 @@ final class OrderedLocking<K, V> {
   /** Returns a key whose lock ended while others were being taken, or null if all is well. */
   private @Nullable K takeOnce(List<List<K>> ranks) throws InterruptedException {
     try {
+      waitedWith = 0;
       for (List<K> rank : ranks) {
-        if (System.nanoTime() - start > lease / NOTICEABLE_PART) {
-          keepAlive();
-        }
         take(rank);
+        keepAliveIfSlow();
       }
-      for (Taken<K, V> each : taken.subList(0, keptAlive.size())) {
-        if (!store.renew(each.key, each.grant.token(), lease)) {
-          return each.key;
+      for (int i = 0; i < taken.size(); i++) {
+        LockGrant<V> grant = taken.get(i).grant;
+        boolean inDoubt = i < waitedWith || grant.status().confirmedLease() < lease / 2;
+        if (inDoubt && !store.renew(taken.get(i).key, grant.token(), lease)) {
+          return taken.get(i).key;
         }
+        keepAliveIfSlow();
       }
       return null;
     } finally {
@@ -114,6 +125,7 @@ final class OrderedLocking<K, V> {
       }
       for (K key : rank) {
         keepAlive();
+        waitedWith = taken.size();
         if (request(key, left()) instanceof LockRefusal<V> refusal) {
           throw cache.locks.refused(key, refusal);
         }
@@ -127,6 +139,12 @@ final class OrderedLocking<K, V> {
       taken.add(new Taken<>(key, grant));
     }
     return result;
+  }
+
+  private void keepAliveIfSlow() {
+    if (System.nanoTime() - start > lease / NOTICEABLE_PART) {
+      keepAlive();
+    }
   }
 
   private void keepAlive() {

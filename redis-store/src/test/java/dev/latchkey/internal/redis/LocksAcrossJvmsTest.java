@@ -4,6 +4,8 @@ import static dev.latchkey.internal.redis.OtherJvm.open;
 import static dev.latchkey.internal.redis.OtherJvm.pause;
 import static dev.latchkey.internal.redis.OtherJvm.say;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.LockInfo;
@@ -109,6 +111,18 @@ class LocksAcrossJvmsTest extends Managers {
       cache.lock("k", LONG, PATIENCE);
       say("locked");
     }
+  }
+
+  @Test
+  void aHolderThatWasToldOfItsLossCanCloseWhileTheServerIsAway() throws Exception {
+    RedisServer own = closing(RedisServer.start());
+    var locked = this.<String>cache(own.properties()).tryLock("k", Duration.ofSeconds(1));
+    CompletableFuture<Void> alive = locked.keepAlive();
+
+    own.kill();
+
+    assertThatThrownBy(alive::get).hasCauseInstanceOf(LockLostException.class);
+    assertThatNoException().isThrownBy(locked::close);
   }
 
   /** Every fourth waiter is in a JVM that is killed, the first among them. */
