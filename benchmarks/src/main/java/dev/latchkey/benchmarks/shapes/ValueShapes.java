@@ -85,6 +85,19 @@ public final class ValueShapes {
               ProfileRecord::copy,
               new TypeReference<ProfileRecord>() {}),
           ValueShape.of(
+              "shipment",
+              "A record with an EnumMap, a TreeSet and a deque",
+              ShipmentRecord::create,
+              ShipmentRecord::copy,
+              new TypeReference<ShipmentRecord>() {}),
+          ValueShape.of(
+                  "groups",
+                  "120 beans grouped in a map of 40 lists",
+                  GroupedArticles::create,
+                  GroupedArticles::copy,
+                  new TypeReference<Map<Long, List<ArticleBean>>>() {})
+              .withEntries(256),
+          ValueShape.of(
                   "rows",
                   "200 rows of a query, as arrays",
                   QueryRows::create,
