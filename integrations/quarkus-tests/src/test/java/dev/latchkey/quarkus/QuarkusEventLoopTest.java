@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.LatchkeyCachingProvider;
 import dev.latchkey.cdi.ParameterKey;
+import dev.latchkey.locking.CacheLock;
+import dev.latchkey.locking.LockingCache;
 import dev.latchkey.redis.testing.RedisServer;
 import io.quarkus.arc.Arc;
 import io.quarkus.test.QuarkusUnitTest;
@@ -18,6 +20,7 @@ import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import javax.cache.Cache;
@@ -38,8 +41,9 @@ class QuarkusEventLoopTest {
     @Produces
     @ApplicationScoped
     CacheManager manager() {
-      redis = RedisServer.start();
-      Properties settings = redis.properties();
+      // The start opens this for the locked method, before a test can be skipped.
+      redis = RedisServer.isInstalled() ? RedisServer.start() : null;
+      Properties settings = redis != null ? redis.properties() : new Properties();
       settings.setProperty("latchkey.store-timeout", "30s");
       settings.setProperty("latchkey.allowed-packages", "dev.latchkey.quarkus");
       return new LatchkeyCachingProvider()
@@ -48,7 +52,9 @@ class QuarkusEventLoopTest {
 
     void close(@Disposes CacheManager manager) {
       manager.close();
-      redis.close();
+      if (redis != null) {
+        redis.close();
+      }
     }
   }
 
@@ -65,6 +71,11 @@ class QuarkusEventLoopTest {
   static class Greeter {
     @Inject Visitor visitor;
 
+    @CacheLock(cacheName = "doors", maxWait = "1m")
+    Uni<Greeting> greetAlone(int id) {
+      return Uni.createFrom().item(new Greeting(visitor.name(), Context.isOnEventLoopThread()));
+    }
+
     @CacheResult(cacheName = "greetings")
     Uni<Greeting> greet(int id) {
       return Uni.createFrom().item(new Greeting(visitor.name(), Context.isOnEventLoopThread()));
@@ -75,6 +86,29 @@ class QuarkusEventLoopTest {
   @Inject Greeter greeter;
   @Inject Managers managers;
   @Inject CacheManager manager;
+
+  @Test
+  void theLoopGoesOnWhileALockIsTakenAndThenRunsTheMethodInItsRequest() throws Exception {
+    var result = new CompletableFuture<Greeting>();
+    var doneAtReturn = new CompletableFuture<Boolean>();
+
+    try (var unused =
+        LockingCache.of(manager.getCache("doors")).tryLock(1, Duration.ofMinutes(1))) {
+      VertxContext.getOrCreateDuplicatedContext(vertx)
+          .runOnContext(
+              nothing -> {
+                Arc.container().requestContext().activate();
+                greeter
+                    .greetAlone(1)
+                    .subscribe()
+                    .with(result::complete, result::completeExceptionally);
+                doneAtReturn.complete(result.isDone());
+              });
+      assertThat(doneAtReturn.get(30, SECONDS)).isFalse();
+    }
+
+    assertThat(result.get(30, SECONDS)).isEqualTo(new Greeting("Ann", true));
+  }
 
   @Test
   void theLoopGoesOnWhileRedisIsSlowAndThenRunsTheMethodInItsRequest() throws Exception {

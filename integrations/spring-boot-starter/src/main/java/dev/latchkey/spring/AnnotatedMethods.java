@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.MethodIntrospector;
@@ -19,16 +20,15 @@ final class AnnotatedMethods {
 
   static <A extends Annotation> Map<Method, MergedAnnotation<A>> of(
       Class<?> beanClass, Class<A> type) {
-    if (!AnnotationUtils.isCandidateClass(beanClass, type)) {
-      return Map.of();
-    }
     MethodIntrospector.MetadataLookup<MergedAnnotation<A>> lookup =
         method -> {
           var annotation = MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).get(type);
           return annotation.isPresent() ? annotation : null;
         };
     try {
-      return MethodIntrospector.selectMethods(beanClass, lookup);
+      return mentions(beanClass, type)
+          ? MethodIntrospector.selectMethods(beanClass, lookup)
+          : Map.of();
     } catch (IllegalStateException | LinkageError namesAnAbsentClass) {
       return Map.of(); // Spring cannot read or proxy any of its methods either.
     }
@@ -47,5 +47,18 @@ final class AnnotatedMethods {
     if (barred != 0) {
       faults.add("Spring cannot intercept a " + Modifier.toString(barred) + " method.");
     }
+  }
+
+  /** Spares the start a search of each method's hierarchy in all the beans that have none. */
+  private static boolean mentions(@Nullable Class<?> owner, Class<? extends Annotation> type) {
+    return owner != null
+        && AnnotationUtils.isCandidateClass(owner, type)
+        && (Stream.of(owner.getDeclaredMethods())
+                .anyMatch(
+                    method ->
+                        method.getDeclaredAnnotations().length > 0
+                            && MergedAnnotations.from(method).isPresent(type))
+            || mentions(owner.getSuperclass(), type)
+            || Stream.of(owner.getInterfaces()).anyMatch(each -> mentions(each, type)));
   }
 }

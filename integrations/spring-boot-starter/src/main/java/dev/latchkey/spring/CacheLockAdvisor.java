@@ -1,7 +1,6 @@
 package dev.latchkey.spring;
 
 import java.lang.reflect.Method;
-import javax.cache.CacheException;
 import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -10,19 +9,14 @@ import org.springframework.aop.Pointcut;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.support.AbstractBeanFactoryPointcutAdvisor;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.cache.interceptor.AbstractCacheInvoker;
 import org.springframework.core.Ordered;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
 
-/**
- * Puts each {@link LockAdvice} around its method, and at start-up makes sure that none is left out.
- */
-final class CacheLockAdvisor
-    implements PointcutAdvisor, MethodInterceptor, Ordered, SmartInitializingSingleton {
+/** Puts each {@link LockAdvice} around its method. */
+final class CacheLockAdvisor implements PointcutAdvisor, MethodInterceptor, Ordered {
   private final ConfigurableListableBeanFactory beans;
   private final CacheLockScan scan;
   private final StaticMethodMatcherPointcut pointcut;
@@ -75,32 +69,8 @@ final class CacheLockAdvisor
   @Override
   public @Nullable Object invoke(MethodInvocation call) throws Throwable {
     Object target = call.getThis();
-    Class<?> beanClass =
-        target == null ? call.getMethod().getDeclaringClass() : AopUtils.getTargetClass(target);
+    Class<?> beanClass = target == null ? call.getMethod().getDeclaringClass() : target.getClass();
     LockAdvice advice = scan.find(call.getMethod(), beanClass);
     return advice == null ? call.proceed() : advice.around((ProxyMethodInvocation) call);
-  }
-
-  /** Covers lazy beans and prototypes too. */
-  @Override
-  public void afterSingletonsInstantiated() {
-    for (String name : beans.getBeanDefinitionNames()) {
-      Class<?> type = beans.getType(name, /* allowFactoryBeanInit= */ false);
-      if (type == null || beans.getBeanDefinition(name).isAbstract()) {
-        continue;
-      }
-      Object bean = beans.getSingleton(name);
-      for (LockAdvice advice : scan.of(type).values()) {
-        if (type.isInstance(bean) && !AopUtils.isAopProxy(bean)) {
-          throw new CacheException(
-              advice
-                  + ": bean '"
-                  + name
-                  + "' has no proxy, so it would run unlocked. Leave"
-                  + " spring.aop.auto on or add @EnableCaching, and do not inject the bean into a BeanPostProcessor.");
-        }
-        var unused = advice.lock();
-      }
-    }
   }
 }

@@ -17,8 +17,22 @@ public final class CacheLockAutoConfiguration {
 
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-  static CacheLockAdvisor latchkeyCacheLockAdvisor(
+  static CacheLockScan latchkeyCacheLockScan(
       ConfigurableListableBeanFactory beans, Environment environment) {
-    return new CacheLockAdvisor(beans, new CacheLockScan(beans, environment));
+    return new CacheLockScan(beans, environment);
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static CacheLockAdvisor latchkeyCacheLockAdvisor(
+      ConfigurableListableBeanFactory beans, CacheLockScan scan) {
+    return new CacheLockAdvisor(beans, scan);
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static CacheLockChecks latchkeyCacheLockChecks(
+      ConfigurableListableBeanFactory beans, CacheLockScan scan) {
+    return new CacheLockChecks(beans, scan);
   }
 }

@@ -3,6 +3,7 @@ package dev.latchkey.integration.locks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.latchkey.HeldLock;
 import dev.latchkey.integration.Apps;
 import dev.latchkey.integration.LockLibrariesFilter;
 import dev.latchkey.integration.TestStore;
@@ -13,11 +14,16 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
 import net.javacrumbs.shedlock.core.LockProvider;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Test;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.integration.support.locks.DefaultLockRegistry;
 import org.springframework.integration.support.locks.LockRegistry;
 
@@ -52,6 +58,36 @@ class LockStartUpTest {
   static class Job {
     @CacheLock(cacheName = "jobs")
     void run() {}
+  }
+
+  interface Keyed<K> {
+    Object lockedKey(K key);
+  }
+
+  interface OfStrings extends Keyed<String> {}
+
+  static class ByInterface implements OfStrings {
+    @Override
+    @CacheLock(cacheName = "jobs", key = "#name")
+    public Object lockedKey(String name) {
+      return HeldLock.current().key();
+    }
+  }
+
+  interface Repository {
+    @CacheLock(cacheName = "jobs")
+    Object lockedKey(long id);
+  }
+
+  /** Makes a bean as Spring Data does: a proxy whose target knows nothing of the interface. */
+  static class Repositories {
+    @Bean
+    Repository repository() {
+      var factory = new ProxyFactory(new Object());
+      factory.addInterface(Repository.class);
+      factory.addAdvice((MethodInterceptor) call -> HeldLock.current().key());
+      return (Repository) factory.getProxy();
+    }
   }
 
   static class OwnLocks {
@@ -93,6 +129,36 @@ class LockStartUpTest {
         .hasMessageContainingAll("Job.run()", "LatchkeyCacheManager");
     assertThatThrownBy(() -> start(Job.class, "spring.aop.auto=false"))
         .hasMessageContainingAll("Job.run()", "no proxy");
+  }
+
+  /** As Spring's test support puts a mock in the place of a bean. */
+  @Test
+  void aStandInForALockedBeanNeedsNoProxy() {
+    var standIn = new Job();
+    ApplicationContextInitializer<GenericApplicationContext> override =
+        starting -> {
+          starting.registerBean("job", Job.class);
+          starting.getBeanFactory().registerSingleton("job", standIn);
+        };
+    try (var context = Apps.run(Apps.builder(Application.class).initializers(override))) {
+      assertThat(context.getBean(Job.class)).isSameAs(standIn);
+    }
+  }
+
+  @Test
+  void aMethodIsLockedThroughItsInterfacesProxy() {
+    try (var context = start(ByInterface.class, "spring.aop.proxy-target-class=false")) {
+      Keyed<String> proxy = context.getBean(OfStrings.class);
+      assertThat(AopUtils.isJdkDynamicProxy(proxy)).isTrue();
+      assertThat(proxy.lockedKey("k")).isEqualTo("k");
+    }
+  }
+
+  @Test
+  void aMethodIsLockedInABeanThatIsAProxyItself() {
+    try (var context = start(Repositories.class)) {
+      assertThat(context.getBean(Repository.class).lockedKey(7)).isEqualTo(7L);
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.latchkey.integration.locks;
 
 import static dev.latchkey.integration.Threads.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.latchkey.integration.Apps;
 import dev.latchkey.integration.LockLibrariesFilter;
@@ -21,6 +22,7 @@ import net.javacrumbs.shedlock.spring.annotation.SchedulerLock;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
 
@@ -67,6 +69,7 @@ class ScheduledJobTest {
 
   @Test
   void aJobRunsOnceAmongThreeInstances(@TempDir Path folder) throws Exception {
+    assumeTrue(SpringBootVersion.getVersion().startsWith("4"), "Three JVMs take long enough once.");
     List<String> command =
         new ArrayList<>(
             List.of(
