@@ -38,6 +38,9 @@ public interface StoreReads<K, V> {
     return entries;
   }
 
+  /** Does what {@link dev.latchkey.Prefetcher#prefetch} says, if this store has a use for it. */
+  default void prefetch(List<?> keys) {}
+
   /** Returns whether the key is present, without counting that as a use. */
   boolean contains(K key);
 

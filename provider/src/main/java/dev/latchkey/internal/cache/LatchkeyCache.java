@@ -2,6 +2,7 @@ package dev.latchkey.internal.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.Prefetcher;
 import dev.latchkey.internal.feed.StoreFeed;
 import dev.latchkey.locking.ChangeFeed;
 import dev.latchkey.locking.FeedStart;
@@ -48,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * @param <K> the type of keys
  * @param <V> the type of values
  */
-public class LatchkeyCache<K, V> implements LockingCache<K, V> {
+public class LatchkeyCache<K, V> implements LockingCache<K, V>, Prefetcher {
   private static final Duration DEFAULT_LEASE = Duration.ofSeconds(15);
 
   final CacheRuntime<K, V> runtime;
@@ -123,6 +124,11 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V> {
   @Override
   public @Nullable Versioned<V> getIfNewer(K key, Versioned<V> known) {
     return open(key).reads.getIfNewer(key, requireNonNull(known, "known"));
+  }
+
+  @Override
+  public void prefetch(List<?> keys) {
+    runtime.store.reads().prefetch(keys);
   }
 
   @Override

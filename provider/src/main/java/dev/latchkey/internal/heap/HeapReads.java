@@ -68,6 +68,11 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   }
 
   @Override
+  public void prefetch(List<?> keys) {
+    NodePrefetcher.prefetch(table, keys);
+  }
+
+  @Override
   public boolean contains(K key) {
     Node<K, V> node = table.get(key, key.hashCode());
     return node != null && read(node, Expiry.KEEP) != null;

@@ -49,6 +49,13 @@ final class NodeTable<K, V> {
     return node != null && matches(node, key, hash) ? node : probe(key, hash, slots, home);
   }
 
+  /** Returns whatever is that far from a hash code's home slot, by a load that orders nothing. */
+  @Nullable Node<?, ?> peek(int hash, int distance) {
+    long mixed = mix(hash);
+    Node<?, ?>[] slots = slotsByPart[partOf(mixed)];
+    return slots[(home(mixed, slots) + distance) & (slots.length - 1)];
+  }
+
   int partOf(int hash) {
     return partOf(mix(hash));
   }

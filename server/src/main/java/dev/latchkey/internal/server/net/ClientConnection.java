@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.latchkey.internal.server.protocol.PauseReason;
 import dev.latchkey.internal.server.protocol.ServerContext;
 import dev.latchkey.internal.server.session.ClientSession;
+import dev.latchkey.server.item.Key;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -15,6 +16,7 @@ import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -52,6 +54,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
   private int buffersBeforeClose = -1;
 
   private boolean busy;
+  private boolean flushPending;
 
   private boolean inputEnded;
   private boolean closing;
@@ -76,7 +79,14 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
       bytes.release();
     } else {
       input.add(bytes);
-      pump();
+      // After a short read the socket has no more, so nothing piles up while this one waits.
+      if (input.size() == 1
+          && bytes.readableBytes() < NetworkBuffers.SMALL_BYTES
+          && isIdleOnLoop()) {
+        burst().serveSoon(this);
+      } else {
+        pump();
+      }
     }
   }
 
@@ -120,6 +130,35 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     channel.close();
   }
 
+  /** Adds the key that {@link #serve} is likely to use first. */
+  void guessKey(List<Key> keys) {
+    Key key = input.isEmpty() || !isIdleOnLoop() ? null : session.guessKey(input.element());
+    if (key != null) {
+      keys.add(key);
+    }
+  }
+
+  void serve() {
+    pumpAfter(() -> {});
+  }
+
+  void flush() {
+    flushPending = false;
+    try {
+      sender.flush();
+    } catch (Throwable e) {
+      channel.pipeline().fireExceptionCaught(e);
+    }
+  }
+
+  private boolean isIdleOnLoop() {
+    return !busy && !session.mayBlock();
+  }
+
+  private Burst burst() {
+    return Burst.of(channel.eventLoop(), context.prefetcher);
+  }
+
   /** Does whatever can be done now. Every event ends here. */
   private void pump() {
     while (!busy && !disposed) {
@@ -141,6 +180,10 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     try {
       while (session.hasReplies() && channel.isWritable()) {
         sender.send(session.takeReplies(sender::allocate));
+        if (!flushPending) {
+          flushPending = true;
+          burst().flushSoon(this);
+        }
       }
     } finally {
       busy = false;

@@ -9,7 +9,7 @@ import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
  * the same buffer over and over, and spare the allocator.
  */
 final class NetworkBuffers extends DefaultMaxMessagesRecvByteBufAllocator {
-  private static final int SMALL_BYTES = 2048;
+  static final int SMALL_BYTES = 2048;
   private static final int MAX_READ_BYTES = 16 * 1024;
   private static final int READS_PER_TURN = 16;
 

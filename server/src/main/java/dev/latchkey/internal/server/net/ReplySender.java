@@ -5,15 +5,11 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.unix.FileDescriptor;
 import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.ssl.SslHandler;
-import io.netty.util.concurrent.FastThreadLocal;
 import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one connection's replies, once the event loop has served every socket that is ready. They
- * then leave in a burst, and a client with many connections is woken once for them all.
+ * Sends one connection's replies.
  *
  * <p>A small reply as a rule goes straight to the socket, from a buffer that is used over and over:
  * Netty's pipeline and write queue would cost as much as the rest of a get. They do take large
@@ -22,36 +18,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel.
 final class ReplySender {
   private static final int SMALL_BYTES = 2048;
-  private static final FastThreadLocal<Burst> BURSTS =
-      new FastThreadLocal<>() {
-        @Override
-        protected Burst initialValue() {
-          return new Burst();
-        }
-      };
-
-  /** The senders of one event loop that have something to flush. */
-  private static final class Burst implements Runnable {
-    final Queue<ReplySender> senders = new ArrayDeque<>();
-
-    @Override
-    public void run() {
-
-      for (ReplySender sender; (sender = senders.poll()) != null; ) {
-        sender.inBurst = false;
-        try {
-          sender.flush();
-        } catch (Throwable e) { // The others must still be served.
-          sender.channel.pipeline().fireExceptionCaught(e);
-        }
-      }
-    }
-  }
 
   private final SocketChannel channel;
   private final @Nullable FileDescriptor socket;
   private final ByteBuf small;
-  private boolean inBurst;
 
   /** How many buffers Netty has yet to send, which no reply may overtake. */
   private int buffersInNetty;
@@ -70,19 +40,12 @@ final class ReplySender {
     return direct && size <= SMALL_BYTES ? small : channel.alloc().ioBuffer(size);
   }
 
+  /** Takes a reply, which stays here until {@link #flush}. */
   @SuppressWarnings("ReferenceEquality") // Buffers are equal by their contents.
   void send(ByteBuf bytes) {
     if (bytes != small) {
       passOnSmall();
       passOn(bytes);
-    }
-    if (!inBurst) {
-      inBurst = true;
-      Burst burst = BURSTS.get();
-      if (burst.senders.isEmpty()) {
-        channel.eventLoop().execute(burst);
-      }
-      burst.senders.add(this);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.latchkey.internal.server.protocol;
 
+import dev.latchkey.server.item.Key;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,12 @@ import org.jspecify.annotations.Nullable;
 public interface RequestCodec {
   /** Returns whether a head is now complete. Otherwise input is left only if memory is short. */
   boolean tryReadHead(ByteBuf input);
+
+  /**
+   * Returns what seems to be the key of the request that the input begins with, or null. It reads
+   * nothing off the input, and checks nothing, since it is only for prefetching.
+   */
+  @Nullable Key guessKey(ByteBuf input);
 
   /** Returns whether some of a head has come, and not yet all. */
   boolean isInsideHead();

@@ -3,6 +3,7 @@ package dev.latchkey.internal.server.protocol;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.Prefetcher;
 import dev.latchkey.internal.server.command.Flusher;
 import dev.latchkey.internal.server.command.ItemCommands;
 import dev.latchkey.internal.server.command.ItemLifetimes;
@@ -19,6 +20,7 @@ public final class ServerContext {
   private static final long ASSUMED_STORE_BYTES = 128 << 20;
 
   public final LockingCache<Key, Item> cache;
+  public final Prefetcher prefetcher;
   public final boolean cacheMayBlock;
   public final ServerLimits limits;
   public final @Nullable AuthFile credentials;
@@ -53,6 +55,7 @@ public final class ServerContext {
     LatchkeyConfiguration<Key, Item> settings = cache.getConfiguration(LatchkeyConfiguration.class);
     InstantSource clock = requireNonNullElse(settings.getClock(), InstantSource.system());
     this.cache = cache;
+    prefetcher = cache.unwrap(Prefetcher.class);
     this.cacheMayBlock = cacheMayBlock;
     this.limits = limits;
     this.credentials = credentials;

@@ -9,6 +9,7 @@ import dev.latchkey.internal.server.protocol.ServerStats.Counter;
 import dev.latchkey.internal.server.protocol.SessionState;
 import dev.latchkey.internal.server.protocol.binary.BinaryCodec;
 import dev.latchkey.internal.server.protocol.text.TextCodec;
+import dev.latchkey.server.item.Key;
 import io.netty.buffer.ByteBuf;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,11 @@ public final class ClientSession {
     }
     state.count(Counter.BYTES_READ, input.readerIndex() - start);
     return paused == null ? PauseReason.FINISHED : paused;
+  }
+
+  /** Returns the key that the next turn is likely to use first, or null. */
+  public @Nullable Key guessKey(ByteBuf input) {
+    return codec == null || pending != null || codec.isInsideHead() ? null : codec.guessKey(input);
   }
 
   /** Returns how many bytes of input it has memory ready for, and so would take at once. */

@@ -5,6 +5,7 @@ import dev.latchkey.internal.server.protocol.RequestCodec;
 import dev.latchkey.internal.server.protocol.ServerStats;
 import dev.latchkey.internal.server.protocol.ServerStats.Counter;
 import dev.latchkey.internal.server.protocol.SessionState;
+import dev.latchkey.server.item.Key;
 import io.netty.buffer.ByteBuf;
 import java.util.Map;
 import javax.cache.CacheException;
@@ -41,6 +42,11 @@ public final class BinaryCodec implements RequestCodec {
   @Override
   public boolean tryReadHead(ByteBuf input) {
     return request.tryRead(input);
+  }
+
+  @Override
+  public @Nullable Key guessKey(ByteBuf input) {
+    return request.peekKey(input);
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.latchkey.server.item.Key;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The packet that is being read, up to its value. One instance serves all of a session's packets.
@@ -42,6 +43,15 @@ final class PacketHead {
     }
     received = 0;
     return true;
+  }
+
+  /** Returns the next packet's key without reading it, or null. Call it only between requests. */
+  @Nullable Key peekKey(ByteBuf input) {
+    int start = input.readerIndex();
+    boolean hasKey = tryRead(input) && isFramed() && keyLength() > 0;
+    input.readerIndex(start);
+    received = 0;
+    return hasKey ? key() : null;
   }
 
   /** Returns whether some of a head has come, and not yet all. */

@@ -8,7 +8,9 @@ import dev.latchkey.server.item.Key;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,23 @@ final class CommandTokens {
     keyStart = position;
     keyLength = skipWord();
     return keyLength == 0 ? null : Key.of(line, keyStart, keyLength);
+  }
+
+  /** Returns the word after the command, or null if there is none that can be a key. */
+  @Nullable Key secondWordAsKey() {
+    int start = skipSpaces(endOfWord(position));
+    int length = endOfWord(start) - start;
+    return length == 0 || length > Key.MAX_SIZE ? null : Key.of(line, start, length);
+  }
+
+  /** Returns up to so many of the keys that {@link #nextKey} is going to return. */
+  List<Key> peekKeys(int most) {
+    List<Key> keys = new ArrayList<>(most);
+    for (int i = position, wordEnd; i < end && keys.size() < most; i = skipSpaces(wordEnd)) {
+      wordEnd = endOfWord(i);
+      keys.add(Key.of(line, i, wordEnd - i));
+    }
+    return keys;
   }
 
   /** Adds what {@link #nextKey} last returned to a reply. */

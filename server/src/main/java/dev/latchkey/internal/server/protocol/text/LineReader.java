@@ -52,6 +52,13 @@ final class LineReader {
     return false;
   }
 
+  /** Returns the start of the next line without reading it. Call it only between requests. */
+  CommandTokens peek(ByteBuf input) {
+    int count = Math.min(input.readableBytes(), line.length);
+    input.getBytes(input.readerIndex(), line, 0, count);
+    return new CommandTokens(line, count > 1 && line[count - 2] == '\r' ? count - 2 : count);
+  }
+
   /** Doubles the room, so that a line takes memory in proportion to its length. */
   private boolean tryRaiseLimit() {
     if (limit == MAX_GET_LINE_BYTES

@@ -3,6 +3,7 @@ package dev.latchkey.internal.server.protocol.text;
 import dev.latchkey.internal.server.protocol.PendingRequest;
 import dev.latchkey.internal.server.protocol.RequestCodec;
 import dev.latchkey.internal.server.protocol.SessionState;
+import dev.latchkey.server.item.Key;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,11 @@ public final class TextCodec implements RequestCodec {
   @Override
   public boolean tryReadHead(ByteBuf input) {
     return lines.tryRead(input);
+  }
+
+  @Override
+  public @Nullable Key guessKey(ByteBuf input) {
+    return lines.peek(input).secondWordAsKey();
   }
 
   @Override

@@ -17,11 +17,14 @@ import org.jspecify.annotations.Nullable;
  * client reads.
  */
 final class TextGet implements PendingRequest {
+  private static final int PREFETCHED_AT_ONCE = 32;
+
   private final SessionState state;
   private final CommandTokens keys;
   private final boolean withCas;
   private final @Nullable Duration lifetime;
   private @Nullable Key key;
+  private int keysTaken;
 
   TextGet(SessionState state, CommandTokens keys, boolean withCas, boolean touch) {
     if (!keys.hasNext()) {
@@ -32,7 +35,7 @@ final class TextGet implements PendingRequest {
     this.state = state;
     this.keys = keys;
     this.withCas = withCas;
-    key = keys.nextKey();
+    key = nextKey();
   }
 
   @Override
@@ -53,10 +56,17 @@ final class TextGet implements PendingRequest {
       } else {
         continue;
       }
-      key = keys.nextKey();
+      key = nextKey();
     }
     state.replies.line("END");
     return null;
+  }
+
+  private @Nullable Key nextKey() {
+    if (keysTaken++ % PREFETCHED_AT_ONCE == 1 && keys.hasNext()) {
+      state.context.prefetcher.prefetch(keys.peekKeys(PREFETCHED_AT_ONCE));
+    }
+    return keys.nextKey();
   }
 
   private void send(Versioned<Item> entry) {
