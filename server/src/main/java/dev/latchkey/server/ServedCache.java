@@ -19,24 +19,40 @@ import javax.cache.CacheManager;
  * @param owned whether the server opened it, and so closes it
  * @param mayBlock false only for a heap cache that no other code can reach, since that code could
  *     make a call wait for a key
+ * @param fullAtBytes the size from which the server must refuse writes, as the cache never evicts
  */
-record ServedCache(LockingCache<Key, Item> cache, boolean owned, boolean mayBlock) {
+record ServedCache(
+    LockingCache<Key, Item> cache, boolean owned, boolean mayBlock, OptionalLong fullAtBytes) {
   private static final String STORE = "latchkey.store";
   private static final long MEGABYTE = 1 << 20;
+  private static final int FEED_FRACTION = 16;
   private static final AtomicInteger MANAGERS = new AtomicInteger();
 
   static ServedCache borrow(Cache<Key, Item> cache) {
-    return new ServedCache(LockingCache.of(cache), /* owned= */ false, /* mayBlock= */ true);
+    return new ServedCache(
+        LockingCache.of(cache), /* owned= */ false, /* mayBlock= */ true, OptionalLong.empty());
   }
 
-  static ServedCache open(Properties settings, OptionalLong memory, int maxItemSize) {
+  static ServedCache open(Properties given, OptionalLong memory, int maxItemSize, boolean evicts) {
+    Properties settings = new Properties();
+    settings.putAll(given);
     String store = System.getProperty(STORE, settings.getProperty(STORE, "heap"));
     boolean inHeap = store.strip().equalsIgnoreCase("heap");
     LatchkeyConfiguration<Key, Item> configuration = MemcachedServer.cacheConfiguration();
+    OptionalLong fullAt = OptionalLong.empty();
+    if (!evicts) {
+      configuration.setEvictable(false);
+    }
     if (inHeap) {
-      configuration
-          .setStoreByValue(false)
-          .setMaximumMemory(checkedMemoryLimit(memory, maxItemSize));
+      long bytes = checkedMemoryLimit(memory, maxItemSize);
+      configuration.setStoreByValue(false);
+      if (evicts) {
+        configuration.setMaximumMemory(bytes);
+      } else {
+        fullAt = OptionalLong.of(bytes);
+        // The budget bounds only the feed's changes, which would otherwise fill the server.
+        settings.setProperty("latchkey.memory-budget", bytes / FEED_FRACTION + "B");
+      }
     } else if (memory.isPresent()) {
       throw new IllegalArgumentException(
           "The memory limit (-m) is for the heap store. On Redis, set its maxmemory instead.");
@@ -45,7 +61,7 @@ record ServedCache(LockingCache<Key, Item> cache, boolean owned, boolean mayBloc
     CacheManager manager = new LatchkeyCachingProvider().getCacheManager(name, null, settings);
     try {
       var cache = LockingCache.of(manager.createCache(MemcachedServer.CACHE_NAME, configuration));
-      return new ServedCache(cache, /* owned= */ true, /* mayBlock= */ !inHeap);
+      return new ServedCache(cache, /* owned= */ true, /* mayBlock= */ !inHeap, fullAt);
     } catch (RuntimeException e) {
       manager.close();
       throw e;

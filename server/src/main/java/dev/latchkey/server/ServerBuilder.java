@@ -37,6 +37,7 @@ public final class ServerBuilder {
   private @Nullable Path tlsKey;
   private boolean allowUnauthenticatedRemote;
   private boolean enableShutdown;
+  private boolean disableEvictions;
 
   ServerBuilder() {}
 
@@ -76,6 +77,12 @@ public final class ServerBuilder {
   /** Sets the bytes of the server's own cache in the heap. The default is 64 MiB. */
   public ServerBuilder memoryLimit(long bytes) {
     memoryLimit = OptionalLong.of(within("The bytes of memory (-m)", bytes, 1 << 20, 1L << 50));
+    return this;
+  }
+
+  /** Makes the server's own cache refuse writes when it is full, and lose no item. */
+  public ServerBuilder disableEvictions(boolean disabled) {
+    disableEvictions = disabled;
     return this;
   }
 
@@ -147,7 +154,7 @@ public final class ServerBuilder {
           new ServerContext(
               served.cache(),
               served.mayBlock(),
-              new ServerLimits(threads, maxConnections, maxItemSize),
+              new ServerLimits(threads, maxConnections, maxItemSize, served.fullAtBytes()),
               credentials,
               enableShutdown ? signal::raise : null);
       var server =
@@ -186,11 +193,11 @@ public final class ServerBuilder {
 
   private ServedCache served() {
     if (cache == null) {
-      return ServedCache.open(storeSettings, memoryLimit, maxItemSize);
-    } else if (memoryLimit.isPresent() || !storeSettings.isEmpty()) {
+      return ServedCache.open(storeSettings, memoryLimit, maxItemSize, !disableEvictions);
+    } else if (memoryLimit.isPresent() || disableEvictions || !storeSettings.isEmpty()) {
       throw new IllegalArgumentException(
-          "A server that is given a cache takes no memory limit, store or namespace. Set them on"
-              + " the cache and its manager.");
+          "A server that is given a cache takes no memory limit, store, namespace or rule for eviction. Set"
+              + " them on the cache and its manager.");
     }
     return ServedCache.borrow(cache);
   }

@@ -36,10 +36,13 @@ final class Evictor<K, V> implements AutoCloseable {
     this.maximumSize = Budget.ofCache(maximumSize.orElse(Long.MAX_VALUE));
     this.budget = budget;
     this.largestEntry = inBudget ? budget.limit() : Long.MAX_VALUE;
+    // Encoded values are weighed at no cost, so their sum is kept also where nothing limits it.
+    Budget unlimited = store.copier instanceof ValueEncoder ? Budget.ofCache(Long.MAX_VALUE) : null;
+    Budget memory = inBudget ? budget : unlimited;
     limits =
         new Limits(
             this.maximumSize.open(name, this::freeEntry),
-            inBudget ? budget.open(name, this::freeMemory) : null,
+            memory == null ? null : memory.open(name, this::freeMemory),
             inBudget || maximumSize.isPresent());
   }
 

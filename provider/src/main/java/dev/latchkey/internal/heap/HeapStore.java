@@ -95,7 +95,7 @@ final class HeapStore<K, V> implements Store<K, V> {
     ticker = new Ticker(settings.getClock());
     copier =
         settings.isStoreEncoded() && settings.getValueCodecFactory() != null
-            ? new ValueEncoder(name, settings, inBudget, plans)
+            ? new ValueEncoder(name, settings, plans)
             : new ValueCopier(name, settings.isStoreByValue(), inBudget, plans);
     sweeper = new ExpirySweeper<>(this, sweeperThread);
     changes = new HeapChanges<>(this, settings.getFeedRetention(), budget);

@@ -16,9 +16,8 @@ final class ValueEncoder extends ValueCopier {
   private final Codec<Object> codec;
   private final CacheErrors errors;
 
-  ValueEncoder(
-      String cacheName, LatchkeyConfiguration<?, ?> settings, boolean weighing, CopyPlans plans) {
-    super(cacheName, settings.isStoreByValue(), weighing, plans);
+  ValueEncoder(String cacheName, LatchkeyConfiguration<?, ?> settings, CopyPlans plans) {
+    super(cacheName, settings.isStoreByValue(), /* weighing= */ true, plans);
     codec = (Codec<Object>) requireNonNull(settings.getValueCodecFactory()).create();
     errors = new CacheErrors(cacheName);
   }

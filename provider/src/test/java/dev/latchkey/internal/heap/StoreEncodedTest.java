@@ -60,6 +60,20 @@ class StoreEncodedTest {
   }
 
   @Test
+  void theMemoryOfACacheWithoutALimitIsASumAndNoSample() {
+    var cache = cache("words", encoded().setEvictable(false));
+    for (int i = 0; i < 5000; i++) {
+      cache.put(i, WORDS);
+    }
+    long before = cache.unwrap(LatchkeyCacheMXBean.class).getEstimatedMemory();
+
+    cache.put(0, List.of("a".repeat(100_008)));
+
+    assertThat(cache.unwrap(LatchkeyCacheMXBean.class).getEstimatedMemory())
+        .isEqualTo(before + 100_000);
+  }
+
+  @Test
   void aValueThatCannotBeEncodedChangesNothing() {
     var cache = cache("words", encoded());
     cache.put(1, WORDS);

@@ -54,6 +54,11 @@ final class CommandLineFlags {
   Optional<String> memoryLimit = Optional.empty();
 
   @Option(
+      names = {"-M", "--disable-evictions"},
+      description = "Refuse writes when full, in place of evicting items.")
+  boolean disableEvictions;
+
+  @Option(
       names = {"-t", "--threads"},
       paramLabel = "COUNT",
       description = "The threads that serve sockets. Default: 4.")
@@ -154,6 +159,7 @@ final class CommandLineFlags {
     memcached.refuseUnsafe(authFile.isPresent(), key.isPresent());
     return builder
         .allowUnauthenticatedRemote(allowUnauthenticatedRemote)
+        .disableEvictions(disableEvictions)
         .enableShutdown(enableShutdown);
   }
 

@@ -17,6 +17,7 @@ import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
 import java.time.Duration;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
@@ -43,12 +44,22 @@ public final class ItemCommands {
   private final LockingCache<Key, Item> keepingLifetime;
   private final int maxItemSize;
   private final ReadHistory history;
+  private final Consumer<Item> admission;
 
-  /** Changes that cache's items, and lets none grow beyond that size. */
-  public ItemCommands(LockingCache<Key, Item> cache, int maxItemSize, ReadHistory history) {
+  /**
+   * Changes that cache's items, and lets none grow beyond that size.
+   *
+   * @param admission sees each item before it is stored, and throws to refuse it
+   */
+  public ItemCommands(
+      LockingCache<Key, Item> cache,
+      int maxItemSize,
+      ReadHistory history,
+      Consumer<Item> admission) {
     this.cache = cache;
     this.maxItemSize = maxItemSize;
     this.history = history;
+    this.admission = admission;
     forever = cache.withTimeToLive(ItemLifetimes.FOREVER);
     keepingLifetime = cache.keepingTimeToLive();
   }
@@ -60,19 +71,21 @@ public final class ItemCommands {
 
   /** Stores the item. */
   public ItemResult set(Key key, Item item, Duration lifetime) {
-    return unlessLocked(() -> stored(key, view(lifetime).putVersioned(key, item), item));
+    return unlessLocked(() -> stored(key, viewFor(item, lifetime).putVersioned(key, item), item));
   }
 
   /** Stores the item if the key is absent, and not locked. */
   public ItemResult add(Key key, Item item, Duration lifetime) {
     ItemResult result =
-        unlessLocked(() -> storedIf(key, view(lifetime).putIfAbsentVersioned(key, item), item));
+        unlessLocked(
+            () -> storedIf(key, viewFor(item, lifetime).putIfAbsentVersioned(key, item), item));
     return result.isDone() ? result : ItemResult.of(NOT_STORED);
   }
 
   /** Stores the item if the key is present. */
   public ItemResult replace(Key key, Item item, Duration lifetime) {
-    return unlessLocked(() -> storedIf(key, view(lifetime).replaceVersioned(key, item), item));
+    return unlessLocked(
+        () -> storedIf(key, viewFor(item, lifetime).replaceVersioned(key, item), item));
   }
 
   /**
@@ -85,7 +98,8 @@ public final class ItemCommands {
     LockHandle handle = new LockHandle(cas);
     return result.status() != NOT_STORED
         ? result
-        : asHolder(key, () -> stored(key, view(lifetime).putAndUnlock(key, item, handle), item));
+        : asHolder(
+            key, () -> stored(key, viewFor(item, lifetime).putAndUnlock(key, item, handle), item));
   }
 
   /** As {@link #cas}, except that a write from before the current version is kept, as stale. */
@@ -253,10 +267,11 @@ public final class ItemCommands {
 
   private ItemResult replaceVersion(Key key, Item item, @Nullable Duration lifetime, long version) {
     return unlessLocked(
-        () -> storedIf(key, view(lifetime).replaceIfVersion(key, version, item), item));
+        () -> storedIf(key, viewFor(item, lifetime).replaceIfVersion(key, version, item), item));
   }
 
-  private LockingCache<Key, Item> view(@Nullable Duration lifetime) {
+  private LockingCache<Key, Item> viewFor(Item item, @Nullable Duration lifetime) {
+    admission.accept(item);
     if (lifetime == null) {
       return keepingLifetime;
     }

@@ -2,16 +2,20 @@ package dev.latchkey.internal.server.protocol;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.latchkey.LatchkeyCacheMXBean;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.Prefetcher;
 import dev.latchkey.internal.server.command.Flusher;
 import dev.latchkey.internal.server.command.ItemCommands;
 import dev.latchkey.internal.server.command.ItemLifetimes;
+import dev.latchkey.internal.server.command.MemoryGate;
 import dev.latchkey.internal.server.command.ReadHistory;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.server.item.Item;
 import dev.latchkey.server.item.Key;
 import java.time.InstantSource;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What all the sessions of one server share. */
@@ -60,14 +64,20 @@ public final class ServerContext {
     this.limits = limits;
     this.credentials = credentials;
     this.shutdown = shutdown;
-    long memory = settings.getMaximumMemory().orElse(ASSUMED_STORE_BYTES);
-    history = new ReadHistory(clock, /* expectedItems= */ memory / SMALL_ITEM_BYTES);
-    items = new ItemCommands(cache, limits.maxItemSize(), history);
+    OptionalLong fullAt = limits.fullAtBytes();
+    OptionalLong memory = fullAt.isPresent() ? fullAt : settings.getMaximumMemory();
+    var metrics = cache.unwrap(LatchkeyCacheMXBean.class);
+    Consumer<Item> admission =
+        fullAt.isPresent() ? new MemoryGate(metrics, fullAt.getAsLong()) : item -> {};
+    history =
+        new ReadHistory(
+            clock, /* expectedItems= */ memory.orElse(ASSUMED_STORE_BYTES) / SMALL_ITEM_BYTES);
+    items = new ItemCommands(cache, limits.maxItemSize(), history, admission);
     lifetimes = new ItemLifetimes(clock);
     flusher = new Flusher(cache, lifetimes);
-    inbound = TransferBudget.besides(settings.getMaximumMemory().orElse(0));
-    outbound = TransferBudget.besides(settings.getMaximumMemory().orElse(0));
-    stats = new ServerStats(cache, settings, limits);
+    inbound = TransferBudget.besides(memory.orElse(0));
+    outbound = TransferBudget.besides(memory.orElse(0));
+    stats = new ServerStats(metrics, memory.orElse(0), limits);
     statGroups = new StatGroups(stats, clock, /* authenticates= */ credentials != null);
   }
 }

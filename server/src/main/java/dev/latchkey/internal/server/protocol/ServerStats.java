@@ -1,7 +1,6 @@
 package dev.latchkey.internal.server.protocol;
 
 import dev.latchkey.LatchkeyCacheMXBean;
-import dev.latchkey.LatchkeyConfiguration;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -9,7 +8,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.ResourceBundle;
 import java.util.concurrent.atomic.AtomicInteger;
-import javax.cache.Cache;
 
 /** One server's statistics, under memcached's names. */
 public final class ServerStats {
@@ -52,13 +50,13 @@ public final class ServerStats {
   private final AtomicInteger connections = new AtomicInteger();
   private final long startedAt = System.nanoTime();
   private final LatchkeyCacheMXBean metrics;
-  private final LatchkeyConfiguration<?, ?> configuration;
+  private final long memoryLimit;
   private final ServerLimits limits;
   private volatile long evictionsAtReset;
 
-  ServerStats(Cache<?, ?> cache, LatchkeyConfiguration<?, ?> configuration, ServerLimits limits) {
-    metrics = cache.unwrap(LatchkeyCacheMXBean.class);
-    this.configuration = configuration;
+  ServerStats(LatchkeyCacheMXBean metrics, long memoryLimit, ServerLimits limits) {
+    this.metrics = metrics;
+    this.memoryLimit = memoryLimit;
     this.limits = limits;
   }
 
@@ -93,7 +91,7 @@ public final class ServerStats {
     for (Counter counter : Counter.values()) {
       stats.put(counter.name().toLowerCase(Locale.ROOT), counters.total(counter));
     }
-    stats.put("limit_maxbytes", configuration.getMaximumMemory().orElse(0));
+    stats.put("limit_maxbytes", memoryLimit);
     stats.put("bytes", metrics.getEstimatedMemory());
     stats.put("curr_items", metrics.getEstimatedSize());
     stats.put("evictions", metrics.getEvictions() - evictionsAtReset);
@@ -106,7 +104,7 @@ public final class ServerStats {
 
   Map<String, Object> settings() {
     Map<String, Object> stats = new LinkedHashMap<>();
-    stats.put("maxbytes", configuration.getMaximumMemory().orElse(0));
+    stats.put("maxbytes", memoryLimit);
     stats.put("maxconns", limits.maxConnections());
     stats.put("num_threads", limits.threads());
     stats.put("item_size_max", limits.maxItemSize());

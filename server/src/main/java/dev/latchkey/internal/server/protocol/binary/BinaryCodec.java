@@ -1,5 +1,6 @@
 package dev.latchkey.internal.server.protocol.binary;
 
+import dev.latchkey.internal.server.command.CacheFullException;
 import dev.latchkey.internal.server.protocol.PendingRequest;
 import dev.latchkey.internal.server.protocol.RequestCodec;
 import dev.latchkey.internal.server.protocol.ServerStats;
@@ -87,9 +88,10 @@ public final class BinaryCodec implements RequestCodec {
   /** spymemcached reconnects on an internal error, which would not bring a store back. */
   @Override
   public void fail(RuntimeException failure) {
+    ErrorStatus ofCache =
+        failure instanceof CacheFullException ? ErrorStatus.OUT_OF_MEMORY : ErrorStatus.TEMPORARY;
     responses.error(
-        failure instanceof CacheException ? ErrorStatus.TEMPORARY : ErrorStatus.INTERNAL,
-        state.report(failure));
+        failure instanceof CacheException ? ofCache : ErrorStatus.INTERNAL, state.report(failure));
   }
 
   private void carryOut(Opcode opcode) {

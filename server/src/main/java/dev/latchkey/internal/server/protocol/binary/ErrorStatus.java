@@ -12,6 +12,7 @@ enum ErrorStatus {
   NOT_NUMERIC(0x06, "Non-numeric server-side value for incr or decr"),
   UNAUTHENTICATED(0x20, "Auth failure."),
   UNKNOWN_COMMAND(0x81, "Unknown command"),
+  OUT_OF_MEMORY(0x82, "Out of memory"),
   UNSUPPORTED(0x83, "Not supported"),
   INTERNAL(0x84, "Internal error"),
   TEMPORARY(0x86, "Temporary failure"),
