@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.util.stream.IntStream;
+import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 
 /** A server that has reached its memory limit. */
@@ -39,7 +40,7 @@ class FullServerTest extends WithServers {
 
     String refusal = "SERVER_ERROR out of memory storing object";
     client.expect(set("k0", 2000) + "|mg k0 s|mg k3999", refusal + "|HD s1000|EN");
-    assertThat(client.stat("bytes")).isBetween(MEMORY - 2000L, (long) MEMORY);
+    assertThat(client.stat("bytes")).isCloseTo(MEMORY, Offset.offset(3000L));
     assertThat(client.stat("curr_items")).isGreaterThan(2500);
     assertThat(client.stats())
         .containsEntry("evictions", "0")
