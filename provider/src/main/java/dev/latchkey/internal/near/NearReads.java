@@ -46,6 +46,9 @@ final class NearReads<K, V> implements StoreReads<K, V> {
 
   @Override
   public @Nullable StoredEntry<V> read(K key, long onAccess, long knownVersion) {
+    if (knownVersion != 0) {
+      dropIfOlder(key, knownVersion);
+    }
     NearCopy<K, V> copy = hit(key, onAccess);
     return copy != null ? entryOf(copy) : fill(List.of(key), onAccess).get(0);
   }
@@ -93,6 +96,14 @@ final class NearReads<K, V> implements StoreReads<K, V> {
   @Override
   public K detachKey(K key) {
     return shared.detachKey(key);
+  }
+
+  /** The caller can have a version from elsewhere whose invalidation is still on its way. */
+  private void dropIfOlder(K key, long version) {
+    NearCopy<K, V> copy = copies.get(key);
+    if (copy != null && copy.version < version) {
+      copies.drop(key);
+    }
   }
 
   /** Returns the copy that can answer this read, or makes way for a new one. */

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.latchkey.LatchkeyConfiguration;
-import dev.latchkey.internal.redis.script.AttachSteps;
+import dev.latchkey.internal.redis.script.SingleScripts;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.FeedStart;
 import dev.latchkey.locking.LockHandle;
@@ -76,7 +76,7 @@ class FirstFormatTest extends Managers {
     copyTimedEntry(2000);
 
     try (Jedis jedis = new Jedis(RedisServer.HOST, redis.port())) {
-      AttachSteps.takeOne(jedis, prefix(properties));
+      SingleScripts.attach(jedis, prefix(properties));
     }
 
     assertThat(format()).as("what 0.1.0 checks").isNotIn("1", "2");

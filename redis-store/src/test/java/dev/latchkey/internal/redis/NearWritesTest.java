@@ -182,6 +182,21 @@ class NearWritesTest extends NearCaches {
   }
 
   @Test
+  void getIfNewerGivesNothingOlderThanItWasShownThoughTheWriteIsStillWaiting() throws Exception {
+    writer.put("k", "old");
+    Future<?> write = beginStalledWrite("k", () -> writer.put("k", "new"));
+    var known = writer.getVersioned("k");
+
+    long misses = figures(reader).getNearMisses();
+    Future<?> read = threads.submit(() -> reader.getIfNewer("k", known));
+    eventually("it has begun", () -> read.isDone() || figures(reader).getNearMisses() > misses);
+    proxy.stall(false);
+
+    assertThat(read.get()).isSameAs(known);
+    write.get();
+  }
+
+  @Test
   void aJvmReadsItsOwnWrites() throws Exception {
     for (int i = 0; i < 200; i++) {
       reader.put("k", "v" + i);

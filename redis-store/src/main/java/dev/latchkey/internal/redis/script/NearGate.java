@@ -137,7 +137,10 @@ public final class NearGate {
       history = new History(state.epoch(), /* checkedOn= */ null);
     }
     rememberedUntil = now + MICROSECONDS.toNanos(memory);
-    leaseNanos = Math.max(session.leaseNanos(), MICROSECONDS.toNanos(state.lease()));
+    // A new epoch does not know the leases of the one before, which may have been longer.
+    boolean unbroken = requireNonNull(history).epoch() == state.epoch();
+    long least = unbroken ? session.leaseNanos() : leaseNanos;
+    leaseNanos = Math.max(least, MICROSECONDS.toNanos(state.lease()));
     settled(state.epoch(), state.settled());
   }
 
@@ -167,7 +170,23 @@ public final class NearGate {
     }
     NearState checked = requireNonNull(NearState.in(reply));
     history = new History(checked.epoch(), write.clock());
+    if (known != null && known.epoch() != checked.epoch() && checked.last() > checked.settled()) {
+      checkNeighbors();
+    }
     await(checked.last(), checked, reply.receipt());
+  }
+
+  /** A server loses its partitions together, and their leases should be waited out together. */
+  private void checkNeighbors() {
+    String node = keyspace.nodeOf(partition);
+    for (PartitionKeys other : keyspace.partitions) {
+      NearGate gate = keyspace.nearGate(other);
+      History known = gate.history;
+      if (gate != this && known != null && gate.isInUse() && keyspace.nodeOf(other).equals(node)) {
+        gate.trySettle(
+            known.epoch(), StoredFormat.micros(gate.leaseNanos), /* reconnected= */ false);
+      }
+    }
   }
 
   /** Waits until an invalidation is settled, or the leases in that reply have run out. */

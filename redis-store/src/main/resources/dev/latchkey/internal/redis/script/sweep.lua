@@ -36,4 +36,7 @@ if due == NEVER then
 elseif established and due ~= sweepDue then
   call('HSET', STATE, 'due', digits(due))
 end
+if near then
+  due = min(due, now + NEAR_MEMORY / 4) -- Or an idle writer would forget that there are near caches.
+end
 return {notes, more and 0 or due == NEVER and NEVER or max(0, due - now)}

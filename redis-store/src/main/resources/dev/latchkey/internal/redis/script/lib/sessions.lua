@@ -59,8 +59,8 @@ local function checkHistory(knownEpoch, lease, reconnected)
   elseif server and server ~= call('HGET', STATE, 'nearServer') or not server and reconnected then
     lost = true
   elseif knownEpoch ~= 0 and knownEpoch ~= near[NEAR_EPOCH] and near[NEAR_EPOCH] + lease > now
-      and not sessions.lost then
-    lost = true -- Whoever began this epoch took the partition for new.
+      and (sessions.lost and sessions.lost.lease or 0) < lease then
+    lost = true -- Whoever began this epoch took the partition for new, or knew of shorter leases.
   else
     return
   end
