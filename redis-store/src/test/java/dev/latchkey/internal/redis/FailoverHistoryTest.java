@@ -39,7 +39,15 @@ class FailoverHistoryTest extends Managers {
   enum Servers {
     ONE_REPLICA,
     TWO_REPLICAS,
-    CLUSTER
+    CLUSTER;
+
+    Deployment start(Managers test) throws Exception {
+      return switch (this) {
+        case ONE_REPLICA -> Deployment.withSentinels(test, 1);
+        case TWO_REPLICAS -> Deployment.withSentinels(test, 2);
+        case CLUSTER -> Deployment.cluster(test);
+      };
+    }
   }
 
   enum Fault {
@@ -57,7 +65,12 @@ class FailoverHistoryTest extends Managers {
           arguments(Servers.TWO_REPLICAS, Fault.FROZEN),
           arguments(Servers.CLUSTER, Fault.KILLED));
     }
-    return (CHOSEN.equals("all") ? Stream.of(Servers.values()) : Stream.of(Servers.valueOf(CHOSEN)))
+    return everyFault(CHOSEN);
+  }
+
+  /** Returns each fault on that kind of servers, or on {@code all}. */
+  static Stream<Arguments> everyFault(String kind) {
+    return (kind.equals("all") ? Stream.of(Servers.values()) : Stream.of(Servers.valueOf(kind)))
         .flatMap(servers -> Stream.of(Fault.values()).map(fault -> arguments(servers, fault)));
   }
 
@@ -65,12 +78,7 @@ class FailoverHistoryTest extends Managers {
   @MethodSource("failovers")
   void nothingThatWasAcknowledgedIsUndone(Servers servers, Fault fault, @TempDir Path folder)
       throws Exception {
-    Deployment redis =
-        switch (servers) {
-          case ONE_REPLICA -> Deployment.withSentinels(this, 1);
-          case TWO_REPLICAS -> Deployment.withSentinels(this, 2);
-          case CLUSTER -> Deployment.cluster(this);
-        };
+    Deployment redis = servers.start(this);
     Properties properties = with(RedisServer.properties(redis.address()), "store-timeout", "1s");
     List<OtherJvm> jvms = List.of(start("a", properties, folder), start("b", properties, folder));
     awaitProgress();
@@ -114,7 +122,7 @@ class FailoverHistoryTest extends Managers {
   }
 
   /** On one machine a replica is hardly ever behind, so the heir loses its link first. */
-  private static void failOver(Deployment redis, Fault fault) throws Exception {
+  static void failOver(Deployment redis, Fault fault) throws Exception {
     if (fault == Fault.PLANNED) {
       redis.planFailover();
     } else {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.LockingCache;
+import dev.latchkey.redis.testing.Signals;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -87,6 +88,15 @@ final class OtherJvm implements AutoCloseable {
   void tell(int number) throws IOException {
     process.getOutputStream().write(number);
     process.getOutputStream().flush();
+  }
+
+  /** Stops the process, as a long pause of the garbage collector would. */
+  void freeze() {
+    Signals.stop(process);
+  }
+
+  void thaw() {
+    Signals.resume(process);
   }
 
   /** Sends SIGKILL. */

@@ -166,12 +166,12 @@ public final class RedisServer implements AutoCloseable {
 
   /** Stops the process, with its connections left open. */
   public void freeze() {
-    signal("STOP");
+    Signals.stop(process);
   }
 
   /** Lets a frozen process go on. */
   public void thaw() {
-    signal("CONT");
+    Signals.resume(process);
   }
 
   /** Kills the server, as a crash would. */
@@ -191,14 +191,6 @@ public final class RedisServer implements AutoCloseable {
   public void close() {
     stop();
     Runtime.getRuntime().removeShutdownHook(stopAtExit);
-  }
-
-  private void signal(String name) {
-    try {
-      new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().onExit().join();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private boolean launch() {
