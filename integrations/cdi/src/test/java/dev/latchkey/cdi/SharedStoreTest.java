@@ -85,6 +85,36 @@ class SharedStoreTest {
     }
   }
 
+  @Test
+  void resultsThatAreKeptNearFollowAnotherInstance() throws Exception {
+    Properties settings = RedisServer.shared().properties();
+    settings.setProperty("latchkey.cache.shared.near-cache", "true");
+    settings.setProperty("latchkey.near-cache-lease", "1s");
+    try (SeContainer one = StoreUnderTest.startOn(settings, Service.class);
+        SeContainer two = StoreUnderTest.startOn(settings, Service.class)) {
+      Service here = one.select(Service.class).get();
+      Service there = two.select(Service.class).get();
+
+      keepNear(one, "first");
+      there.save("k", "saved");
+      assertThat(here.find("k", () -> "unused")).isEqualTo("saved");
+      keepNear(one, "saved");
+      there.remove("k");
+      assertThat(here.find("k", () -> "loaded")).isEqualTo("loaded");
+    }
+  }
+
+  private static void keepNear(SeContainer container, String result) throws Exception {
+    Service service = container.select(Service.class).get();
+    var figures = Containers.cache(container, "shared").unwrap(LatchkeyCacheMXBean.class);
+    long before = figures.getNearHits();
+    for (int i = 0; figures.getNearHits() == before; i++) {
+      assertThat(i).as("tries").isLessThan(4000);
+      assertThat(service.find("k", () -> result)).isEqualTo(result);
+      Thread.sleep(10);
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
   void whatCannotBeStoredIsReturnedAndDropsTheOldValue(StoreUnderTest store) {
