@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.VerboseMode;
@@ -26,10 +27,24 @@ public final class CompareOnRedis {
   private static final List<String> WITH_A_REPLICA =
       List.of("replica-lockAlone", "replica-lock", "replica-put");
 
+  /** A workload of {@link NearBenchmark}, and what the near cache is set beside. */
+  private record NearRow(String name, String method, int managers, NearContender beside) {}
+
+  private static final List<NearRow> NEAR =
+      List.of(
+          new NearRow("near-get", "get", 2, NearContender.REDISSON),
+          new NearRow("near-mixed", "mixed", 2, NearContender.REDISSON),
+          new NearRow("near-put", "put", 2, NearContender.NO_NEAR_CACHE),
+          new NearRow("near-kept-2", "putKept", 2, NearContender.NO_NEAR_CACHE),
+          new NearRow("near-kept-8", "putKept", 8, NearContender.NO_NEAR_CACHE));
+
   private CompareOnRedis() {}
 
   public static void main(String[] arguments) throws Exception {
-    List<String> all = Stream.concat(WORKLOADS.stream(), WITH_A_REPLICA.stream()).toList();
+    List<String> all =
+        Stream.of(WORKLOADS, WITH_A_REPLICA, NEAR.stream().map(NearRow::name).toList())
+            .flatMap(List::stream)
+            .toList();
     List<String> chosen = arguments.length == 0 ? all : List.of(arguments);
     if (!all.containsAll(chosen)) {
       System.err.println("Name any of " + all + ", or nothing for all.");
@@ -42,7 +57,21 @@ public final class CompareOnRedis {
     if (!Collections.disjoint(chosen, WITH_A_REPLICA)) {
       compareWithReplica(server, chosen.stream().filter(WITH_A_REPLICA::contains).toList());
     }
+    compareNearCaches(server, NEAR.stream().filter(row -> chosen.contains(row.name())).toList());
     System.exit(0);
+  }
+
+  private static void compareNearCaches(BenchmarkServer server, List<NearRow> rows)
+      throws IOException, RunnerException {
+    if (!rows.isEmpty()) {
+      System.out.println(
+          "\n| Workload | Near cache | Beside | That | Ratio |\n|---|--:|---|--:|--:|");
+    }
+    for (NearRow row : rows) {
+      Figure ours = measure(server, row, NearContender.LATCHKEY);
+      String other = beside(ours, measure(server, row, row.beside()));
+      System.out.printf("| %s | %s | %s | %s |%n", row.name(), ours, row.beside(), other);
+    }
   }
 
   private static void compareWithPeers(BenchmarkServer server, List<String> workloads)
@@ -87,12 +116,30 @@ public final class CompareOnRedis {
       server.cli("FLUSHALL", "SYNC");
       return Figure.of((double) (filled - usedMemory(server)) / RedisContender.KEYS.length);
     }
+    return run(server, optionsFor(benchmarkOf(workload), workload, client));
+  }
 
+  /**
+   * Returns thousands of operations a second, or for a key that is kept the microseconds of one.
+   */
+  private static Figure measure(BenchmarkServer server, NearRow row, NearContender client)
+      throws IOException, RunnerException {
+    var options = optionsFor(NearBenchmark.class, row.method(), client);
+    return run(server, options.param("managers", Integer.toString(row.managers())));
+  }
+
+  private static ChainedOptionsBuilder optionsFor(
+      Class<?> benchmark, String method, Enum<?> client) {
+    return new OptionsBuilder()
+        .include(benchmark.getName() + "." + method + "$")
+        .param("client", client.name());
+  }
+
+  private static Figure run(BenchmarkServer server, ChainedOptionsBuilder chosen)
+      throws IOException, RunnerException {
     Options options =
-        new OptionsBuilder()
-            .include(benchmarkOf(workload).getName() + "." + workload + "$")
-            .param("client", client.name())
-            .param("address", address)
+        chosen
+            .param("address", server.address())
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT)
             .build();

@@ -1,0 +1,120 @@
+package dev.latchkey.benchmarks.redis;
+
+import static dev.latchkey.benchmarks.redis.RedisContender.KEYS;
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Threads;
+import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.ThreadParams;
+
+/** Several instances in one JVM, among which the threads are divided, on uniformly chosen keys. */
+@State(Scope.Benchmark)
+@Threads(16)
+@Fork(
+    value = 1,
+    jvmArgs = {"-Xms1g", "-Xmx1g"})
+@Warmup(iterations = 2, time = 4)
+@Measurement(iterations = 8, time = 400, timeUnit = TimeUnit.MILLISECONDS)
+@OutputTimeUnit(TimeUnit.MILLISECONDS)
+@SuppressWarnings("NullAway.Init") // JMH sets the fields.
+public class NearBenchmark {
+  private static final String VALUE = "v".repeat(100);
+
+  @Param public NearContender client;
+
+  @Param("2")
+  public int managers;
+
+  /** Given by {@link CompareOnRedis}. */
+  @Param("")
+  public String address;
+
+  private NearInstance[] instances;
+
+  /** The instance that a thread belongs to. */
+  @State(Scope.Thread)
+  public static class Own {
+    NearInstance instance;
+
+    @Setup
+    public void choose(NearBenchmark all, ThreadParams thread) {
+      instance = all.instances[thread.getThreadIndex() % all.managers];
+    }
+  }
+
+  /** A key that every instance has just read. */
+  @State(Scope.Thread)
+  public static class KeptKey {
+    String key;
+
+    @Setup(Level.Invocation)
+    public void readEverywhere(NearBenchmark all) {
+      key = anyKey();
+      for (NearInstance instance : all.instances) {
+        requireNonNull(instance.get().apply(key));
+      }
+    }
+  }
+
+  @Setup
+  public void open() {
+    instances =
+        Stream.generate(() -> NearInstance.open(client, address))
+            .limit(managers)
+            .toArray(NearInstance[]::new);
+    Stream.of(KEYS).parallel().forEach(key -> instances[0].put().accept(key, VALUE));
+  }
+
+  @TearDown
+  public void close() {
+    Stream.of(instances).forEach(instance -> instance.close().run());
+  }
+
+  @Benchmark
+  public String get(Own own) {
+    return requireNonNull(own.instance.get().apply(anyKey()));
+  }
+
+  /** One call in 1,000 is a put. */
+  @Benchmark
+  public String mixed(Own own) {
+    if (ThreadLocalRandom.current().nextInt(1000) == 0) {
+      put(own);
+      return VALUE;
+    }
+    return get(own);
+  }
+
+  /** Nobody reads, so nobody has the key near. */
+  @Benchmark
+  public void put(Own own) {
+    own.instance.put().accept(anyKey(), VALUE);
+  }
+
+  @Benchmark
+  @Threads(1)
+  @BenchmarkMode(Mode.AverageTime)
+  @OutputTimeUnit(TimeUnit.MICROSECONDS)
+  public void putKept(Own own, KeptKey kept) {
+    own.instance.put().accept(kept.key, VALUE);
+  }
+
+  private static String anyKey() {
+    return KEYS[ThreadLocalRandom.current().nextInt(KEYS.length)];
+  }
+}
