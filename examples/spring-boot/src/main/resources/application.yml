@@ -4,8 +4,12 @@ latchkey:
   cache:
     products:
       maximum-size: 50000
+      near-cache: true
+    rates:
+      refresh-after-write: 1s
     stock:
       evictable: false
 
 spring.main.banner-mode: "off"
 logging.level.root: warn
+logging.pattern.console: "%level: %message%n%nopex"

@@ -1,2 +1,2 @@
-/** A Spring Boot application that uses the starter through an annotation and through locks. */
+/** A Spring Boot application that uses annotations, locks, the near cache, tags and refresh. */
 package dev.latchkey.example.shop;
