@@ -26,12 +26,9 @@ final class HeapLocks<K, V> {
   private static final long BEING_PASSED_ON = 1;
 
   private final WaitQueues<K> queues = new WaitQueues<>();
-  private final Attempt<V> absent = new Attempt<>(new LockResult.NothingToLock<>(), null);
+  private final LockResult<V> absent = new LockResult.NothingToLock<>();
   private final HeapStore<K, V> store;
   private final LockOwners owners;
-
-  /** What came of asking for a lock once, with the lock that refused it if one did. */
-  private record Attempt<V>(LockResult<V> result, @Nullable Lease<?> rival) {}
 
   HeapLocks(HeapStore<K, V> store, LockOwners owners) {
     this.store = store;
@@ -41,15 +38,14 @@ final class HeapLocks<K, V> {
   LockResult<V> lock(K key, long span, long maxWait, boolean onlyIfPresent)
       throws InterruptedException {
     store.sweeper.start();
-    boolean inTurn = !queues.hasWaiters(key);
+    var request = new LockDecision(span, onlyIfPresent, /* inTurn= */ !queues.hasWaiters(key));
     if (maxWait == 0) {
-      return request(key, span, onlyIfPresent, inTurn).run().result;
+      return request.on(key).run();
     }
-    Attempt<V> first =
-        inTurn ? request(key, span, onlyIfPresent, inTurn).runWithin(/* maxWait= */ 0) : null;
-    return first == null || first.result instanceof LockRefusal
-        ? lockInTurn(key, span, maxWait, onlyIfPresent)
-        : first.result;
+    LockResult<V> first = request.inTurn ? request.on(key).runWithin(/* maxWait= */ 0) : null;
+    return first == null || first instanceof LockRefusal
+        ? lockInTurn(key, request, maxWait)
+        : first;
   }
 
   boolean renew(K key, long token, long span) {
@@ -122,46 +118,62 @@ final class HeapLocks<K, V> {
         Duration.ofNanos(lease.remaining(store.ticker.now())));
   }
 
-  private LockResult<V> lockInTurn(K key, long span, long maxWait, boolean onlyIfPresent)
+  private LockResult<V> lockInTurn(K key, LockDecision request, long maxWait)
       throws InterruptedException {
     long start = System.nanoTime();
     // The queue may outlast this call, after which the caller is free to change its key.
     try (var place = queues.join(store.copier.keepKey(key).object(), new WaitQueues.Place())) {
-      boolean inTurn = store.waits.awaitTurn(place, maxWait);
+      request.inTurn = store.waits.awaitTurn(place, maxWait);
       while (true) {
-        Attempt<V> attempt = request(key, span, onlyIfPresent, inTurn).run();
+        LockResult<V> result = request.on(key).run();
         long left = maxWait - (System.nanoTime() - start);
-        if (!inTurn || left <= 0 || !(attempt.result instanceof LockRefusal<V> refusal)) {
-          return attempt.result;
+        if (!request.inTurn || left <= 0 || !(result instanceof LockRefusal<V> refusal)) {
+          return result;
         }
         long atMost = Math.min(left, store.ticker.realWait(refusal.remainingLease()));
-        store.waits.await(requireNonNull(attempt.rival), atMost);
+        store.waits.await(requireNonNull(request.rival), atMost);
       }
     } finally {
       store.observer.lockAwaited(System.nanoTime() - start);
     }
   }
 
-  private KeyCall<K, V, Attempt<V>> request(
-      K key, long span, boolean onlyIfPresent, boolean inTurn) {
-    return store
-        .<Attempt<V>>call(
-            key,
-            (mutations, node, now) -> {
-              Lease<K> rival = node.lease();
-              if (rival != null || !inTurn) {
-                long remaining = rival == null ? BEING_PASSED_ON : rival.remaining(now);
-                return new Attempt<>(new LockRefusal<>(remaining), rival);
-              } else if (onlyIfPresent && !node.isPresent(now)) {
-                return absent;
-              } else if (mutations.meetHold(node, Intent.LOCK, now, store.observer) != null) {
-                return null;
-              }
-              StoredEntry<V> entry = mutations.entry(node, now);
-              node.markUsed();
-              Lease<K> lease = mutations.startLease(node, span);
-              return new Attempt<>(new LockGrant<>(lease.token, entry, lease), null);
-            })
-        .withoutNode(onlyIfPresent && inTurn ? absent : null);
+  /** A request for a lock, which may be made several times. */
+  private final class LockDecision implements KeyCall.Decision<K, V, LockResult<V>> {
+    private final long span;
+    private final boolean onlyIfPresent;
+
+    /** Whether no waiter is ahead. */
+    boolean inTurn;
+
+    /** The lock that the request met last. */
+    @Nullable Lease<K> rival;
+
+    LockDecision(long span, boolean onlyIfPresent, boolean inTurn) {
+      this.span = span;
+      this.onlyIfPresent = onlyIfPresent;
+      this.inTurn = inTurn;
+    }
+
+    KeyCall<K, V, LockResult<V>> on(K key) {
+      return store.call(key, this).withoutNode(onlyIfPresent && inTurn ? absent : null);
+    }
+
+    @Override
+    public @Nullable LockResult<V> decide(
+        NodeMutations<K, V> mutations, Node<K, V> node, long now) {
+      rival = node.lease();
+      if (rival != null || !inTurn) {
+        return new LockRefusal<>(rival == null ? BEING_PASSED_ON : rival.remaining(now));
+      } else if (onlyIfPresent && !node.isPresent(now)) {
+        return absent;
+      } else if (mutations.meetHold(node, Intent.LOCK, now, store.observer) != null) {
+        return null;
+      }
+      StoredEntry<V> entry = mutations.entry(node, now);
+      node.markUsed();
+      Lease<K> lease = mutations.startLease(node, span);
+      return new LockGrant<>(lease.token, entry, lease);
+    }
   }
 }
