@@ -2,6 +2,7 @@ package dev.latchkey.internal.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.latchkey.internal.cache.NamespaceTags;
 import dev.latchkey.internal.redis.script.SingleScripts;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.redis.testing.RedisCluster;
@@ -9,6 +10,7 @@ import dev.latchkey.redis.testing.RedisServer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
@@ -35,6 +37,23 @@ class NearLossesTest extends NearCaches {
     writer.put("k", "new");
 
     assertThat(readWhileStalled(reader, proxy, "k")).isEqualTo("new");
+  }
+
+  @Test
+  void anEvictionByTagWaitsThoughTheListOfCachesWithTagsIsLostToo() throws Exception {
+    Proxy proxy = closing(new Proxy(redis.port()));
+    LockingCache<String, String> writer = cache(plain);
+    LockingCache<String, String> reader = cache(near(behind(proxy, plain), "1s"));
+    writer.withTags("a").put("k", "old");
+    keepNear(reader, "k");
+    writer.put("other", "v");
+    proxy.stall(true);
+
+    loseKeys(redis, plain);
+    NamespaceTags everywhere = writer.getCacheManager().unwrap(NamespaceTags.class);
+    everywhere.evict(Set.of("a"), /* atOnce= */ true, /* transaction= */ null);
+
+    assertThat(readWhileStalled(reader, proxy, "k")).isNull();
   }
 
   @Test

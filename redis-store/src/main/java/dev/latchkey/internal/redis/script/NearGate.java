@@ -92,6 +92,11 @@ public final class NearGate {
         || (history != null && rememberedUntil - System.nanoTime() > 0);
   }
 
+  /** Returns whether copies can still be in use that the server lost track of so long ago. */
+  boolean mayHaveCopiesAfter(long nanos) {
+    return isInUse() && nanos < withDrift(leaseNanos);
+  }
+
   /** Returns the reply once the script's {@link NearDuty} is done. */
   ReplyReader pass(LuaScript script, ReplyReader reply) {
     NearState state = NearState.in(reply);

@@ -6,6 +6,7 @@ import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.internal.redis.client.NodeTasks;
 import dev.latchkey.internal.redis.client.PendingReply;
 import dev.latchkey.internal.redis.client.Resp;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,7 +22,8 @@ import javax.cache.CacheException;
  * <p>A removal leaves its time with the list as it reads it. A partition takes no tags until its
  * cache is listed, and then stamps every tag with that time. So a removal finds the cache, or the
  * cache refuses the loads that began before it. That holds after a flush too, which takes the list
- * and the partition's consent together.
+ * and the partition's consent together. Only near caches keep entries through a flush, so while the
+ * list may be that new, an open cache that is kept near counts as listed.
  */
 public final class TaggedCaches implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(TaggedCaches.class.getName());
@@ -33,10 +35,18 @@ public final class TaggedCaches implements AutoCloseable {
     READ
   }
 
+  /**
+   * The reply to reading the list.
+   *
+   * @param age for how many nanoseconds it is known not to have been lost
+   */
+  private record Listed(Set<String> names, long age) {}
+
   /** With each tag, the caches that were open here, and so have remembered it themselves. */
   private final OwedTags<Set<String>> owed = new OwedTags<>(Set.of());
 
   private final Map<String, Keyspace> others = new ConcurrentHashMap<>();
+  private final Set<Keyspace> opened = ConcurrentHashMap.newKeySet();
   private final Keyspace list;
   private final PartitionKeys keys;
   private final Function<String, Keyspace> keyspaces;
@@ -59,6 +69,8 @@ public final class TaggedCaches implements AutoCloseable {
 
   /** Takes in a cache that is being opened, which must not serve what is still to be removed. */
   public TagListing opening(Keyspace cache) {
+    opened.removeIf(Keyspace::isClosed);
+    opened.add(cache);
     owed.all().forEach(debt -> owe(cache, debt.tag));
     return new TagListing(this, cache, tasks);
   }
@@ -70,7 +82,7 @@ public final class TaggedCaches implements AutoCloseable {
 
   /** Does as {@link dev.latchkey.store.Backend#removeByTag} says. */
   public Set<String> remove(String tag, Set<String> open) {
-    Set<String> listed =
+    Listed listed =
         PendingInvalidations.orElse(
             () -> read().await(),
             () -> {
@@ -78,14 +90,14 @@ public final class TaggedCaches implements AutoCloseable {
               makingUp.runWithin(0);
             });
     FailureCollector failures = new FailureCollector();
-    for (Keyspace cache : notAmong(open, listed)) {
+    for (Keyspace cache : notAmong(open, listed.names())) {
       for (var walks = new TagWalks(cache); !walks.areOver(); ) {
         failures.attempt(
             () -> walks.step((partition, cursor) -> remove(cache, partition, tag, cursor)));
       }
     }
     failures.throwFirst();
-    return list.mayLoseAnyKey(keys) ? open : listed;
+    return list.mayLoseAnyKey(keys) ? open : withNearCaches(listed);
   }
 
   /** Makes a last try at what is owed. */
@@ -120,9 +132,24 @@ public final class TaggedCaches implements AutoCloseable {
     return list.send(LuaScript.TAGGED_CACHES, keys, cacheName, step.ordinal());
   }
 
-  private PendingReply<Set<String>> read() {
+  private PendingReply<Listed> read() {
     return send(Step.READ, Keyspace.NO_KEY)
-        .map(reply -> reply.list().stream().map(Resp::text).collect(Collectors.toSet()));
+        .map(
+            reply ->
+                new Listed(
+                    reply.list().stream().map(Resp::text).collect(Collectors.toSet()),
+                    reply.nanos()));
+  }
+
+  private Set<String> withNearCaches(Listed listed) {
+    Set<String> names = new HashSet<>(listed.names());
+    for (Keyspace cache : opened) {
+      if (cache.partitions.stream()
+          .anyMatch(each -> cache.nearGate(each).mayHaveCopiesAfter(listed.age()))) {
+        names.add(cache.errors.cacheName());
+      }
+    }
+    return names;
   }
 
   private List<Keyspace> notAmong(Set<String> open, Set<String> listed) {
@@ -148,7 +175,7 @@ public final class TaggedCaches implements AutoCloseable {
         .map(
             listed -> {
               for (OwedTags.Debt<Set<String>> debt : debts) {
-                notAmong(debt.state, listed).forEach(cache -> owe(cache, debt.tag));
+                notAmong(debt.state, listed.names()).forEach(cache -> owe(cache, debt.tag));
                 owed.advance(debt, /* state= */ null);
               }
               return owed.isEmpty() ? NodeTasks.IDLE : 0;

@@ -3,7 +3,8 @@
 local step, caches = struct.unpack('>d', ARGV[2]), prefix .. 'caches'
 if step == LISTING_READ then
   call('HSET', STATE, 'removal', digits(now))
-  return {notes, call('SMEMBERS', caches)}
+  call('HSETNX', STATE, 'firstRemoval', digits(now))
+  return {notes, call('SMEMBERS', caches), max(0, now - call('HGET', STATE, 'firstRemoval'))}
 elseif step == LISTING_DROP then
   call('SREM', caches, ARGV[3])
   return {notes}
