@@ -96,7 +96,9 @@ class NearHistoryTest extends Managers {
     }
     for (Round round : rounds()) {
       int victim = random.nextInt(PLAIN);
-      eventually("a round has near hits", () -> play(round, victim, redis));
+      for (int tries = 1; !play(round, victim, redis); tries++) {
+        assertThat(tries).as("tries of %s without near hits", round).isLessThan(20);
+      }
     }
     awaitProgress(/* except= */ -1);
     for (NearWorkload.Kind kind : NearWorkload.Kind.values()) {
@@ -152,19 +154,23 @@ class NearHistoryTest extends Managers {
    */
   private boolean play(Round round, int victim, RedisServer redis) throws Exception {
     awaitProgress(/* except= */ -1);
-    Thread.sleep(random.nextInt(100));
+    // A write just before a loss would wait for the victim's lease, and so hide a later one that
+    // does not.
+    ledger.holdWrites(round.loss() != Loss.NONE && (ROUNDS == 0 || random.nextBoolean()));
+    Thread.sleep(50 + random.nextInt(50));
     switch (round.mishap()) {
       case NONE -> {}
       case STOPPED -> jvms[victim].freeze();
       case KILLED -> jvms[victim].close();
       case CUT_OFF -> proxies.get(victim).stall(true);
     }
-    long[] before = totals(Count.NEAR_HITS);
     switch (round.loss()) {
       case NONE -> {}
       case FLUSHED -> redis.cli("FLUSHALL");
       case RESTARTED -> redis.restart();
     }
+    ledger.holdWrites(false);
+    long[] before = totals(Count.NEAR_HITS);
     awaitProgress(/* except= */ victim);
     long[] after = totals(Count.NEAR_HITS);
     switch (round.mishap()) {
@@ -182,7 +188,7 @@ class NearHistoryTest extends Managers {
   private void start(int jvm, Properties properties) throws IOException {
     settings[jvm] = properties;
     Properties its = with(with(properties, "store-timeout", "1s"), "hold-lease", "1s");
-    its = with(with(its, "near-cache-lease", "600ms"), "defaults.near-cache", "" + (jvm < PLAIN));
+    its = with(with(its, "near-cache-lease", "800ms"), "defaults.near-cache", "" + (jvm < PLAIN));
     its.setProperty("workload.jvm", "" + jvm);
     its.setProperty("workload.seed", "" + random.nextLong());
     its.setProperty("workload.ledger", folder.resolve("ledger").toString());

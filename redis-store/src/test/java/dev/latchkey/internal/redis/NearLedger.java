@@ -44,7 +44,8 @@ final class NearLedger {
   private static final int MOST_TICKETS = 4_000_000;
 
   private static final int LAST_TICKET = 0;
-  private static final int RETURNED = LAST_TICKET + 1;
+  private static final int WRITES_HELD = LAST_TICKET + 1;
+  private static final int RETURNED = WRITES_HELD + 1;
   private static final int RETURNED_BY_TAG = RETURNED + KEYS;
   private static final int COUNTS = RETURNED_BY_TAG + KEYS;
   private static final int KINDS = COUNTS + JVMS * Count.values().length;
@@ -56,6 +57,15 @@ final class NearLedger {
     try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
       memory = channel.map(FileChannel.MapMode.READ_WRITE, 0, offset(STORED_BY + MOST_TICKETS));
     }
+  }
+
+  /** Starts or stops keeping the JVMs from beginning writes. */
+  void holdWrites(boolean held) {
+    LONGS.setVolatile(memory, offset(WRITES_HELD), held ? 1L : 0L);
+  }
+
+  boolean areWritesHeld() {
+    return get(WRITES_HELD) != 0;
   }
 
   long nextTicket() {

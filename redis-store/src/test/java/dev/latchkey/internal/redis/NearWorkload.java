@@ -125,6 +125,9 @@ final class NearWorkload implements OtherJvm.Program {
 
   /** Every other write is a put, so that most keys have something to keep near. */
   private void write(Random random) throws InterruptedException {
+    if (ledger.areWritesHeld()) {
+      return;
+    }
     Kind[] kinds = Kind.values();
     Kind kind = kinds[random.nextInt(random.nextBoolean() ? 3 : kinds.length)];
     int key = random.nextInt(KEYS);
