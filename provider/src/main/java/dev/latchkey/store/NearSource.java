@@ -51,7 +51,7 @@ public interface NearSource<K, V> {
   /**
    * How long a copy may be used.
    *
-   * @param key equal to the caller's key, and shares nothing with it
+   * @param key equal to the caller's key, and shares nothing mutable with it
    * @param expiresAt a moment no later than the entry's deadline
    * @param fixed whether access expiry leaves that deadline alone
    * @param ceiling the latest deadline that access expiry can set, in nanoseconds since the epoch

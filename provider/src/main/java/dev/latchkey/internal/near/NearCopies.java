@@ -4,13 +4,11 @@ import dev.latchkey.internal.copy.Copier;
 import dev.latchkey.internal.heap.HeapTier;
 import dev.latchkey.store.NearSource;
 import dev.latchkey.store.NearSource.Terms;
-import dev.latchkey.store.Packed;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Watch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +39,7 @@ final class NearCopies<K, V> implements NearSource.Copies<K>, AutoCloseable {
 
   /** Returns a copy of the entry, and keeps it unless the key was dropped since the watch began. */
   NearCopy<K, V> keep(StoredEntry<V> entry, Terms<K> terms, Watch watch) {
-    NearCopy<K, V> copy = copyOf(entry, terms);
+    NearCopy<K, V> copy = new NearCopy<>(entry, terms, copier);
     heap.add(terms.key(), copy, copy.weight(), watch);
     return copy;
   }
@@ -75,16 +73,5 @@ final class NearCopies<K, V> implements NearSource.Copies<K>, AutoCloseable {
   private void purge() {
     purgeIsQueued.set(false);
     heap.removeIf(copy -> copy.lease.hasEnded());
-  }
-
-  private NearCopy<K, V> copyOf(StoredEntry<V> entry, Terms<K> terms) {
-    V value = entry.value().unpack();
-    try {
-      Copier.Copy copy = copier.copyIn(value);
-      return new NearCopy<>(entry, terms, copy.value(), copy.weight(), copier);
-    } catch (CacheException onlyItsCodecCanMakeOne) {
-      Packed<V> encoded = entry.value();
-      return new NearCopy<>(entry, terms, encoded, encoded.weight(), /* copier= */ null);
-    }
   }
 }

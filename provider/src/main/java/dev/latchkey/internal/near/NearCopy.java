@@ -5,6 +5,7 @@ import dev.latchkey.store.NearLease;
 import dev.latchkey.store.NearSource.Terms;
 import dev.latchkey.store.Packed;
 import dev.latchkey.store.StoredEntry;
+import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /** An entry of the shared store, as this JVM keeps it. Moments are by {@link System#nanoTime}. */
@@ -26,21 +27,28 @@ final class NearCopy<K, V> implements Packed<V> {
   private final @Nullable Copier copier;
   private final int weight;
 
+  /** Saves a hit the look at the value itself, which is one more miss in the processor's cache. */
+  private final boolean immutable;
+
   /** What {@link AccessReports} has yet to tell the store, if anything. */
   volatile AccessReports.@Nullable Report report;
 
-  NearCopy(
-      StoredEntry<V> entry, Terms<K> terms, Object stored, int weight, @Nullable Copier copier) {
-    this.key = terms.key();
-    this.lease = terms.lease();
-    this.expiresAt = terms.expiresAt();
-    this.version = entry.version();
-    this.deadline = entry.deadline();
-    this.ceiling = terms.ceiling();
-    this.fixed = terms.fixed();
-    this.stored = stored;
-    this.copier = copier;
-    this.weight = (int) Math.min(Integer.MAX_VALUE, (long) weight + BYTES);
+  /** Decodes the entry. */
+  NearCopy(StoredEntry<V> entry, Terms<K> terms, Copier copier) {
+    key = terms.key();
+    lease = terms.lease();
+    expiresAt = terms.expiresAt();
+    version = entry.version();
+    deadline = entry.deadline();
+    ceiling = terms.ceiling();
+    fixed = terms.fixed();
+    V value = entry.value().unpack();
+    Copier.Copy copy = tryCopy(value, copier);
+    this.copier = copy == null ? null : copier;
+    stored = copy == null ? entry.value() : copy.value();
+    immutable = copy != null && copy.value() == value;
+    long bytes = (long) BYTES + (copy == null ? entry.value().weight() : copy.weight());
+    weight = (int) Math.min(Integer.MAX_VALUE, bytes);
   }
 
   boolean isUsableAt(long now) {
@@ -50,11 +58,22 @@ final class NearCopy<K, V> implements Packed<V> {
   @Override
   @SuppressWarnings("unchecked") // As the field says.
   public V unpack() {
+    if (immutable) {
+      return (V) stored;
+    }
     return copier == null ? ((Packed<V>) stored).unpack() : (V) copier.copyOut(stored);
   }
 
   @Override
   public int weight() {
     return weight;
+  }
+
+  private static Copier.@Nullable Copy tryCopy(Object value, Copier copier) {
+    try {
+      return copier.copyIn(value);
+    } catch (CacheException onlyItsCodecCanMakeOne) {
+      return null;
+    }
   }
 }

@@ -73,12 +73,14 @@ final class RedisNearSource<K, V> implements NearSource<K, V> {
           .sendScreened(encoded, onAccess)
           .map(found -> found.map(entry -> new Fill<>(entry, /* terms= */ null)));
     }
+    // A caller that uses one string over and over then finds its copy without comparing text.
+    K kept = key instanceof String ? key : decoded;
     return near.read(encoded, onAccess)
         .map(
             found ->
                 found
                     .filter(read -> screen(encoded, read.entry()))
-                    .map(read -> new Fill<>(read.entry(), terms(decoded, lease, sentAt, read))));
+                    .map(read -> new Fill<>(read.entry(), terms(kept, lease, sentAt, read))));
   }
 
   private boolean screen(EncodedKey key, StoredEntry<V> entry) {
