@@ -7,13 +7,6 @@
 local write = readWrite()
 write.classes = {}
 
--- A key may only seem new, if the server has evicted it and its bucket. See noticeVanishedCopy.
-if absent and near and isKeptNear() and loadIndex() > 0 then
-  for _, entry in ipairs(absent) do
-    audit(bucketOf(entry.key))
-  end
-end
-
 if absent and write.onCreate > 0 and sweepDue + SWEEP_LAG >= now and loadIndex() > 0 then
   for _, entry in ipairs(absent) do
     counter, entry.kept = max(counter + 1, now), not write.evictable

@@ -185,7 +185,11 @@ local function addAllToIndex(entries, kept, deadline)
     local id = bucketAt(placeOf(key))
     entry.listed = redis.pcall('ZADD', prefix .. 'b:' .. id, 'NX', rank, key) == 1
     if entry.listed then
-      call('HINCRBY', SIZES, id, '1')
+      local expected = call('HINCRBY', SIZES, id, '1')
+      -- The key only seems new if the server has evicted it and its bucket. It may have copies.
+      if near and call('ZCARD', prefix .. 'b:' .. id) ~= expected then
+        invalidateNear(key)
+      end
       if due then
         call('ZADD', prefix .. 'd:' .. id, due, key)
       end
