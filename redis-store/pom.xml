@@ -172,5 +172,54 @@
         </plugins>
       </build>
     </profile>
+
+    <!-- Much of the suite's time is waiting, so its second run takes three tests at a time. -->
+    <profile>
+      <id>near-contract</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <configuration>
+                  <excludes>
+                    <exclude>**/*$*</exclude>
+                    <exclude>**/NearStoreContractTest</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>near-contract</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/NearStoreContractTest</include>
+                  </includes>
+                  <reportNameSuffix>near</reportNameSuffix>
+                  <properties>
+                    <configurationParameters>
+                      junit.jupiter.execution.parallel.enabled = true
+                      junit.jupiter.execution.parallel.mode.default = concurrent
+                      junit.jupiter.execution.parallel.config.strategy = fixed
+                      junit.jupiter.execution.parallel.config.fixed.parallelism = 3
+                      junit.jupiter.execution.parallel.config.fixed.max-pool-size = 3
+                    </configurationParameters>
+                  </properties>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

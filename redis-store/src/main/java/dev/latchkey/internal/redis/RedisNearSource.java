@@ -1,8 +1,10 @@
 package dev.latchkey.internal.redis;
 
+import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
+import dev.latchkey.internal.concurrent.ThrottledLog;
 import dev.latchkey.internal.redis.client.PendingReply;
 import dev.latchkey.internal.redis.client.ServerClock;
 import dev.latchkey.internal.redis.near.NearSessions;
@@ -25,6 +27,7 @@ final class RedisNearSource<K, V> implements NearSource<K, V> {
 
   final NearSessions<K> sessions;
 
+  private final ThrottledLog unkept = new ThrottledLog(RedisNearSource.class, WARNING);
   private final CacheScripts<K, V> scripts;
   private final NearScripts<K, V> near;
   private final RedisReads<K, V> reads;
@@ -66,21 +69,34 @@ final class RedisNearSource<K, V> implements NearSource<K, V> {
     EncodedKey encoded = scripts.encoding.encode(key);
     long sentAt = System.nanoTime();
     NearLease lease = sessions.leaseAt(encoded.partition, sentAt);
-    // An invalidation has the key's bytes, and finds only a copy whose key they decode to.
-    K decoded = lease == null ? null : near.decode(encoded);
-    if (lease == null || decoded == null || !key.equals(decoded)) {
+    K kept = lease == null ? null : keyToKeep(key, encoded);
+    if (lease == null || kept == null) {
       return reads
           .sendScreened(encoded, onAccess)
           .map(found -> found.map(entry -> new Fill<>(entry, /* terms= */ null)));
     }
-    // A caller that uses one string over and over then finds its copy without comparing text.
-    K kept = key instanceof String ? key : decoded;
     return near.read(encoded, onAccess)
         .map(
             found ->
                 found
                     .filter(read -> screen(encoded, read.entry()))
                     .map(read -> new Fill<>(read.entry(), terms(kept, lease, sentAt, read))));
+  }
+
+  /** An invalidation has a key's bytes, and finds only a copy whose key they decode to. */
+  private @Nullable K keyToKeep(K key, EncodedKey encoded) {
+    K decoded = near.decode(encoded);
+    if (decoded == null || !key.equals(decoded) || key.hashCode() != decoded.hashCode()) {
+      unkept.log(
+          scripts.keyspace.errors.aboutCache(
+              "the near cache does not keep a key of "
+                  + key.getClass().getTypeName()
+                  + ", since its bytes do not decode to an equal key. Check its equals and"
+                  + " hashCode, and any key-codec."));
+      return null;
+    }
+    // A caller that uses one string over and over then finds its copy without comparing text.
+    return key instanceof String ? key : decoded;
   }
 
   private boolean screen(EncodedKey key, StoredEntry<V> entry) {

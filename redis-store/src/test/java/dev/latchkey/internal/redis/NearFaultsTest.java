@@ -106,6 +106,8 @@ class NearFaultsTest extends NearCaches {
       assertThat(first).isNotDone();
       proxy.stall(false);
       absent.close();
+      first.get();
+      second.get();
     }
   }
 
@@ -209,13 +211,14 @@ class NearFaultsTest extends NearCaches {
     LockingCache<String, String> writer = cache(prepared(plain));
     LockingCache<String, String> reader = readerOf(writer, "1h", "k");
     proxy.stall(true);
-    var unused = threads.submit(() -> writer.remove("k"));
+    Future<?> first = threads.submit(() -> writer.remove("k"));
     eventually("the server has removed it", () -> !writer.containsKey("k"));
 
     evict("invalidations");
     assertWaitsFor(proxy, () -> writer.remove("k"));
 
     assertThat(reader.get("k")).isNull();
+    first.get();
   }
 
   @Test

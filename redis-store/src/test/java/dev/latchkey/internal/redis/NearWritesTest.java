@@ -84,6 +84,7 @@ class NearWritesTest extends NearCaches {
     assertThat(figures(writer).getNearWaits()).isEqualTo(waits);
     assertThat(first).isNotDone();
     proxy.stall(false);
+    first.get();
   }
 
   @Test

@@ -1,7 +1,8 @@
 -- The first half of put-all.lua, which says what the arguments and the reply are. A put that
--- replaces a live entry, while no change is being recorded and no near cache has it, changes only that
--- entry and the counter. If all do, the script ends here, before the libraries that follow are set up. Otherwise it leaves
--- the positions in ARGV of those that remain, and the entries among them that are absent.
+-- replaces a live entry, while no change is being recorded and no near cache has it, changes only
+-- that entry and the counter. If all do, the script ends here, before the libraries that follow are
+-- set up. Otherwise it leaves the positions in ARGV of those that remain, and the entries among
+-- them that are absent.
 local reply, claims, remaining, absent = {notes}, {claimOfArgument}, false, false
 if #ARGV > 4 then
   for i = 3, #ARGV, 2 do
