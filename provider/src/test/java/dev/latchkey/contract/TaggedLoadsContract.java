@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.internal.cache.CacheTransaction;
 import dev.latchkey.internal.cache.MethodCache;
+import dev.latchkey.internal.cache.MethodReload;
 import dev.latchkey.internal.cache.NamespaceTags;
 import dev.latchkey.locking.LoadTicket;
 import dev.latchkey.locking.LockingCache;
@@ -256,6 +257,25 @@ abstract class TaggedLoadsContract extends Topic {
       assertThat(contents(cache).keySet())
           .isEqualTo(committed ? Set.of("other", "untouched") : Set.of("other"));
     }
+  }
+
+  @Test
+  void aTransactionThatEvictsATagNoLongerSeesItsOwnReloadThatKeepsIt() throws Exception {
+    LockingCache<String, String> cache = cache(strings().setRefreshAfterWrite(units(1)));
+    MethodCache methods = MethodCache.of(cache);
+    cache.withTags("a").putAll(Map.of("done", "old", "pending", "old"));
+    pass(2);
+    CacheTransaction transaction = begin();
+    ((MethodReload) methods.lookUp("done", transaction)).complete("reloaded");
+    var pending = (MethodReload) methods.lookUp("pending", transaction);
+
+    namespace().evict(List.of("a"), /* atOnce= */ false, transaction);
+    pending.complete("reloaded");
+
+    assertThat(methods.get("done", transaction)).isNull();
+    assertThat(methods.get("pending", transaction)).isNull();
+    transaction.end(/* committed= */ true);
+    assertThat(contents(cache)).isEmpty();
   }
 
   private static CacheTransaction begin() {

@@ -148,7 +148,7 @@ public final class CacheTransaction {
     return own != null
             && put != null
             && tags != null
-            && tags.outdate(put, own.action() != Action.LOAD, own.nanoTime())
+            && tags.outdate(put, own.action() == Action.LOAD, own.nanoTime())
         ? EVICTED
         : own;
   }
@@ -181,7 +181,7 @@ public final class CacheTransaction {
         before != null && before.action() != Action.LOAD && changedNanoTime - beganNanoTime > 0;
     boolean rolledBack = rolledBackNanoTime != null && rolledBackNanoTime - beganNanoTime > 0;
     EvictedTags tags = evictedTags.get(cache.cache.manager);
-    boolean tagEvicted = tags != null && tags.outdate(put, /* updates= */ false, beganNanoTime);
+    boolean tagEvicted = tags != null && tags.outdate(put, /* isLoad= */ true, beganNanoTime);
     return !changed && !rolledBack && !tagEvicted && add(cache, key, Action.LOAD, put);
   }
 

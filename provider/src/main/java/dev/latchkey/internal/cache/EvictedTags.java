@@ -32,9 +32,11 @@ final class EvictedTags {
   /**
    * Returns whether a value that dates from that time may have a tag that was evicted since.
    *
-   * @param updates whether it may go over an entry, and so keep tags that are not known here
+   * @param isLoad if so, it goes over an entry only as a reload. What goes over an entry may keep
+   *     tags that are not known here.
    */
-  boolean outdate(Write<?> put, boolean updates, long nanoTime) {
+  boolean outdate(Write<?> put, boolean isLoad, long nanoTime) {
+    boolean updates = !isLoad || put.condition() == Write.Condition.VERSION;
     EntryTags tags = put.tags();
     if (latestNanoTime - nanoTime < 0) {
       return false;
