@@ -36,7 +36,7 @@ final class BackgroundReloads<K, V> {
   /** After so many in a row, it is the database that fails, and not some keys. */
   private static final int MOST_FAILURES_IN_A_ROW = 3;
 
-  /** An executor may drop a task without a word, so after this long it is asked again. */
+  /** How often readers of due entries look for work that has got lost. */
   private static final long PATIENCE_NANOS = SECONDS.toNanos(1);
 
   private static final ThrottledLog LISTENER_FAILURES =
@@ -50,7 +50,7 @@ final class BackgroundReloads<K, V> {
   private final ConfiguredLoader<K, V> loader;
   private final Executor executor;
   private final TaskQueue workers = new TaskQueue(this::start, MOST_WORKERS);
-  private volatile long askedNanoTime = System.nanoTime();
+  private volatile long checkedNanoTime = System.nanoTime();
 
   BackgroundReloads(CacheRuntime<K, V> cache, ConfiguredLoader<K, V> loader) {
     this.cache = cache;
@@ -60,6 +60,9 @@ final class BackgroundReloads<K, V> {
 
   /** Queues the entries that are not waiting already. */
   void request(Map<K, StoredEntry<V>> due, View<V> view) {
+    if (!due.isEmpty() && System.nanoTime() - checkedNanoTime > PATIENCE_NANOS) {
+      recoverLostWork();
+    }
     boolean added = false;
     for (Map.Entry<K, StoredEntry<V>> entry : due.entrySet()) {
       if (!waiting.contains(entry.getKey()) && waiting.size() < MOST_WAITING) {
@@ -70,15 +73,24 @@ final class BackgroundReloads<K, V> {
     if (added) {
       askForWorker();
     }
-    if (!due.isEmpty() && System.nanoTime() - askedNanoTime > PATIENCE_NANOS) {
-      askedNanoTime = System.nanoTime();
-      workers.revive();
+  }
+
+  /**
+   * An executor may drop a task without a word, and an error may leave a key waiting outside the
+   * queue, or the queue without a task. A key that is queued twice is still claimed only once.
+   */
+  private void recoverLostWork() {
+    checkedNanoTime = System.nanoTime();
+    workers.revive();
+    if (queue.isEmpty()) {
+      waiting.clear();
+    } else {
+      askForWorker();
     }
   }
 
   private void askForWorker() {
     if (!workers.hasWaitingTasks()) {
-      askedNanoTime = System.nanoTime();
       workers.execute(this::reloadBatch);
     }
   }

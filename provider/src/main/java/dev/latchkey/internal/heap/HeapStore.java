@@ -34,10 +34,10 @@ import org.jspecify.annotations.Nullable;
  * so with nothing locked, and then starts again.
  *
  * <p><b>Lock order.</b> A thread is in at most one segment, and there has at most one node's latch.
- * It may then take the lock of the change log, or of an event on its way to the listeners, and
- * enters no segment under those. In a segment it starts no thread, logs nothing, waits for no
- * claim, and runs none of the user's code but a key's {@code hashCode} and {@code equals}, and a
- * clock.
+ * It may then take the lock of the change log, of the tag stamps, or of an event on its way to the
+ * listeners, and enters no segment under those. In a segment it starts no thread, logs nothing,
+ * waits for no claim, and runs none of the user's code but a key's {@code hashCode} and {@code
+ * equals}, and a clock.
  */
 final class HeapStore<K, V> implements Store<K, V> {
   /** How many entries are weighed for an estimate of the memory, where none is kept. */

@@ -83,12 +83,13 @@ final class UnclaimedWrites<K, V> {
     return true;
   }
 
+  /** A clock may throw, so it is read before the latch. Meanwhile a deadline can only get later. */
   private boolean removeIn(Segment<K, V> segment, Node<K, V> node) {
-    if (changes.hasAudience || !node.latch()) {
-      return false;
-    }
     long deadline = node.deadline();
-    if (node.claims != null || (deadline != Expiry.NEVER && deadline <= ticker.now())) {
+    boolean overdue = deadline != Expiry.NEVER && deadline <= ticker.now();
+    if (overdue || changes.hasAudience || !node.latch()) {
+      return false;
+    } else if (node.claims != null) {
       node.unlatch();
       return false;
     }

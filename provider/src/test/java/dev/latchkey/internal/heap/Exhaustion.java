@@ -13,63 +13,103 @@ import dev.latchkey.support.Fixtures;
 import dev.latchkey.support.MovedClock;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import javax.cache.CacheManager;
 
 /**
  * Makes calls fail for want of stack or of heap, as its argument says. After each round, the cache
- * must take every kind of call, count what it has, and have told its feed of each change or a gap.
+ * must take every kind of call, count what it has, and know its tags. Two caches take turns. One
+ * must have told its feed of each change or a gap. The other has no feed, so that its writes take
+ * the shortcuts, and must still refresh every entry.
  */
 final class Exhaustion {
   private static final Object[] NOTHING = {};
   private static final int KEYS = 40;
   private static final int MAXIMUM_SIZE = 30;
   private static final Duration MINUTE = Duration.ofMinutes(1);
+  private static final Duration SECOND = Duration.ofSeconds(1);
+  private static final List<String> TAGS = List.of("a", "b");
 
   private final MovedClock clock = new MovedClock();
   private final Random random = new Random(1);
   private final LockingCache<Integer, Integer> cache;
   private final LockingCache<Integer, Integer> expiring;
+  private final boolean hasFeed;
   private Object[] ballast = NOTHING;
   private int errors;
 
-  private Exhaustion(CacheManager manager) {
+  private Exhaustion(CacheManager manager, boolean hasFeed) {
     var settings = new LatchkeyConfiguration<Integer, Integer>().setMaximumSize(MAXIMUM_SIZE);
-    cache =
-        LockingCache.of(
-            manager.createCache(
-                "c", settings.setClock(clock).setBusyTimeout(Duration.ofSeconds(5))));
+    settings.setClock(clock).setBusyTimeout(Duration.ofSeconds(5));
+    if (!hasFeed) {
+      settings.setRefreshAfterWrite(SECOND);
+    }
+    this.hasFeed = hasFeed;
+    cache = LockingCache.of(manager.createCache("c" + hasFeed, settings));
     expiring = cache.withTimeToLive(MINUTE);
   }
 
   public static void main(String[] arguments) throws Exception {
     try (CacheManager manager = Fixtures.manager()) {
-      var test = new Exhaustion(manager);
-      IntStream.range(0, 300).forEach(i -> test.anyCall()); // A class that fails to load stays so.
+      var tests = List.of(new Exhaustion(manager, true), new Exhaustion(manager, false));
+      tests.forEach(Exhaustion::loadClasses);
       boolean stack = arguments[0].equals("stack");
       for (int round = 0; round < (stack ? 150 : 10); round++) {
+        Exhaustion test = tests.get(round % 2);
         test.round(stack ? test::overflowOnAThread : test::fillTheHeap);
       }
-      System.out.println(test.errors > 0 ? "in order" : "no call failed");
+      boolean failed = tests.stream().allMatch(test -> test.errors > 0);
+      System.out.println(failed ? "in order" : "no call failed");
     }
   }
 
+  /** A class that fails to load stays so. */
+  private void loadClasses() {
+    for (int i = 0; i < 300; i++) {
+      anyCall();
+      clock.advance(SECOND);
+    }
+    cache.put(0, 0);
+    clock.advance(SECOND);
+    cache.get(0, key -> 1 / key); // A reload that fails is logged.
+  }
+
   private void round(Runnable failingCalls) throws InterruptedException {
-    clock.advance(MINUTE); // Ends the locks whose handles were lost.
     IntStream.range(0, KEYS).forEach(key -> cache.put(key, key));
     cache.removeAll();
     assertThat(cache.estimatedSize()).isZero();
     assertThat(Fixtures.figures(cache).getLocksHeld()).isZero();
-    IntStream.range(0, KEYS).forEach(key -> cache.put(key, key));
+    for (int key = 0; key < KEYS; key++) {
+      cache.putAndUnlock(key, key, cache.lock(key, MINUTE, Duration.ZERO).handle());
+    }
     assertThat(cache).hasSize(MAXIMUM_SIZE);
-    Map<Integer, Integer> mirror = entries();
+    clock.advance(SECOND);
+    if (hasFeed) {
+      followFeedThrough(failingCalls);
+    } else {
+      failingCalls.run();
+    }
+    assertThat(cache.estimatedSize()).isEqualTo(entries().size());
+    for (String tag : TAGS) {
+      assertThat(cache.getByAnyTag(Set.of(tag)).keySet())
+          .containsExactlyInAnyOrderElementsOf(
+              entries().keySet().stream().filter(key -> cache.getTags(key).contains(tag)).toList());
+    }
+    clock.advance(MINUTE); // Ends the locks whose handles were lost, and the turns to reload.
+    if (!hasFeed) {
+      entries().forEach((key, old) -> assertThat(cache.get(key, same -> ~old)).isEqualTo(~old));
+    }
+  }
 
+  private void followFeedThrough(Runnable failingCalls) throws InterruptedException {
+    Map<Integer, Integer> mirror = entries();
     try (ChangeFeed<Integer, Integer> feed = cache.changes(FeedStart.now())) {
       failingCalls.run();
-      assertThat(cache.estimatedSize()).isEqualTo(entries().size());
       for (var changes = feed.poll(1000, Duration.ZERO); !changes.isEmpty(); ) {
         changes.forEach(change -> mirror.compute(change.key(), (key, old) -> change.value()));
         changes = feed.poll(1000, Duration.ZERO);
@@ -102,8 +142,8 @@ final class Exhaustion {
         anyCall();
         worked++;
       }
-    } catch (StackOverflowError e) {
-      errors++;
+    } catch (StackOverflowError | InternalError e) {
+      errors++; // The JVM wraps an error that strikes while it links a lambda.
     }
     return worked;
   }
@@ -129,7 +169,7 @@ final class Exhaustion {
         anyCall();
         ballast = new Object[] {ballast, new long[random.nextInt(8)]};
       }
-    } catch (OutOfMemoryError e) {
+    } catch (OutOfMemoryError | InternalError e) {
       errors++;
     } finally {
       ballast = NOTHING;
@@ -140,7 +180,7 @@ final class Exhaustion {
     int key = random.nextInt(KEYS);
     int value = random.nextInt();
     try {
-      switch (random.nextInt(7)) {
+      switch (random.nextInt(10)) {
         case 0 -> cache.put(key, value);
         case 1 -> expiring.put(key, value);
         case 2 -> cache.remove(key);
@@ -153,6 +193,13 @@ final class Exhaustion {
                   entry.setValue(value);
                   return null;
                 });
+        case 6 -> cache.withTags(TAGS.get(value & 1)).put(key, value);
+        case 7 -> cache.removeByTag(TAGS.get(value & 1));
+        case 8 -> {
+          try (var first = cache.lock(key, MINUTE, Duration.ZERO)) {
+            cache.lock(key, MINUTE, Duration.ofNanos(1)); // Joins the key's queue, and is refused.
+          }
+        }
         default -> {
           LockedEntry<Integer, Integer> locked = cache.getAndLock(key, MINUTE);
           if (locked != null) {
@@ -162,6 +209,8 @@ final class Exhaustion {
       }
     } catch (EntryLockedException lockOfAFailedCall) {
       // It ends with its lease.
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
     }
   }
 }
