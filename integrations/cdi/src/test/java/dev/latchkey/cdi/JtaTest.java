@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionSynchronizationRegistryImple;
+import dev.latchkey.LatchkeyConfiguration;
 import jakarta.annotation.PreDestroy;
 import jakarta.enterprise.context.Initialized;
 import jakarta.enterprise.inject.Produces;
@@ -22,6 +23,7 @@ import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Hashtable;
 import java.util.List;
 import java.util.Map;
@@ -156,6 +158,11 @@ class JtaTest {
     @CacheRemoveAll
     void clear() {}
 
+    @CacheResult(cacheName = "refreshed")
+    int refreshed() throws Exception {
+      return database.execute("select amount from price");
+    }
+
     @CacheResult(exceptionCacheName = "failures")
     int refuse() throws IOException {
       throw new IOException();
@@ -200,6 +207,29 @@ class JtaTest {
     assertThat(outside(prices::find)).isEqualTo(10);
     jta.commit();
     assertThat(cached()).isEqualTo(12);
+  }
+
+  @Test
+  void aReloadIsSeenByOthersAfterItsCommitAndNeverAfterARollback() throws Exception {
+    var settings = new LatchkeyConfiguration<>().setRefreshAfterWrite(Duration.ofMillis(20));
+    var refreshed = cache.getCacheManager().createCache("refreshed", settings);
+    prices.refreshed();
+    Thread.sleep(25);
+
+    jta.begin();
+    database.execute("update price set amount = 11");
+    assertThat(prices.refreshed()).isEqualTo(11);
+    jta.rollback();
+    assertThat(refreshed).extracting(Cache.Entry::getValue).containsExactly(10);
+
+    jta.begin();
+    database.execute("update price set amount = 12");
+    for (int i = 0; i < 1000 && prices.refreshed() != 12; i++) {
+      Thread.sleep(5); // The reload that was rolled back is followed by a pause.
+    }
+    assertThat(outside(prices::refreshed)).isEqualTo(10);
+    jta.commit();
+    assertThat(refreshed).extracting(Cache.Entry::getValue).containsExactly(12);
   }
 
   @Test

@@ -7,10 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.latchkey.LatchkeyCacheMXBean;
+import dev.latchkey.integration.Apps;
+import dev.latchkey.locking.LockingCache;
 import dev.latchkey.spring.LatchkeyCacheManager;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -25,6 +28,7 @@ import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.reactive.TransactionalOperator;
 import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -32,10 +36,13 @@ import reactor.core.publisher.Mono;
 /** Annotated methods with {@code refresh-after-write}, which is so short that a test can wait. */
 class RefreshTest {
   private static final int AGE_MILLIS = 20;
+  private static final String SETTING =
+      "latchkey.defaults.refresh-after-write=" + AGE_MILLIS + "ms";
 
   private static ConfigurableApplicationContext context;
   private static PriceDatabase database;
   private static Catalog catalog;
+  private static TaggedCatalog tagged;
   private static MoreResults more;
   private static LatchkeyCacheManager caches;
 
@@ -65,11 +72,13 @@ class RefreshTest {
             database,
             PriceService.CacheAdviceInside.class,
             beans -> {
-              beans.registerBean(Catalog.class);
+              beans.registerBean("plain", Catalog.class);
+              beans.registerBean(TaggedCatalog.class);
               beans.registerBean(MoreResults.class);
             },
-            "latchkey.defaults.refresh-after-write=" + AGE_MILLIS + "ms");
-    catalog = context.getBean(Catalog.class);
+            SETTING);
+    catalog = context.getBean("plain", Catalog.class);
+    tagged = context.getBean(TaggedCatalog.class);
     more = context.getBean(MoreResults.class);
     caches = context.getBean(LatchkeyCacheManager.class);
   }
@@ -239,6 +248,58 @@ class RefreshTest {
         .hasMessageContaining("away");
     assertThat(reading.<String>execute(status -> kind.call(catalog, "other", RefreshTest::failing)))
         .isEqualTo("old");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aReloadHasTheTagsOfItsResultAndGivesWayToAnEvictionOfOne(CallKind kind) throws Exception {
+    kind.call(tagged, "k", () -> "old");
+    becomeDue();
+    assertThat(kind.call(tagged, "k", () -> "new")).isEqualTo("new");
+    assertThat(LockingCache.of(nativeCache(Catalog.CACHE)).getTags("k"))
+        .containsExactlyInAnyOrder("key:k", "new");
+
+    becomeDue();
+    Supplier<String> overtaken =
+        () -> {
+          tagged.change("outdated", () -> {});
+          return "outdated";
+        };
+    assertThat(kind.call(tagged, "k", overtaken)).isEqualTo("outdated");
+    assertThat(cached(kind)).isEqualTo("new");
+  }
+
+  @Test
+  void aSubscribersTransactionRefreshesAtItsCommitAndNotAfterARollback() throws Exception {
+    try (var reactive =
+        Apps.run(
+            Apps.builder(
+                PriceService.CacheAdviceInside.class, Catalog.class, ResourcelessManager.class),
+            SETTING)) {
+      Catalog own = reactive.getBean(Catalog.class);
+      var operator = TransactionalOperator.create(reactive.getBean(ResourcelessManager.class));
+      List.of("committed", "rolled back", "failed").forEach(key -> own.put(key, "old"));
+      Cache<Object, Object> cache =
+          reactive.getBean(LatchkeyCacheManager.class).getCacheManager().getCache(Catalog.CACHE);
+      becomeDue();
+      Mono<String> away = Mono.error(new IllegalStateException("away"));
+
+      Mono<List<Object>> committed =
+          own.mono("committed", () -> Mono.just("new"))
+              .map(seen -> List.of(seen, await(start(() -> cache.get("committed")))));
+      assertThat(await(operator.transactional(committed).toFuture())).containsExactly("new", "old");
+      assertThat(cache.get("committed")).isEqualTo("new");
+
+      for (Mono<String> work :
+          List.of(
+              own.mono("rolled back", () -> Mono.just("new")).then(away),
+              own.mono("failed", () -> away))) {
+        assertThatThrownBy(() -> await(operator.transactional(work).toFuture()))
+            .hasRootCauseMessage("away");
+      }
+      assertThat(cache.getAll(Set.of("rolled back", "failed")).values()).containsOnly("old");
+      eventually(() -> own.plain("rolled back", () -> "later").equals("later"));
+    }
   }
 
   private static void cacheOld(CallKind kind) throws InterruptedException {

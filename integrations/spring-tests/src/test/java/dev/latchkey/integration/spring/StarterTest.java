@@ -6,6 +6,7 @@ import static dev.latchkey.integration.Threads.together;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.integration.Apps;
 import dev.latchkey.locking.EntryLockedException;
 import dev.latchkey.locking.LockingCache;
@@ -13,6 +14,7 @@ import dev.latchkey.spring.LatchkeyCacheManager;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import javax.cache.CacheManager;
@@ -120,8 +122,28 @@ class StarterTest extends AnnotationsContract {
     assertThat(measure("cache.size")).isEqualTo(1);
   }
 
+  @Test
+  void metersCountReloadsAndTheirFailures() throws InterruptedException {
+    CacheManager manager = context.getBean(CacheManager.class);
+    var settings = new LatchkeyConfiguration<>().setRefreshAfterWrite(Duration.ofMillis(1));
+    var late = LockingCache.of(manager.createCache("refreshed", settings));
+    late.putAll(Map.of("a", 1, "b", 1, "failing", 1));
+    Thread.sleep(5);
+
+    late.get("a", key -> 2);
+    late.get("b", key -> 2);
+    late.get("failing", key -> Integer.valueOf("no number"));
+
+    assertThat(measure("refreshed", "cache.refreshes")).isEqualTo(2);
+    assertThat(measure("refreshed", "cache.refresh.failures")).isEqualTo(1);
+  }
+
   private double measure(String name) {
-    var meter = context.getBean(MeterRegistry.class).get(name).tag("cache", "late").meter();
+    return measure("late", name);
+  }
+
+  private double measure(String cache, String name) {
+    var meter = context.getBean(MeterRegistry.class).get(name).tag("cache", cache).meter();
     return meter.measure().iterator().next().getValue();
   }
 
