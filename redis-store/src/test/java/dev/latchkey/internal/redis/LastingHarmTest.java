@@ -27,6 +27,7 @@ import dev.latchkey.internal.redis.script.InvalidationBacklog;
 import dev.latchkey.internal.redis.script.Keyspace;
 import dev.latchkey.internal.redis.script.MaxmemoryPolicies;
 import dev.latchkey.internal.redis.script.Notices;
+import dev.latchkey.internal.redis.script.TaggedCaches;
 import dev.latchkey.locking.Change;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.redis.testing.RedisServer;
@@ -249,7 +250,7 @@ class LastingHarmTest extends Managers {
         changes,
         observer,
         mock(),
-        mock(),
+        new TaggedCaches(keyspace, name -> keyspace, tasks).opening(keyspace),
         new LatchkeyConfiguration<>());
   }
 
