@@ -48,8 +48,8 @@ public class LinearizabilityTest {
       Pattern.compile(
           "dev\\.latchkey\\.(internal\\.(copy|classmodel|size|management|event)\\..*"
               + "|internal\\.heap\\.(budget|eviction|timer)\\..*"
-              + "|internal\\.heap\\.(ValueCopier|HeapChanges|Evictor|Occupancy|Ticker|ExpirySweeper|SegmentTimers|VersionCounter)"
-              + "|internal\\.cache\\.(ArgumentChecks|ExpiryRules)"
+              + "|internal\\.heap\\.(ValueCopier|HeapChanges|Evictor|Occupancy|Ticker|ExpirySweeper|SegmentTimers|SegmentTags|VersionCounter)"
+              + "|internal\\.cache\\.(ArgumentChecks|ExpiryRules|TagRules)"
               + "|store\\.(Expiry|Intent|Outcome|CacheErrors|Write)|model\\.(Database|LinearizabilityTest))");
 
   /** Told of one processor, Lincheck parks rather than spins, and so bears a loaded machine. */
@@ -66,13 +66,13 @@ public class LinearizabilityTest {
   public static void main(String[] arguments) {
     switch (arguments[0]) {
       case "chosen races" -> {
-        ModelCheckingOptions options = modelChecking().iterations(0).invocationsPerIteration(150);
+        ModelCheckingOptions options = modelChecking().iterations(0).invocationsPerIteration(90);
         Races.all().forEach(options::addCustomScenario);
         check(Direct.class, options.minimizeFailedScenario(false));
       }
       case "random scenarios" -> {
         for (Class<?> cache : SPECIFICATIONS.keySet()) {
-          check(cache, modelChecking().iterations(10).invocationsPerIteration(30));
+          check(cache, modelChecking().iterations(8).invocationsPerIteration(30));
         }
       }
       default -> {

@@ -23,6 +23,7 @@ final class Model {
     Instant deadline = Instant.MAX;
     Instant ceiling = Instant.MAX;
     boolean fixed;
+    List<String> tags = List.of();
   }
 
   private record Lock(LockHandle handle, Instant since, Instant end) {}

@@ -42,14 +42,21 @@ final class ModelCache {
   private final Model model;
   private final Duration timeToLive;
 
-  private ModelCache(Model model, Duration timeToLive) {
+  /** Null if a put keeps the entry's tags. No other write has any here. */
+  private final List<String> tags;
+
+  private ModelCache(Model model, Duration timeToLive, List<String> tags) {
+    this.tags = tags;
     this.model = model;
     this.timeToLive = timeToLive;
   }
 
-  @SuppressWarnings("unchecked")
   static LockingCache<Integer, Integer> over(Model model, Duration timeToLive) {
-    var target = new ModelCache(model, timeToLive);
+    return proxyOf(new ModelCache(model, timeToLive, null));
+  }
+
+  @SuppressWarnings("unchecked")
+  private static LockingCache<Integer, Integer> proxyOf(ModelCache target) {
     InvocationHandler handler =
         (proxy, method, arguments) -> {
           try {
@@ -92,6 +99,9 @@ final class ModelCache {
 
   void put(int key, Integer value) {
     model.change(key, value, null, timeToLive);
+    if (tags != null && containsKey(key)) {
+      model.find(key).tags = tags;
+    }
   }
 
   Integer getAndPut(int key, Integer value) {
@@ -143,6 +153,14 @@ final class ModelCache {
   void removeAll() {
     removeAll(model.keys());
     model.breakLocksIfAllowed();
+  }
+
+  long removeByTag(String tag) {
+    List<Integer> tagged = new ArrayList<>();
+    model.keys().forEach(tagged::add);
+    tagged.removeIf(key -> !model.find(key).tags.contains(tag));
+    removeAll(tagged);
+    return tagged.size();
   }
 
   void clear() {
@@ -263,6 +281,10 @@ final class ModelCache {
 
   LockingCache<Integer, Integer> withTimeToLive(Duration lifetime) {
     return over(model, lifetime);
+  }
+
+  LockingCache<Integer, Integer> withTags(String[] given) {
+    return proxyOf(new ModelCache(model, timeToLive, List.of(given)));
   }
 
   private static String signature(Method method) {

@@ -18,6 +18,7 @@ import org.jetbrains.lincheck.datastructures.ThreadIdGen;
  */
 public abstract class Operations {
   private static final int KEY = 1;
+  private static final String TAG = "tag";
   private static final int PRELUDE = 0;
   private static final int SLOTS = 5;
   private static final Duration HOUR = Duration.ofHours(1);
@@ -50,6 +51,22 @@ public abstract class Operations {
   }
 
   @Operation
+  public void put() {
+    cache.put(KEY, 8);
+  }
+
+  /** The first tag moves the entry to another node, as the first lifetime does. */
+  @Operation
+  public void putTagged() {
+    cache.withTags(TAG).put(KEY, 9);
+  }
+
+  @Operation
+  public long removeByTag() {
+    return cache.removeByTag(TAG);
+  }
+
+  @Operation
   public boolean putIfAbsent() {
     return cache.putIfAbsent(KEY, 4);
   }
@@ -62,6 +79,11 @@ public abstract class Operations {
   @Operation
   public Object remove() {
     return plainRemove ? (Object) cache.remove(KEY) : cache.getAndRemove(KEY);
+  }
+
+  /** Is for the {@link Races} that have no processor. */
+  public boolean removePlainly() {
+    return cache.remove(KEY);
   }
 
   @Operation

@@ -23,6 +23,10 @@ final class Races {
         race("", "invoke", "getAndLock"),
         race("", "remove", "lock"),
         race("remove", "putIfAbsent", "invoke"),
+        race("", "removePlainly", "put"),
+        race("remove", "put", "lock"),
+        race("", "putTagged", "invoke"),
+        race("putTagged", "removeByTag", "invoke"),
         race("lock", "putAndUnlock", "unlock"));
   }
 
