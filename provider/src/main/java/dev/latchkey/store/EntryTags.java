@@ -1,6 +1,7 @@
 package dev.latchkey.store;
 
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +17,8 @@ public record EntryTags(@Nullable Set<String> given, Set<String> derived) {
     return derived.isEmpty() && (given == null || given.isEmpty());
   }
 
-  /** Returns whether this names the tag. */
-  public boolean contains(String tag) {
-    return derived.contains(tag) || (given != null && given.contains(tag));
+  /** Returns the tags that this names. One that is of both kinds comes twice. */
+  public Stream<String> stream() {
+    return given == null ? derived.stream() : Stream.concat(given.stream(), derived.stream());
   }
 }

@@ -32,7 +32,7 @@ abstract class TagsContract extends Topic {
   @OnEveryRoute
   void everyWriteThroughAViewGivesExactlyItsTags(Route route) throws Exception {
     LockingCache<String, String> cache = cache(route);
-    cache.withTags("old").putAll(numbered("k", 8));
+    cache.withTags("old").putAll(numbered("k", 9));
     cache.put("plain", "v");
     LockingCache<String, String> view = cache.withTags("a", "b", "a");
 
@@ -44,9 +44,10 @@ abstract class TagsContract extends Topic {
     view.replaceIfVersion("k5", cache.getVersioned("k5").version(), "new");
     view.invoke("k6", editing(entry -> entry.setValue("new")));
     view.putAndUnlock("k7", "new", lock(cache, "k7"));
+    view.lockAll(Set.of("k8"), LONG, LONG).putAllAndUnlock(Map.of("k8", "new"));
     view.putIfAbsent("absent", "new");
 
-    assertThat(contents(cache)).hasSize(10).isEqualTo(cache.getByAllTags(Set.of("a", "b")));
+    assertThat(contents(cache)).hasSize(11).isEqualTo(cache.getByAllTags(Set.of("a", "b")));
     assertThat(contents(cache).keySet())
         .allSatisfy(key -> assertThat(cache.getTags(key)).containsExactlyInAnyOrder("a", "b"));
     assertThat(cache.getByAnyTag(Set.of("old"))).isEmpty();

@@ -15,7 +15,7 @@ import javax.cache.Cache;
 import javax.cache.CacheManager;
 
 /** Heap bytes per entry: how much the live heap grows. */
-final class FootprintProbe {
+public final class FootprintProbe {
   private FootprintProbe() {}
 
   /**
@@ -75,7 +75,8 @@ final class FootprintProbe {
   }
 
   /** Reads the usage at the end of the collection, which later allocation does not disturb. */
-  private static long liveBytes() {
+  /** Returns the bytes of heap that are in use after a collection. */
+  public static long liveBytes() {
     System.gc();
     return ManagementFactory.getMemoryPoolMXBeans().stream()
         .filter(pool -> pool.getType() == MemoryType.HEAP)

@@ -23,7 +23,8 @@ final class BenchmarkServer {
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .start();
     Runtime.getRuntime().addShutdownHook(new Thread(server::destroy));
-    while (!cli("INFO", "server").contains("process_id:" + server.pid() + "\r")) {
+    while (!cli("INFO", "server").contains("process_id:" + server.pid() + "\r")
+        || !cli("PING").startsWith("PONG")) {
       if (!server.isAlive()) {
         throw new IOException("redis-server did not start on port " + port);
       }

@@ -28,6 +28,7 @@ public final class CacheTransaction {
   private static final long MOST_BYTES = 16 << 20;
 
   private static final int BYTES_PER_CHANGE = 128;
+  private static final int BYTES_PER_TAG = 48;
 
   final Watch began;
 
@@ -143,14 +144,8 @@ public final class CacheTransaction {
   synchronized @Nullable Pending find(MethodCache cache, Object key) {
     Changes its = changes.get(cache.whole);
     Pending own = its == null ? null : its.byKey.getOrDefault(key, its.cleared ? EVICTED : null);
-    Write<Object> put = own == null ? null : own.put();
-    EvictedTags tags = put == null ? null : evictedTags.get(cache.cache.manager);
-    return own != null
-            && put != null
-            && tags != null
-            && tags.outdate(put, own.action() == Action.LOAD, own.nanoTime())
-        ? EVICTED
-        : own;
+    EvictedTags tags = own == null ? null : evictedTags.get(cache.cache.manager);
+    return own != null && tags != null && tags.outdate(own) ? EVICTED : own;
   }
 
   synchronized boolean hasEvictedTags(MethodCache cache) {
@@ -194,7 +189,7 @@ public final class CacheTransaction {
     if (action != Action.LOAD) {
       changedNanoTime = System.nanoTime();
     }
-    long size = put == null ? 0 : BYTES_PER_CHANGE + requireNonNull(put.value()).weight();
+    long size = put == null ? 0 : weigh(put);
     boolean fits = bytes + size <= MOST_BYTES;
     Pending before = find(cache, key);
     if (fits || action != Action.LOAD) {
@@ -212,6 +207,14 @@ public final class CacheTransaction {
       bytes += fits ? size : 0;
     }
     return true;
+  }
+
+  private static long weigh(Write<Object> put) {
+    long tags =
+        put.tags() == null
+            ? 0
+            : put.tags().stream().mapToLong(tag -> BYTES_PER_TAG + tag.length()).sum();
+    return BYTES_PER_CHANGE + tags + requireNonNull(put.value()).weight();
   }
 
   /** Records the removal of every key, and returns false if the transaction has ended. */

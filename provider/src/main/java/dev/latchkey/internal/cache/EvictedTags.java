@@ -1,10 +1,11 @@
 package dev.latchkey.internal.cache;
 
+import dev.latchkey.internal.cache.CacheTransaction.Action;
+import dev.latchkey.internal.cache.CacheTransaction.Pending;
 import dev.latchkey.store.EntryTags;
 import dev.latchkey.store.Write;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * The tags that one transaction has evicted from one manager's caches. It notes when, so that an
@@ -29,6 +30,11 @@ final class EvictedTags {
     return nanoTimes.containsKey(tag);
   }
 
+  /** Returns whether the transaction must no longer see a value of its own. */
+  boolean outdate(Pending own) {
+    return own.put() != null && outdate(own.put(), own.action() == Action.LOAD, own.nanoTime());
+  }
+
   /**
    * Returns whether a value that dates from that time may have a tag that was evicted since.
    *
@@ -43,8 +49,7 @@ final class EvictedTags {
     } else if (tags == null || (tags.given() == null && updates)) {
       return updates;
     }
-    return Stream.concat(
-            tags.derived().stream(), tags.given() == null ? Stream.of() : tags.given().stream())
+    return tags.stream()
         .map(nanoTimes::get)
         .anyMatch(evicted -> evicted != null && evicted - nanoTime >= 0);
   }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives writes their tags, and finds and removes entries by them. */
@@ -43,10 +42,11 @@ final class TaggedEntries<K, V> {
     Function<? super V, Set<String>> ofView = view.tags();
     Set<String> given = ofView == null ? null : ofView.apply(value);
     Set<String> derived = tagger == null ? Set.of() : rules.ofEntry(tagger.tagsOf(key, value));
+    var tags = new EntryTags(given, derived);
     if (given != null && given.size() + derived.size() > TagRules.MOST_TAGS) {
-      rules.checkCount(Stream.concat(given.stream(), derived.stream()).distinct().count());
+      rules.checkCount(tags.stream().distinct().count());
     }
-    return put.tagged(new EntryTags(given, derived));
+    return put.tagged(tags);
   }
 
   /** An entry that cannot be decoded may count as absent. */

@@ -74,12 +74,12 @@ final class HeapTags<K, V> implements StoreTags<K, V> {
 
   /** The nodes that may have all the tags, taken from one segment at a time. */
   private final class Candidates implements Iterator<Node<K, V>> {
-    private final Set<String> tags;
+    private final List<String> tags;
     private Iterator<Node<K, V>> ofSegment = Collections.emptyIterator();
     private int nextPart;
 
     Candidates(Set<String> tags) {
-      this.tags = tags;
+      this.tags = List.copyOf(tags);
     }
 
     @Override

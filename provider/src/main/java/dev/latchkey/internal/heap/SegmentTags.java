@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -108,25 +107,31 @@ final class SegmentTags<K, V> {
     }
   }
 
-  /**
-   * Returns the nodes with one of the tags, which is the rarest. It goes along all their lists in
-   * step, so that it costs no more than the shortest does for each.
-   */
+  /** Returns the nodes with one of the tags, which is the rarest. */
   @SuppressWarnings("unchecked") // Only this store's nodes are linked here.
-  List<Node<K, V>> withRarestOf(Set<String> tags) {
-    List<String> lists = List.copyOf(tags);
-    List<@Nullable Link> reached = new ArrayList<>();
-    lists.forEach(tag -> reached.add(firstLinks.get(tag)));
-    int rarest = 0;
-    for (Link link = reached.get(0); link != null && lists.size() > 1; link = reached.get(rarest)) {
-      reached.set(rarest, link.next);
-      rarest = (rarest + 1) % lists.size();
+  List<Node<K, V>> withRarestOf(List<String> tags) {
+    Link first = firstLinks.get(tags.get(tags.size() == 1 ? 0 : indexOfRarest(tags)));
+    if (first == null) {
+      return List.of();
     }
     List<Node<K, V>> nodes = new ArrayList<>();
-    for (Link link = firstLinks.get(lists.get(rarest)); link != null; link = link.next) {
+    for (Link link = first; link != null; link = link.next) {
       nodes.add((Node<K, V>) link.node);
     }
     return nodes;
+  }
+
+  /** Goes along all the lists in step until one ends, so that a long list costs no more. */
+  private int indexOfRarest(List<String> tags) {
+    List<@Nullable Link> reached = new ArrayList<>();
+    tags.forEach(tag -> reached.add(firstLinks.get(tag)));
+    for (int i = 0; ; i = (i + 1) % tags.size()) {
+      Link link = reached.get(i);
+      if (link == null) {
+        return i;
+      }
+      reached.set(i, link.next);
+    }
   }
 
   /** Shares the text of the tag with the other entries that have it. */

@@ -18,7 +18,9 @@ import dev.latchkey.spring.CacheTags;
 import dev.latchkey.spring.LatchkeyCacheManager;
 import dev.latchkey.store.StoreUnavailableException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -49,6 +51,24 @@ class AnnotatedTagsTest {
   private static PriceDatabase database;
   private static TaggedCatalog catalog;
   private static LatchkeyCacheManager caches;
+
+  record Product(String brand) {}
+
+  /** The sample of docs/tags.md. */
+  static class Products {
+    private final Map<Long, Product> repository = new HashMap<>(Map.of(7L, new Product("acme")));
+
+    @Cacheable("products")
+    @CacheTags({"'product:' + #id", "'brand:' + #result.brand"})
+    public Product find(long id) {
+      return repository.get(id);
+    }
+
+    @CacheEvictTags("'brand:' + #brand")
+    public void recall(String brand) {
+      repository.values().removeIf(product -> product.brand().equals(brand));
+    }
+  }
 
   @Lazy
   static class Broken {
@@ -85,7 +105,10 @@ class AnnotatedTagsTest {
         PriceService.startOn(
             database,
             PriceService.CacheAdviceOutside.class,
-            beans -> beans.registerBean(TaggedCatalog.class),
+            beans -> {
+              beans.registerBean(TaggedCatalog.class);
+              beans.registerBean(Products.class);
+            },
             TestStore.isHeap() ? new String[0] : new String[] {NAMESPACE});
     catalog = context.getBean(TaggedCatalog.class);
     caches = context.getBean(LatchkeyCacheManager.class);
@@ -127,6 +150,17 @@ class AnnotatedTagsTest {
     assertThat(kind.call(catalog, "k", overtaken)).isEqualTo("old");
 
     assertThat(kind.call(catalog, "k", () -> "new")).isEqualTo("new");
+  }
+
+  @Test
+  void aMethodEvictsWhatAnotherHasCachedWithoutKnowingItsKey() {
+    Products products = context.getBean(Products.class);
+    assertThat(products.find(7)).isNotNull();
+
+    products.recall("acme");
+
+    assertThat(products.find(7)).isNull();
+    assertThat(cache("products").getTags(7L)).containsExactly("product:7");
   }
 
   @Test

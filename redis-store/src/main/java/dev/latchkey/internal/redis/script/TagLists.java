@@ -57,7 +57,7 @@ final class TagLists {
 
   /** Returns about how much memory the tags of one entry take, given their {@link #argument}. */
   static long storedBytes(EntryTags tags, EncodedKey key, byte[] argument) {
-    long members = 1L + tags.derived().size() + (tags.given() == null ? 0 : tags.given().size());
+    long members = 1 + tags.stream().count();
     return 2L * argument.length + members * (key.bytes.length + MEMBER_OVERHEAD);
   }
 
