@@ -48,6 +48,12 @@ public interface StoreClaims<K, V> {
   boolean renew(K key, long token, long lease);
 
   /**
+   * Does the same for a holder that is done. The lock can no longer be renewed, and its end is no
+   * lapse.
+   */
+  boolean unlockAfter(K key, long token, long delay);
+
+  /**
    * Does the same without waiting for a server. The store keeps trying until it has an answer or
    * the future is cancelled. What depends on the future must not block.
    */

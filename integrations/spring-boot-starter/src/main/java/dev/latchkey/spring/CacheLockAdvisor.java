@@ -31,7 +31,7 @@ final class CacheLockAdvisor implements PointcutAdvisor, MethodInterceptor, Orde
             return scan.find(method, beanClass) != null;
           }
         };
-    pointcut.setClassFilter(beanClass -> !scan.of(beanClass).isEmpty());
+    pointcut.setClassFilter(beanClass -> !scan.methods.of(beanClass).isEmpty());
   }
 
   @Override

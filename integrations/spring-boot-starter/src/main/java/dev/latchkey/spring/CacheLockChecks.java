@@ -1,12 +1,15 @@
 package dev.latchkey.spring;
 
-import static java.util.Objects.requireNonNullElse;
-
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import javax.cache.CacheException;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
-import org.springframework.beans.BeansException;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -19,9 +22,10 @@ import org.springframework.core.PriorityOrdered;
 final class CacheLockChecks
     implements BeanPostProcessor, PriorityOrdered, SmartInitializingSingleton {
   /**
-   * The beans with locks that Spring has made itself. A test's mock is none, and needs no proxy.
+   * A locked method of each bean that Spring has made itself. A test's mock is none, and needs no
+   * proxy.
    */
-  private final Set<String> needProxy = ConcurrentHashMap.newKeySet();
+  private final Map<String, LockAdvice> needProxy = new ConcurrentHashMap<>();
 
   private final ConfigurableListableBeanFactory beans;
   private final CacheLockScan scan;
@@ -36,38 +40,41 @@ final class CacheLockChecks
     return LOWEST_PRECEDENCE;
   }
 
+  /** Unlike the step before initialization, this also sees what a factory bean makes. */
   @Override
-  public Object postProcessBeforeInitialization(Object bean, String name) {
-    if (!scan.of(bean.getClass()).isEmpty()) {
-      needProxy.add(name);
+  public Object postProcessAfterInitialization(Object bean, String name) {
+    for (LockAdvice advice : scan.methods.of(bean.getClass())) {
+      needProxy.put(
+          bean instanceof FactoryBean ? BeanFactory.FACTORY_BEAN_PREFIX + name : name, advice);
     }
     return bean;
   }
 
   @Override
   public void afterSingletonsInstantiated() {
-    for (String name : beans.getBeanDefinitionNames()) {
-      for (LockAdvice advice : scan.of(typeOf(name)).values()) {
-        Object bean = beans.getSingleton(name);
-        if (bean != null && needProxy.contains(name) && !AopUtils.isAopProxy(bean)) {
-          throw new CacheException(
-              advice
-                  + ": bean '"
-                  + name
-                  + "' has no proxy, so it would run unlocked. Leave"
-                  + " spring.aop.auto on or add @EnableCaching, and do not inject the bean into a BeanPostProcessor.");
-        }
-        var unused = advice.lock();
-      }
-    }
+    needProxy.forEach(
+        (name, advice) -> {
+          if (beans.containsSingleton(BeanFactoryUtils.transformedBeanName(name))
+              && !mayLock(beans.getBean(name))) {
+            throw new CacheException(
+                advice
+                    + ": bean '"
+                    + name
+                    + "' has no proxy for its locks, so it would run unlocked. Leave"
+                    + " spring.aop.auto on or add @EnableCaching, and do not inject the bean into a BeanPostProcessor.");
+          }
+        });
+    scan.methods.ofAll(beans).forEach(LockAdvice::lock);
   }
 
-  private Class<?> typeOf(String name) {
-    try {
-      return requireNonNullElse(
-          beans.getType(name, /* allowFactoryBeanInit= */ false), Object.class);
-    } catch (BeansException lazyAndUnloadable) {
-      return Object.class;
+  /** A proxy that does not show its advice or its target gets the benefit of the doubt. */
+  private static boolean mayLock(Object bean) {
+    if (!(bean instanceof Advised proxy)) {
+      return AopUtils.isAopProxy(bean);
     }
+    Object target = AopProxyUtils.getSingletonTarget(bean);
+    return Stream.of(proxy.getAdvisors()).anyMatch(CacheLockAdvisor.class::isInstance)
+        || target == null
+        || mayLock(target);
   }
 }

@@ -1,21 +1,12 @@
 package dev.latchkey.spring;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.latchkey.internal.methodlock.LockedMethod;
 import dev.latchkey.locking.CacheLock;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Flow;
-import javax.cache.CacheException;
 import javax.cache.annotation.CacheDefaults;
 import javax.cache.annotation.CacheKey;
 import javax.cache.annotation.CachePut;
@@ -29,14 +20,16 @@ import org.springframework.core.KotlinDetector;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.core.env.Environment;
-import org.springframework.util.ClassUtils;
 
 /** Finds the {@link CacheLock} methods of each bean class, and refuses those that cannot work. */
 final class CacheLockScan {
   private static final Set<Class<?>> JCACHE =
       Set.of(CacheResult.class, CachePut.class, CacheRemove.class, CacheRemoveAll.class);
 
-  private final Map<Class<?>, Map<Method, LockAdvice>> byClass = new ConcurrentHashMap<>();
+  final AnnotatedMethods<LockAdvice> methods =
+      new AnnotatedMethods<>(
+          List.of(CacheLock.class), this::read, "Latchkey cannot lock these methods:");
+
   private final BeanFactory beans;
   private final Environment environment;
 
@@ -45,51 +38,31 @@ final class CacheLockScan {
     this.environment = environment;
   }
 
-  /** Returns the locked methods of a bean class, or throws all their mistakes. */
-  Map<Method, LockAdvice> of(Class<?> beanClass) {
-    return byClass.computeIfAbsent(ClassUtils.getUserClass(beanClass), this::scan);
-  }
-
   /** Returns null for a method without a lock. */
   @Nullable LockAdvice find(Method called, Class<?> beanClass) {
-    return AnnotatedMethods.find(of(beanClass), called, beanClass);
+    return methods.find(CacheLock.class, called, beanClass);
   }
 
-  private Map<Method, LockAdvice> scan(Class<?> beanClass) {
-    Map<Method, LockAdvice> found = new HashMap<>();
-    Set<String> problems = new TreeSet<>();
-    AnnotatedMethods.of(beanClass, CacheLock.class)
-        .forEach(
-            (method, annotation) -> {
-              // Its parameters have the names and marks that the annotation's author saw.
-              var annotated = (Method) requireNonNull(annotation.getSource());
-              var locked =
-                  new LockedMethod(
-                      Proxy.isProxyClass(beanClass) ? method.getDeclaringClass() : beanClass,
-                      method,
-                      annotation.synthesize(),
-                      position ->
-                          annotated.getParameters()[position].isAnnotationPresent(CacheKey.class),
-                      this::fillPlaceholders);
-              List<String> faults = faults(locked);
-              MethodExpression key =
-                  locked.keyExpression == null
-                      ? null
-                      : MethodExpression.parse(
-                          locked.keyExpression, "key", annotated, /* resultType= */ null, faults);
-              faults.forEach(fault -> problems.add(locked + ": " + fault));
-              found.put(method, new LockAdvice(locked, key, beans));
-            });
-    if (!problems.isEmpty()) {
-      throw new CacheException(
-          "Latchkey cannot lock these methods:\n  " + String.join("\n  ", problems));
-    }
-    return Map.copyOf(found);
+  private LockAdvice read(AnnotatedMethods.Use use) {
+    Method declaration = use.declaration();
+    var locked =
+        new LockedMethod(
+            use.beanClass(),
+            use.method(),
+            (CacheLock) use.annotation().synthesize(),
+            position -> declaration.getParameters()[position].isAnnotationPresent(CacheKey.class),
+            this::fillPlaceholders);
+    check(locked, use.faults());
+    MethodExpression key =
+        locked.keyExpression == null
+            ? null
+            : MethodExpression.parse(
+                locked.keyExpression, "key", declaration, /* resultType= */ null, use.faults());
+    return new LockAdvice(locked, key, beans);
   }
 
-  private static List<String> faults(LockedMethod locked) {
-    List<String> faults = new ArrayList<>(locked.faults());
-    AnnotatedMethods.checkInterceptable(locked.method, faults);
+  private static void check(LockedMethod locked, List<String> faults) {
+    faults.addAll(locked.faults());
     if (KotlinDetector.isSuspendingFunction(locked.method)) {
       faults.add(
           "@CacheLock cannot follow a suspend function. Return a Mono or a CompletableFuture.");
@@ -100,7 +73,6 @@ final class CacheLockScan {
     if (cachesOf(locked).contains(locked.cacheName)) {
       faults.add(locked.cacheSharedFault());
     }
-    return faults;
   }
 
   /** Returns the names of the caches that the method's caching annotations name. */

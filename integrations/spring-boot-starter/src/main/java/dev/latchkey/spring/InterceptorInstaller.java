@@ -1,5 +1,8 @@
 package dev.latchkey.spring;
 
+import static java.lang.System.Logger.Level.WARNING;
+
+import java.util.List;
 import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
@@ -8,6 +11,7 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.cache.annotation.AnnotationCacheOperationSource;
+import org.springframework.cache.interceptor.AbstractCacheInvoker;
 import org.springframework.cache.interceptor.CacheAspectSupport;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.jcache.interceptor.DefaultJCacheOperationSource;
@@ -26,6 +30,8 @@ import org.springframework.transaction.ReactiveTransactionManager;
  */
 final class InterceptorInstaller
     implements BeanPostProcessor, BeanFactoryAware, PriorityOrdered, SmartInitializingSingleton {
+  private static final System.Logger LOG = System.getLogger(InterceptorInstaller.class.getName());
+
   @SuppressWarnings("NullAway.Init") // Spring sets it first.
   private BeanFactory beans;
 
@@ -33,6 +39,7 @@ final class InterceptorInstaller
   private TagScan tags;
 
   private volatile boolean reactiveTransactions;
+  private volatile boolean cachingEnabled;
 
   /** The name of an interceptor that would ignore the annotations for tags. */
   private volatile @Nullable String ignoresTags;
@@ -50,7 +57,10 @@ final class InterceptorInstaller
 
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
-    tags.check(bean.getClass());
+    var unused = tags.methods.of(bean.getClass());
+    if (bean instanceof AbstractCacheInvoker) {
+      cachingEnabled = true;
+    }
     if (wouldIgnoreTags(bean)) {
       ignoresTags = name;
     }
@@ -85,19 +95,17 @@ final class InterceptorInstaller
   /** Covers lazy beans and prototypes too. */
   @Override
   public void afterSingletonsInstantiated() {
-    if (beans instanceof ListableBeanFactory all) {
-      for (String name : all.getBeanDefinitionNames()) {
-        Class<?> type = all.getType(name, /* allowFactoryBeanInit= */ false);
-        if (type != null) {
-          tags.check(type);
-        }
-      }
+    List<TagExpressions> tagged = tags.methods.ofAll((ListableBeanFactory) beans);
+    if (tagged.isEmpty()) {
+      return;
     }
-    String method = ignoresTags == null ? null : tags.anyMethod().orElse(null);
-    if (method != null) {
+    if (ignoresTags != null) {
       throw new CacheException(
           "%s has tags, which the bean '%s' would ignore. Use @EnableCaching with proxies and Spring's own interceptors."
-              .formatted(method, ignoresTags));
+              .formatted(tagged.get(0), ignoresTags));
+    } else if (!cachingEnabled) {
+      // No failure, since leaving that annotation out is how a profile turns caching off.
+      LOG.log(WARNING, tagged.get(0) + " has tags, which do nothing without @EnableCaching.");
     }
   }
 }

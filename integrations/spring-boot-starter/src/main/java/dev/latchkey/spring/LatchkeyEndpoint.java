@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import javax.cache.Cache;
+import javax.cache.CacheException;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -118,7 +119,7 @@ public final class LatchkeyEndpoint {
     Principal user = security.getPrincipal();
     boolean broken = false;
     for (LockInfo<Object> lock : found) {
-      if (locking.breakLock(lock.key(), token)) {
+      if (breakLock(locking, lock)) {
         broken = true;
         LOG.log(
             WARNING,
@@ -132,6 +133,18 @@ public final class LatchkeyEndpoint {
       }
     }
     return OperationResponseBody.of(Map.of("broken", broken));
+  }
+
+  /** The cache's own exception names the key, and so must not reach the operator. */
+  @SuppressWarnings("UnusedException")
+  private static boolean breakLock(LockingCache<Object, Object> cache, LockInfo<Object> lock) {
+    try {
+      return cache.breakLock(lock.key(), lock.fencingToken());
+    } catch (CacheException e) {
+      throw new CacheException(
+          "Cache '%s': the lock with token %d may not have been broken (%s). Try again."
+              .formatted(cache.getName(), lock.fencingToken(), e.getClass().getSimpleName()));
+    }
   }
 
   private Map<String, Object> describe(String cacheName, LockInfo<Object> lock, boolean keyShown) {

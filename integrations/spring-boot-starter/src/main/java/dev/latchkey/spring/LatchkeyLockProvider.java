@@ -2,6 +2,7 @@ package dev.latchkey.spring;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import dev.latchkey.internal.cache.AsyncLocks;
 import dev.latchkey.internal.methodlock.LocalLocks;
 import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockLostException;
@@ -26,10 +27,12 @@ public final class LatchkeyLockProvider implements ExtensibleLockProvider {
   private static final Duration SHORTEST_LEASE = Duration.ofMillis(1);
 
   private final LockingCache<String, ?> cache;
+  private final AsyncLocks<String, ?> locks;
 
   /** Keeps the locks in that cache, which stays its caller's to close. */
   public LatchkeyLockProvider(LockingCache<String, ?> cache) {
     this.cache = cache;
+    this.locks = new AsyncLocks<>(cache);
     LocalLocks.warnOnce(cache, "ShedLock");
   }
 
@@ -59,7 +62,7 @@ public final class LatchkeyLockProvider implements ExtensibleLockProvider {
           Duration.between(ClockProvider.now(), lockConfiguration.getLockAtLeastUntil());
       try {
         if (rest.compareTo(Duration.ZERO) > 0) {
-          cache.renew(name, handle, rest);
+          locks.unlockAfter(name, handle, rest);
         } else {
           cache.unlock(name, handle);
         }

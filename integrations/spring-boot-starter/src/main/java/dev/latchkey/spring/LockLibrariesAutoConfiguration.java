@@ -1,6 +1,7 @@
 package dev.latchkey.spring;
 
 import net.javacrumbs.shedlock.core.LockProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigureOrder;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -21,7 +22,9 @@ public final class LockLibrariesAutoConfiguration {
   // Not @Configurations: as members with @Bean methods they share the conditions above.
   @ConditionalOnClass(LockProvider.class)
   static class ShedLock {
+    /** Never lazy, so that it warns at the start. */
     @Bean
+    @Lazy(false)
     @ConditionalOnMissingBean(LockProvider.class)
     LatchkeyLockProvider latchkeyLockProvider(LatchkeyCacheManager caches) {
       return new LatchkeyLockProvider(
@@ -40,6 +43,11 @@ public final class LockLibrariesAutoConfiguration {
     LatchkeyLockRegistry latchkeyLockRegistry(LatchkeyCacheManager caches) {
       return new LatchkeyLockRegistry(
           caches.getLockingCache("lock-registry", String.class, Object.class));
+    }
+
+    @Bean
+    EarlyStart latchkeyLockRegistryStart(ConfigurableListableBeanFactory beans) {
+      return new EarlyStart(beans, LatchkeyLockRegistry.class, LockRegistry.class);
     }
   }
 }

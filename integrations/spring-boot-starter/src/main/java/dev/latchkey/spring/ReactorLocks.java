@@ -9,6 +9,7 @@ import dev.latchkey.internal.methodlock.TransactionLocks;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
 
 /**
  * Gives each subscription to a locked method a share of its own, and only then calls the method.
@@ -25,15 +26,14 @@ final class ReactorLocks {
       Body<@Nullable Object, Throwable> method) {
     LockScope atCall = LockScope.current();
     Flux<Object> values =
-        Flux.deferContextual(
-                context ->
-                    callerIn(
-                        context
-                            .<LockScope>getOrEmpty(LockScope.class)
-                            .orElse(LockScope.NONE)
-                            .with(atCall)))
+        Flux.deferContextual(context -> callerIn(scopeOf(context).with(atCall)))
             .concatMap(caller -> subscription(lock, key, caller, method));
     return ReactorResults.as(ReactorResults.adapterOf(resultType), values);
+  }
+
+  /** Returns the locks of the methods whose publishers a subscriber is part of. */
+  static LockScope scopeOf(ContextView context) {
+    return context.<LockScope>getOrEmpty(LockScope.class).orElse(LockScope.NONE);
   }
 
   private static Mono<LockCaller> callerIn(LockScope scope) {

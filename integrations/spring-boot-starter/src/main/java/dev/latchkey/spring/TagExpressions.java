@@ -47,6 +47,11 @@ record TagExpressions(
     return tags;
   }
 
+  @Override
+  public String toString() {
+    return methodName;
+  }
+
   private static void add(@Nullable Object evaluated, List<String> tags) {
     Object value = ObjectUtils.unwrapOptional(evaluated);
     if (value instanceof Iterable<?> several && !(value instanceof Path)) {

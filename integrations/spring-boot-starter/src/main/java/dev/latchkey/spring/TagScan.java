@@ -6,21 +6,14 @@ import static java.util.stream.Collectors.joining;
 import dev.latchkey.internal.cache.NamespaceTags;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import javax.cache.CacheException;
 import javax.cache.annotation.CachePut;
 import javax.cache.annotation.CacheResult;
 import org.jspecify.annotations.Nullable;
@@ -38,17 +31,15 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Finds the methods with {@link CacheTags} or {@link CacheEvictTags}, and refuses wrong ones. */
 final class TagScan {
-
-  private record OfClass(Map<Method, TagExpressions> giving, Map<Method, TagExpressions> evicting) {
-    Stream<TagExpressions> all() {
-      return Stream.concat(giving.values().stream(), evicting.values().stream());
-    }
-  }
+  final AnnotatedMethods<TagExpressions> methods =
+      new AnnotatedMethods<>(
+          List.of(CacheTags.class, CacheEvictTags.class),
+          this::read,
+          "Latchkey cannot use the tags of these methods:");
 
   /** Those of the context's managers, of which there is usually one. */
   final Supplier<List<NamespaceTags>> namespaces;
 
-  private final Map<Class<?>, OfClass> byClass = new ConcurrentHashMap<>();
   private final BeanFactory beans;
 
   TagScan(BeanFactory beans) {
@@ -63,76 +54,37 @@ final class TagScan {
                     .toList());
   }
 
-  /** Throws all the mistakes of a bean class. */
-  void check(Class<?> beanClass) {
-    var unused = of(beanClass);
-  }
-
-  /** Returns the name of some method that has either annotation, among the classes checked. */
-  Optional<String> anyMethod() {
-    return byClass.values().stream()
-        .flatMap(OfClass::all)
-        .map(TagExpressions::methodName)
-        .findAny();
-  }
-
   /** Returns the {@link CacheTags} of the method that is being called, if it has any. */
   @Nullable TagExpressions givenBy(CacheOperationInvocationContext<?> call) {
-    Class<?> beanClass = AopProxyUtils.ultimateTargetClass(call.getTarget());
-    return AnnotatedMethods.find(of(beanClass).giving(), call.getMethod(), beanClass);
+    return find(CacheTags.class, call);
   }
 
   /** Returns the {@link CacheEvictTags} of a method that is known to have it. */
   TagExpressions evictedBy(CacheOperationInvocationContext<?> call) {
-    Class<?> beanClass = AopProxyUtils.ultimateTargetClass(call.getTarget());
-    return requireNonNull(
-        AnnotatedMethods.find(of(beanClass).evicting(), call.getMethod(), beanClass));
+    return requireNonNull(find(CacheEvictTags.class, call));
   }
 
-  private OfClass of(Class<?> beanClass) {
-    OfClass known = byClass.get(beanClass);
-    return known != null
-        ? known
-        : byClass.computeIfAbsent(beanClass, type -> scan(ClassUtils.getUserClass(type)));
+  /** The target may be a proxy itself, with interfaces that its own target does not have. */
+  private @Nullable TagExpressions find(
+      Class<? extends Annotation> type, CacheOperationInvocationContext<?> call) {
+    Class<?> outer = call.getTarget().getClass();
+    Class<?> inner = AopProxyUtils.ultimateTargetClass(call.getTarget());
+    TagExpressions found = methods.find(type, call.getMethod(), inner);
+    return found != null || inner == outer ? found : methods.find(type, call.getMethod(), outer);
   }
 
-  private OfClass scan(Class<?> beanClass) {
-    Set<String> problems = new TreeSet<>();
-    var found =
-        new OfClass(
-            scan(beanClass, CacheTags.class, problems),
-            scan(beanClass, CacheEvictTags.class, problems));
-    if (!problems.isEmpty()) {
-      throw new CacheException(
-          "Latchkey cannot use the tags of these methods:\n  " + String.join("\n  ", problems));
-    }
-    return found;
-  }
-
-  private Map<Method, TagExpressions> scan(
-      Class<?> beanClass, Class<? extends Annotation> type, Set<String> problems) {
-    Map<Method, TagExpressions> found = new HashMap<>();
-    AnnotatedMethods.of(beanClass, type)
-        .forEach(
-            (method, annotation) -> {
-              List<String> faults = new ArrayList<>();
-              AnnotatedMethods.checkInterceptable(method, faults);
-              checkCompany(method, beanClass, type, faults);
-              Class<?> resultType = resultType(method, beanClass, annotation);
-              // Its parameters have the names that the annotation's author saw.
-              var annotated = (Method) requireNonNull(annotation.getSource());
-              List<MethodExpression> expressions =
-                  Stream.of(annotation.getStringArray("value"))
-                      .map(
-                          text ->
-                              MethodExpression.parse(text, "tag", annotated, resultType, faults))
-                      .filter(Objects::nonNull)
-                      .toList();
-              String name = nameOf(method);
-              faults.forEach(fault -> problems.add(name + ": " + fault));
-              found.put(method, new TagExpressions(expressions, name, beanClass, beans));
-            });
-    return Map.copyOf(found);
+  private TagExpressions read(AnnotatedMethods.Use use) {
+    checkCompany(use.method(), use.beanClass(), use.annotation().getType(), use.faults());
+    Class<?> resultType = resultType(use.method(), use.beanClass(), use.annotation());
+    List<MethodExpression> expressions =
+        Stream.of(use.annotation().getStringArray("value"))
+            .map(
+                text ->
+                    MethodExpression.parse(
+                        text, "tag", use.declaration(), resultType, use.faults()))
+            .filter(Objects::nonNull)
+            .toList();
+    return new TagExpressions(expressions, nameOf(use.method()), use.beanClass(), beans);
   }
 
   /** Checks the annotation against the method's other caching annotations. */

@@ -3,6 +3,7 @@ package dev.latchkey.internal.cache;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockedEntry;
 import java.time.Duration;
 import java.util.Map;
@@ -77,6 +78,14 @@ public final class AsyncLocks<K, V> {
       throw new CacheException(
           runtime.errors.about(key) + " was not locked, since the thread was interrupted.", e);
     }
+  }
+
+  /**
+   * Leaves a lock to end after a positive delay, which the caller does not wait for. Its renewals
+   * stop even if the store cannot be told.
+   */
+  public void unlockAfter(K key, LockHandle handle, Duration delay) {
+    runtime.ensureOpen().locks.unlockAfter(key, handle, NANOSECONDS.convert(delay));
   }
 
   /** Makes a call that waits for no lock: at once if it cannot wait at all, or else elsewhere. */

@@ -121,6 +121,18 @@ final class CacheLocks<K, V> implements ManagedLocks<K> {
     return broken;
   }
 
+  void unlockAfter(K key, LockHandle handle, long delay) {
+    long token = token(key, handle);
+    try (var ending = cache.keepAlives.ending(key, token)) {
+      if (!store.unlockAfter(key, token, delay)) {
+        throw cache.errors.lockLost(key);
+      }
+      ending.succeeded();
+    } finally {
+      cache.keepAlives.giveUp(key, token);
+    }
+  }
+
   void renew(K key, LockHandle handle, long lease) {
     long token = token(key, handle);
     try {

@@ -124,6 +124,10 @@ final class GrantedLock<K, V> implements LockedEntry<K, V> {
         cache.errors.about(key)
             + others
             + " was closed after its lease had lapsed, so another holder may have had it"
-            + " meanwhile. Take a longer lease, or call keepAlive.");
+            + " meanwhile. "
+            + (alive == null
+                ? "Take a longer lease, or call keepAlive."
+                : "Its renewals had stopped or came too late. Take a lease that outlasts this JVM's"
+                    + " pauses and the store's outages."));
   }
 }

@@ -58,7 +58,12 @@ final class HeapClaims<K, V> implements StoreClaims<K, V> {
 
   @Override
   public boolean renew(K key, long token, long span) {
-    return locks.renew(key, token, span);
+    return locks.renew(key, token, span, /* last= */ false);
+  }
+
+  @Override
+  public boolean unlockAfter(K key, long token, long delay) {
+    return locks.renew(key, token, delay, /* last= */ true);
   }
 
   @Override

@@ -48,16 +48,18 @@ final class HeapLocks<K, V> {
         : first;
   }
 
-  boolean renew(K key, long token, long span) {
+  boolean renew(K key, long token, long span, boolean last) {
     return store
         .<Boolean>call(
             key,
             (mutations, node, now) -> {
               Lease<K> lease = node.leaseWith(token);
-              if (lease != null) {
-                mutations.extendLease(lease, span);
+              if (lease == null || lease.released) {
+                return false;
               }
-              return lease != null;
+              lease.released = last;
+              mutations.extendLease(lease, span);
+              return true;
             })
         .withoutNode(false)
         .run();

@@ -22,6 +22,9 @@ final class Lease<K> extends Claim implements Timer, LockStatus {
   /** Is set before the lease ends, which publishes it. */
   boolean lapsed;
 
+  /** Whether its holder is done, and has left it to end by itself. */
+  boolean released;
+
   private final Ticker ticker;
 
   /** By {@link Ticker#leaseTime}. */

@@ -343,9 +343,11 @@ final class NodeMutations<K, V> {
     if (lease != null
         && lease.endsAt() <= now
         && (hold == null || hold.kind != Hold.Kind.UNDER_LOCK)) {
-      lease.lapsed = true;
+      lease.lapsed = !lease.released;
       endLease(node, lease.endsAt());
-      observer.lockLapsed();
+      if (lease.lapsed) {
+        observer.lockLapsed();
+      }
     }
   }
 

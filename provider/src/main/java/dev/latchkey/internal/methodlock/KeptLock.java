@@ -1,6 +1,9 @@
 package dev.latchkey.internal.methodlock;
 
 import static java.lang.System.Logger.Level.WARNING;
+import static java.util.Comparator.naturalOrder;
+import static java.util.Objects.requireNonNull;
+import static java.util.function.BinaryOperator.maxBy;
 
 import dev.latchkey.HeldLock;
 import dev.latchkey.internal.cache.Futures;
@@ -8,10 +11,10 @@ import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockLostException;
 import dev.latchkey.locking.LockedEntry;
 import java.time.Duration;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.cache.CacheException;
 
 /** One lock in the store, which is kept alive while it has a {@link LockShare}. */
@@ -20,22 +23,23 @@ final class KeptLock implements HeldLock {
 
   final LockCache cache;
 
-  /**
-   * Completes at the unlock, fails when the lock is lost, and is cancelled when it is left to
-   * lapse.
-   */
+  /** Completes at the unlock, and fails when the lock is lost. */
   final CompletableFuture<Void> alive;
 
   private final LockedMethod taker;
   private final LockedEntry<Object, Object> entry;
-  private final long grantedNanoTime = System.nanoTime();
   private final AtomicInteger shares = new AtomicInteger(1);
+  private final long grantedNanoTime = System.nanoTime();
+
+  /** Counted from the grant. */
+  private final AtomicReference<Duration> holdAtLeast;
 
   /** Starts with one share, the caller's. */
   KeptLock(LockedMethod taker, LockCache cache, LockedEntry<Object, Object> entry) {
     this.taker = taker;
     this.cache = cache;
     this.entry = entry;
+    holdAtLeast = new AtomicReference<>(taker.holdAtLeast);
     try {
       alive = entry.keepAlive();
     } catch (RuntimeException | Error e) {
@@ -60,8 +64,6 @@ final class KeptLock implements HeldLock {
       alive.getNow(null);
     } catch (CompletionException e) {
       throw lost(e);
-    } catch (CancellationException ignored) {
-      // It was held to the end.
     }
   }
 
@@ -83,6 +85,13 @@ final class KeptLock implements HeldLock {
     return !alive.isDone() && shares.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
   }
 
+  /** Keeps the lock for that long from now, for a method that has come to share it. */
+  void holdAtLeast(Duration time) {
+    if (!time.isZero()) {
+      holdAtLeast.accumulateAndGet(time.plus(age()), maxBy(naturalOrder()));
+    }
+  }
+
   /** Takes a share away, and returns whether it was the last, so that {@link #unlock} is due. */
   boolean dropShare() {
     return shares.decrementAndGet() == 0;
@@ -91,10 +100,10 @@ final class KeptLock implements HeldLock {
   /** A store that is away does not fail work that was done within a confirmed lease. */
   void unlock() {
     boolean heldThroughout = !alive.isCompletedExceptionally();
-    Duration rest = taker.holdAtLeast.minusNanos(System.nanoTime() - grantedNanoTime);
+    Duration rest = requireNonNull(holdAtLeast.get()).minus(age());
     try {
-      if (rest.compareTo(Duration.ZERO) > 0 && alive.cancel(/* mayInterruptIfRunning= */ false)) {
-        cache.locks().renew(key(), handle(), rest);
+      if (rest.compareTo(Duration.ZERO) > 0 && !alive.isDone()) {
+        cache.async().unlockAfter(key(), handle(), rest);
       } else {
         entry.close();
       }
@@ -107,6 +116,10 @@ final class KeptLock implements HeldLock {
       }
     }
     ensureHeld();
+  }
+
+  private Duration age() {
+    return Duration.ofNanos(System.nanoTime() - grantedNanoTime);
   }
 
   private LockLostException lost(Throwable cause) {

@@ -56,6 +56,11 @@ public final class LockScope {
     }
   }
 
+  /** Returns whether it has no lock. */
+  public boolean isEmpty() {
+    return shares.isEmpty();
+  }
+
   /** Implements {@link HeldLock#current}. */
   public HeldLock innermost() {
     if (shares.isEmpty()) {

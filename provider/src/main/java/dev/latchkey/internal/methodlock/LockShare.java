@@ -20,10 +20,7 @@ public final class LockShare {
   /** Returns a future that completes only if the lock is lost. The release then fails. */
   public CompletableFuture<Boolean> whenLost() {
     var lost = new CompletableFuture<Boolean>();
-    var unused =
-        lock.alive.handle(
-            (unlocked, failure) ->
-                failure != null && !lock.alive.isCancelled() && lost.complete(true));
+    var unused = lock.alive.handle((unlocked, failure) -> failure != null && lost.complete(true));
     return lost;
   }
 

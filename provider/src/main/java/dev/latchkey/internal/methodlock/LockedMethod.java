@@ -3,6 +3,7 @@ package dev.latchkey.internal.methodlock;
 import dev.latchkey.locking.CacheLock;
 import dev.latchkey.locking.CacheLock.IfLocked;
 import dev.latchkey.store.SettingParsers;
+import java.lang.annotation.Annotation;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
@@ -33,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 public final class LockedMethod {
   private static final Pattern ZERO = Pattern.compile("(?i)0+ ?(ms|s|m|h|d)?|PT0+[HMS]");
   private static final Pattern CONSTANT = Pattern.compile("'([^']+)'");
+  private static final Set<String> CALLBACKS =
+      Set.of("jakarta.annotation.PostConstruct", "jakarta.annotation.PreDestroy");
   private static final Map<Class<?>, Object> EMPTY =
       Map.of(
           Optional.class,
@@ -107,6 +111,14 @@ public final class LockedMethod {
     }
     keyExpression = key.isEmpty() || constantKey != null ? null : key;
 
+    for (Annotation other : method.getAnnotations()) {
+      if (CALLBACKS.contains(other.annotationType().getName())) {
+        faults.add(
+            "a @"
+                + other.annotationType().getSimpleName()
+                + " method is not intercepted, so it would run unlocked. Have it call another bean.");
+      }
+    }
     Class<?> result = method.getReturnType();
     if (skips && result.isPrimitive() && result != void.class) {
       faults.add(

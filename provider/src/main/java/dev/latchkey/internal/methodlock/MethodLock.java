@@ -115,7 +115,7 @@ public final class MethodLock {
       LockCache from = cache();
       LockShare nested = caller.reenter(from, wanted);
       if (nested != null) {
-        return completedFuture(Optional.of(joinTransaction(nested, caller)));
+        return completedFuture(Optional.of(reentered(nested, caller)));
       }
       return from.async()
           .lock(from.async().snapshot(wanted), method.lease, method.maxWait)
@@ -175,7 +175,7 @@ public final class MethodLock {
     LockCache from = cache();
     LockShare nested = caller.reenter(from, key);
     if (nested != null) {
-      return joinTransaction(nested, caller);
+      return reentered(nested, caller);
     }
     try {
       return granted(
@@ -190,6 +190,11 @@ public final class MethodLock {
 
   private LockShare granted(LockCache from, LockedEntry<Object, Object> entry, LockCaller caller) {
     return joinTransaction(new LockShare(new KeptLock(method, from, entry)), caller);
+  }
+
+  private LockShare reentered(LockShare share, LockCaller caller) {
+    share.lock.holdAtLeast(method.holdAtLeast);
+    return joinTransaction(share, caller);
   }
 
   private static LockShare joinTransaction(LockShare share, LockCaller caller) {

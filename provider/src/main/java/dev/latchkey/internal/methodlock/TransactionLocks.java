@@ -45,6 +45,16 @@ public final class TransactionLocks {
         .forEach(KeptLock::confirm);
   }
 
+  /**
+   * Takes a share in each lock that the transaction has begun under, so that they outlast a commit
+   * that their methods no longer wait for.
+   *
+   * @throws CacheException if one of them is lost
+   */
+  public void keep(LockScope scope) {
+    scope.shares().stream().filter(share -> !share.isReleased()).forEach(this::keep);
+  }
+
   /** Releases the shares. It is too late to fail anything, so a lost lock is only logged. */
   public void end() {
     synchronized (this) {

@@ -6,8 +6,10 @@ import static dev.latchkey.integration.Threads.together;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.springframework.transaction.reactive.TransactionSynchronizationManager.forCurrentTransaction;
 
 import dev.latchkey.HeldLock;
+import dev.latchkey.LatchkeyCacheMXBean;
 import dev.latchkey.integration.Apps;
 import dev.latchkey.integration.spring.ResourcelessManager;
 import dev.latchkey.locking.CacheLock;
@@ -23,8 +25,11 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import javax.cache.annotation.CacheKey;
 import org.aspectj.lang.annotation.Aspect;
@@ -46,6 +51,7 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.reactive.TransactionalOperator;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -85,6 +91,11 @@ class CacheLockTest {
     @Bean
     ResourcelessManager reactive() {
       return new ResourcelessManager();
+    }
+
+    @Bean
+    TransactionalOperator operator(ResourcelessManager manager) {
+      return TransactionalOperator.create(manager);
     }
   }
 
@@ -173,6 +184,18 @@ class CacheLockTest {
     @CacheLock(cacheName = "work", key = "#key", ifLocked = IfLocked.SKIP)
     <T> Flux<T> flux(String key, Supplier<Flux<T>> body) {
       return body.get();
+    }
+
+    @CacheLock(cacheName = "work", key = "#key", holdAtLeast = "1h")
+    void hourly(String key) {}
+
+    @CacheLock(cacheName = "work", key = "#key", holdAtLeast = "50ms")
+    void brief(String key) {}
+
+    @CacheLock(cacheName = "work", key = "#key")
+    @Transactional("reactive")
+    <T> Mono<T> transactionalMono(String key, Mono<T> work) {
+      return work;
     }
 
     @Transactional("reactive")
@@ -405,6 +428,91 @@ class CacheLockTest {
     assertThatThrownBy(
             () -> orders.inReactiveTransaction(locked.map(ran -> loseLock())).block(LONG))
         .hasStackTraceContaining("LockLostException");
+  }
+
+  @Test
+  void aReactiveTransactionThatBeginsInsideCannotCommitWithoutTheLock() {
+    var outcomes = new CopyOnWriteArrayList<Integer>();
+    Mono<Integer> work =
+        onCompletion(status -> Mono.fromRunnable(() -> outcomes.add(status)))
+            .then(Mono.fromSupplier(CacheLockTest::loseLock));
+    Mono<Long> later = Mono.delay(Duration.ofMillis(1));
+    var operator = context.getBean(TransactionalOperator.class);
+
+    for (Mono<Integer> locked :
+        List.of(
+            orders.transactionalMono("k", work),
+            orders.mono("k", () -> later.then(orders.inReactiveTransaction(work))),
+            orders.mono("k", () -> later.then(operator.transactional(work))))) {
+      assertThatThrownBy(() -> locked.block(LONG)).hasStackTraceContaining("LockLostException");
+    }
+
+    eventually(() -> outcomes.size() == 3);
+    assertThat(outcomes).containsOnly(TransactionSynchronization.STATUS_ROLLED_BACK);
+  }
+
+  @Test
+  void cancellingDuringACommitLeavesTheLockUntilThatEnds() {
+    var committing = new CompletableFuture<Boolean>();
+    var committed = new CompletableFuture<Void>();
+    var slowCommit =
+        new org.springframework.transaction.reactive.TransactionSynchronization() {
+          @Override
+          public Mono<Void> beforeCompletion() {
+            committing.complete(true);
+            return Mono.fromFuture(committed);
+          }
+        };
+    Disposable call = orders.transactionalMono("k", register(slowCommit)).subscribe();
+    await(committing);
+
+    call.dispose();
+
+    try {
+      assertThatThrownBy(() -> locks.lock("k", LONG, Duration.ofMillis(50)))
+          .isInstanceOf(EntryLockedException.class);
+    } finally {
+      committed.complete(null);
+    }
+    eventually(() -> !isLocked());
+  }
+
+  @Test
+  void aLockThatIsHeldForAMinimumTimeDoesNotCountAsLapsed() throws Exception {
+    var figures = locks.unwrap(LatchkeyCacheMXBean.class);
+    long before = figures.getLocksLapsed();
+
+    orders.brief("k");
+    locks.lock("k", LONG, LONG).close();
+
+    assertThat(figures.getLocksLapsed()).isEqualTo(before);
+  }
+
+  @Test
+  void aMethodThatSharesALockStillHoldsItForItsMinimumTime() throws Exception {
+    orders.plain("k", Executors.callable(() -> orders.hourly("k")));
+
+    assertThat(locks.locks(9))
+        .singleElement()
+        .matches(lock -> lock.remainingLease().toMinutes() >= 58);
+    locks.clear();
+  }
+
+  private static Mono<Void> onCompletion(IntFunction<Mono<Void>> action) {
+    return register(
+        new org.springframework.transaction.reactive.TransactionSynchronization() {
+          @Override
+          public Mono<Void> afterCompletion(int status) {
+            return action.apply(status);
+          }
+        });
+  }
+
+  private static Mono<Void> register(
+      org.springframework.transaction.reactive.TransactionSynchronization callbacks) {
+    return forCurrentTransaction()
+        .doOnNext(spring -> spring.registerSynchronization(callbacks))
+        .then();
   }
 
   private static int increment() {

@@ -8,7 +8,9 @@ import dev.latchkey.integration.Apps;
 import dev.latchkey.integration.LockLibrariesFilter;
 import dev.latchkey.integration.TestStore;
 import dev.latchkey.locking.CacheLock;
+import dev.latchkey.spring.CacheEvictTags;
 import dev.latchkey.spring.LatchkeyCacheManager;
+import jakarta.annotation.PostConstruct;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -18,6 +20,7 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -26,9 +29,11 @@ import org.springframework.context.annotation.Lazy;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.integration.support.locks.DefaultLockRegistry;
 import org.springframework.integration.support.locks.LockRegistry;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
 
 /** What the starter refuses, warns of and leaves to the application. */
-@SuppressWarnings({"UnusedMethod", "UnusedVariable"})
+@SuppressWarnings({"UnusedMethod", "UnusedVariable", "rawtypes"})
 class LockStartUpTest {
   @LockingApplication
   static class Application {}
@@ -53,11 +58,33 @@ class LockStartUpTest {
     @CacheLock(cacheName = "c")
     @CacheEvict("c")
     void evicting(long id) {}
+
+    @CacheLock(cacheName = "c")
+    @PostConstruct
+    void migrate() {}
   }
 
   static class Job {
     @CacheLock(cacheName = "jobs")
     void run() {}
+  }
+
+  /** Has a proxy even where nothing would add the lock to it. */
+  @EnableAsync
+  static class AsyncJob {
+    @Async
+    @CacheLock(cacheName = "jobs")
+    void run() {}
+  }
+
+  @Lazy
+  static class LateUser {
+    LateUser(ObjectProvider<LockRegistry> registry) {}
+  }
+
+  static class Writer {
+    @CacheEvictTags("'all'")
+    void save() {}
   }
 
   interface Keyed<K> {
@@ -120,6 +147,7 @@ class LockStartUpTest {
             "Broken.unquoted(): its key nightly is neither",
             "Broken.unfinished(long): its key is no expression",
             "Broken.unset(): @CacheLock cannot have lease = \"${missing}\"",
+            "Broken.migrate(): a @PostConstruct method is not intercepted",
             "Broken.evicting(long): its lock would refuse");
   }
 
@@ -129,6 +157,10 @@ class LockStartUpTest {
         .hasMessageContainingAll("Job.run()", "LatchkeyCacheManager");
     assertThatThrownBy(() -> start(Job.class, "spring.aop.auto=false"))
         .hasMessageContainingAll("Job.run()", "no proxy");
+    assertThatThrownBy(() -> start(AsyncJob.class, "spring.aop.auto=false"))
+        .hasMessageContainingAll("AsyncJob.run()", "no proxy");
+    assertThatThrownBy(() -> start(Repositories.class, "spring.aop.auto=false"))
+        .hasMessageContainingAll("Repository.lockedKey(long)", "no proxy");
   }
 
   /** As Spring's test support puts a mock in the place of a bean. */
@@ -173,6 +205,30 @@ class LockStartUpTest {
       assertThat(log.messages())
           .hasSize(TestStore.isHeap() ? 3 : 0)
           .allMatch(message -> message.contains("only this JVM"));
+    }
+  }
+
+  @Test
+  void theWarningsComeAtTheStartAlsoIfTheUsersAreLazy() {
+    try (var log = new LoggedWarnings();
+        var unused =
+            Apps.run(
+                Apps.builder(Application.class, LateUser.class)
+                    .initializers(starting -> log.attach()),
+                LockLibrariesFilter.WANTED + "=true",
+                "spring.main.lazy-initialization=true")) {
+      assertThat(log.messages()).hasSize(TestStore.isHeap() ? 2 : 0);
+    }
+  }
+
+  @Test
+  void anEvictionThatNothingInterceptsIsWarnedOf() {
+    try (var log = new LoggedWarnings();
+        var unused =
+            Apps.run(
+                Apps.builder(Application.class, Writer.class)
+                    .initializers(starting -> log.attach()))) {
+      assertThat(log.messages()).singleElement().asString().contains("save()", "@EnableCaching");
     }
   }
 

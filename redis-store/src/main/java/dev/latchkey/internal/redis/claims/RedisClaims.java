@@ -129,6 +129,11 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
   }
 
   @Override
+  public boolean unlockAfter(K key, long token, long delay) {
+    return locks.unlockAfter(key, token, delay);
+  }
+
+  @Override
   public CompletableFuture<Boolean> renewAsync(K key, long token, long lease) {
     return locks.renewAsync(key, token, lease);
   }

@@ -97,6 +97,13 @@ public final class RedisLocks<K, V> {
     return sendRenewal(encoded, token, lease).await() && renewIfLate(encoded, token, lease, start);
   }
 
+  boolean unlockAfter(K key, long token, long delay) {
+    EncodedKey encoded = scripts.encoding.encode(key);
+    KeyReply<V> reply = scripts.locks.unlockAfter(encoded, token, delay);
+    ownLocks.note(encoded, token, reply);
+    return reply.status() == Status.DONE;
+  }
+
   CompletableFuture<Boolean> renewAsync(K key, long token, long lease) {
     EncodedKey encoded = scripts.encoding.encode(key);
     return renewer.submit(encoded.partition.slot, () -> sendRenewal(encoded, token, lease));

@@ -98,7 +98,12 @@ public final class LockScripts<K, V> {
 
   /** Makes a lock end one lease from now. */
   public PendingReply<KeyReply<V>> renew(EncodedKey key, long token, long lease) {
-    return send(LuaScript.RENEW, key, token, micros(lease));
+    return send(LuaScript.RENEW, key, token, micros(lease), /* last */ 0);
+  }
+
+  /** Gives a lock its last lease, whose end is no lapse. */
+  public KeyReply<V> unlockAfter(EncodedKey key, long token, long delay) {
+    return send(LuaScript.RENEW, key, token, micros(delay), /* last */ 1).await();
   }
 
   /** Reads a batch of a partition's locks. A lock may be in several. */

@@ -22,7 +22,7 @@ local function endLock(entry)
     -- A negative note says for how long a lock was held.
     notes[#notes + 1] = -1 - max(0, min(now, entry.lockDue or now) - timeOf(entry.claim.token))
     entry.claim.token, entry.claim.lockEnds, entry.claim.spared = nil, nil, nil
-    entry.claim.lockOwner, entry.ended = nil, true
+    entry.claim.lockOwner, entry.claim.released, entry.ended = nil, nil, true
   end
 end
 
@@ -136,8 +136,11 @@ local function open(key, unclaimed)
     if claim.token and claim.token < cleared then
       endLock(entry)
     elseif claim.token and lockDue(claim) <= now then
+      local lapsed = not claim.released
       endLock(entry)
-      notes[#notes + 1] = LOCK_LAPSED
+      if lapsed then
+        notes[#notes + 1] = LOCK_LAPSED
+      end
     end
     if claim.waiters then
       dropWaiters(entry)
