@@ -6,48 +6,36 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.latchkey.internal.cache.CacheTransaction;
 import dev.latchkey.internal.cache.Futures;
 import dev.latchkey.internal.cache.MethodReload;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.cache.Cache;
-import org.springframework.cache.interceptor.CacheEvictOperation;
-import org.springframework.cache.interceptor.CacheOperation;
-import org.springframework.cache.interceptor.CacheOperationInvocationContext;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.cache.interceptor.CacheOperationInvoker.ThrowableWrapper;
 
 /**
  * One call of an annotated method. Spring's {@code Cache} cannot say which put belongs to which
- * miss, or when a method began. But Spring resolves its caches anew for each call and operation, so
- * each gets an {@link AnnotatedCache} of its own, and those share this object. It is found through
- * the thread only while Spring resolves them, so a put may come later and on any thread.
+ * miss, or when a method began, so the call's {@link CallCaches} share this object.
  *
  * <p>If the method returns a future or a publisher, no thread may wait for a store. The call's
  * changes then form a chain of futures. The method waits for those that come before it, and its
  * result for the rest.
  */
 final class AnnotatedCall implements CacheOperationInvoker {
-  private static final ThreadLocal<@Nullable AnnotatedCall> RESOLVING = new ThreadLocal<>();
   private static final CompletableFuture<?> NO_CHANGES = completedFuture(null);
 
   final AnnotationFailures failures;
+  final CallCaches caches;
+  final MethodRun run = new MethodRun();
 
-  private final TagScan tags;
   private final CacheOperationInvoker method;
   private final @Nullable Class<?> returnType;
   private final boolean reactiveTransactions;
-  private final Thread caller = Thread.currentThread();
 
   // Not volatile, to keep hits cheap: the steps of a call follow each other, and a future or a
   // subscription lies between any two that are on different threads.
-  private @Nullable AnnotatedCache lastView;
-  private @Nullable TagEviction tagEviction;
   private @Nullable CacheTransaction transaction;
   private boolean callerHasTransaction;
   private boolean async;
@@ -56,13 +44,6 @@ final class AnnotatedCall implements CacheOperationInvoker {
   private @Nullable CompletableFuture<Boolean> missedLate;
   private @Nullable AnnotatedRefresh refresh;
   private volatile boolean hasSubscriber;
-  private boolean begun;
-  private long beganNanoTime;
-  private boolean committedInside;
-  private boolean rolledBackInside;
-  private @Nullable Object returned;
-  private @Nullable ThrowableWrapper thrown;
-  private boolean thrownToCaller;
 
   /**
    * Creates a call.
@@ -80,108 +61,29 @@ final class AnnotatedCall implements CacheOperationInvoker {
     this.method = method;
     this.returnType = returnType;
     this.failures = failures;
-    this.tags = tags;
+    this.caches = new CallCaches(this, tags);
     this.reactiveTransactions = reactiveTransactions;
-  }
-
-  /** Makes this the thread's call, and returns the one to pass to {@link #leave}. */
-  @Nullable AnnotatedCall enter() {
-    AnnotatedCall outer = RESOLVING.get();
-    RESOLVING.set(this);
-    return outer;
   }
 
   /**
    * Ends Spring's part of the call. If the method had a transaction of its own, readers could cache
    * old rows between an early eviction and the commit, so that eviction is made again.
+   *
+   * @param outer what {@link CallCaches#enter} returned
    */
-  void leave(@Nullable AnnotatedCall outer) {
-    RESOLVING.set(outer);
-    if (committedInside) {
-      repeatEarlyEvictions();
+  void leave(@Nullable CallCaches outer) {
+    CallCaches.restore(outer);
+    if (run.committedInside()) {
+      caches.repeatEarlyEvictions();
     }
     if (!async) {
       endRefresh();
     }
   }
 
-  private void repeatEarlyEvictions() {
-    for (AnnotatedCache view = lastView; view != null; view = view.previousOfCall) {
-      view.repeatEarlyEviction();
-    }
-    if (tagEviction != null) {
-      tagEviction.repeatEarlyEviction();
-    }
-  }
-
-  /** Returns whether this call has itself stored a value under that key. */
-  boolean hasStored(SpringCache cache, Object key) {
-    for (AnnotatedCache view = lastView; view != null; view = view.previousOfCall) {
-      if (view.hasStored(cache, key)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /**
-   * Returns the caches of one operation, with Latchkey's as the thread's call sees them.
-   *
-   * @param loads whether the operation's put only fills a miss
-   */
-  static Collection<? extends Cache> viewsOf(
-      Collection<? extends Cache> caches,
-      CacheOperationInvocationContext<?> context,
-      boolean loads) {
-    AnnotatedCall call = RESOLVING.get();
-    if (call == null) {
-      return caches;
-    } else if (caches.size() == 1) {
-      return List.of(call.viewOf(caches.iterator().next(), context, loads));
-    }
-    List<Cache> views = new ArrayList<>(caches.size());
-    Cache previous = null;
-    for (Cache cache : caches) {
-      Cache view = call.viewOf(cache, context, loads);
-      if (previous instanceof AnnotatedCache own) {
-        own.nextOfOperation = view;
-      }
-      views.add(view);
-      previous = view;
-    }
-    return views;
-  }
-
-  /** Returns what the thread's call has in place of a cache for its {@link CacheEvictTags}. */
-  static Cache evictingTags(CacheOperationInvocationContext<CacheOperation> context) {
-    AnnotatedCall call = requireNonNull(RESOLVING.get());
-    call.joinTransaction(/* loads= */ false);
-    call.tagEviction = new TagEviction(call, context, call.tags);
-    return call.tagEviction;
-  }
-
-  /** Returns Spring's result, with whatever is still to be added to it. */
-  @Nullable Object following(@Nullable Object result) {
-    return tagEviction == null ? result : tagEviction.following(result);
-  }
-
-  private Cache viewOf(Cache cache, CacheOperationInvocationContext<?> context, boolean loads) {
-    SpringCache own = SpringCache.behind(cache);
-    if (own == null) {
-      return cache;
-    }
-    own.methods.declare(context.getMethod(), context.getTarget().getClass());
-    joinTransaction(loads);
-    TagExpressions given =
-        context.getOperation() instanceof CacheEvictOperation ? null : tags.givenBy(context);
-    lastView =
-        new AnnotatedCache(
-            given == null ? own : own.tagging(given, context), this, loads, lastView);
-    return lastView;
-  }
-
-  private void joinTransaction(boolean loads) {
-    if (!usesOurCaches() || (loads && transaction == null)) {
+  /** Call this before each cache is added to the call. */
+  void joinTransaction(boolean loads) {
+    if (caches.isEmpty() || (loads && transaction == null)) {
       transaction = SpringCache.joinTransaction(loads);
       callerHasTransaction = transaction != null;
       if (reactiveTransactions
@@ -196,15 +98,11 @@ final class AnnotatedCall implements CacheOperationInvoker {
     }
   }
 
-  private boolean usesOurCaches() {
-    return lastView != null || tagEviction != null;
-  }
-
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // It stands in for the method's own future.
   public @Nullable Object invoke() {
     if (!async) {
-      return run();
+      return runMethod();
     } else if (isUpToDate()) {
       return runOnce();
     } else if (declaresPublisher()) {
@@ -215,32 +113,20 @@ final class AnnotatedCall implements CacheOperationInvoker {
 
   /** Several subscribers may ask, and the advice inside ours runs only on the first occasion. */
   private synchronized @Nullable Object runOnce() {
-    if (thrown != null) {
-      throw thrown;
-    }
-    return begun ? returned : run();
+    return run.hasBegun() ? run.outcome() : runMethod();
   }
 
-  private @Nullable Object run() {
-    beganNanoTime = System.nanoTime();
-    begun = true;
+  private @Nullable Object runMethod() {
+    AnnotatedRefresh due = refresh;
+    Object returned;
     try {
-      returned = refresh == null ? method.invoke() : refresh.invoke(method, returnType);
-    } catch (ThrowableWrapper e) {
-      thrown = e;
-      thrownToCaller = isOnCallersThread();
-      throw e;
+      returned = run.run(due == null ? method : () -> due.invoke(method, returnType));
     } finally {
-      boolean committed =
-          OptionalLibraries.TRANSACTIONS && ThreadTransaction.hasCommittedSince(beganNanoTime);
-      committedInside = committed && isOnCallersThread();
-      if (committed && !equals(RESOLVING.get())) {
-        repeatEarlyEvictions(); // The method had to wait, so it is too late for leave to do this.
+      if (run.committedAnywhere() && !caches.isEntered()) {
+        caches.repeatEarlyEvictions(); // The method had to wait, so it is too late for leave.
       }
     }
-    rolledBackInside =
-        OptionalLibraries.TRANSACTIONS && ThreadTransaction.hasRolledBackSince(beganNanoTime);
-    if (usesOurCaches() && returnType != null && returned != null && !async) {
+    if (!caches.isEmpty() && returnType != null && returned != null && !async) {
       async = returned instanceof CompletableFuture || isPublisher(returned.getClass());
     }
     return returned;
@@ -254,7 +140,7 @@ final class AnnotatedCall implements CacheOperationInvoker {
   /** Does the same, given the way to make it on another thread. */
   void change(
       Function<Supplier<Boolean>, CompletableFuture<Boolean>> withoutBlocking, Runnable change) {
-    if (!begun && !async) {
+    if (!run.hasBegun() && !async) {
       async = declaresPublisher() || returnType == CompletableFuture.class;
     }
     if (mayWait()) {
@@ -279,7 +165,7 @@ final class AnnotatedCall implements CacheOperationInvoker {
 
   /** A thread with a transaction waits for its database anyway, and the method must run on it. */
   boolean mayWait() {
-    return !async || (callerHasTransaction && isOnCallersThread());
+    return !async || (callerHasTransaction && run.isOnCallersThread());
   }
 
   /**
@@ -288,9 +174,8 @@ final class AnnotatedCall implements CacheOperationInvoker {
    * @param again has Spring process the call's annotations once more
    */
   @Nullable Object completing(@Nullable Object result, Supplier<@Nullable Object> again) {
-    if (thrownToCaller) {
-      throw requireNonNull(thrown);
-    } else if (result instanceof CompletableFuture<?> future) {
+    run.throwIfThrownToCaller();
+    if (result instanceof CompletableFuture<?> future) {
       if (isSuccess(future)) {
         endRefresh();
       }
@@ -363,50 +248,8 @@ final class AnnotatedCall implements CacheOperationInvoker {
     return refresh;
   }
 
-  /**
-   * Notes that a load with {@code sync} has an answer. If the method threw, that is the old value,
-   * which does not make up for an error that Spring has wrapped.
-   */
-  void answered() {
-    if (thrown != null && thrown.getOriginal() instanceof Error) {
-      throw thrown;
-    } else if (thrownToCaller
-        && requireNonNull(thrown).getOriginal() instanceof InterruptedException) {
-      caller.interrupt();
-    }
-    thrownToCaller = false;
-  }
-
-  boolean onlyLoads() {
-    for (AnnotatedCache view = lastView; view != null; view = view.previousOfCall) {
-      if (!view.loads) {
-        return false;
-      }
-    }
-    return tagEviction == null;
-  }
-
   boolean isAsync() {
     return async;
-  }
-
-  boolean hasBegun() {
-    return begun;
-  }
-
-  /** Returns when the method began, or the present if it has yet to. */
-  long beganNanoTime() {
-    return begun ? beganNanoTime : System.nanoTime();
-  }
-
-  /** Returns whether the method committed a transaction of its own, inside the cache's advice. */
-  boolean committedInside() {
-    return committedInside;
-  }
-
-  /** Returns whether the method rolled back a transaction of its own, and still returned. */
-  boolean rolledBackInside() {
-    return rolledBackInside;
   }
 
   @Nullable CacheTransaction transaction() {
@@ -424,10 +267,6 @@ final class AnnotatedCall implements CacheOperationInvoker {
 
   private boolean isUpToDate() {
     return isSuccess(changes);
-  }
-
-  private boolean isOnCallersThread() {
-    return caller.equals(Thread.currentThread());
   }
 
   private boolean declaresPublisher() {

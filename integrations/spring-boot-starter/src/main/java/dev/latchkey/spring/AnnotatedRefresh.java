@@ -76,7 +76,7 @@ final class AnnotatedRefresh {
       first = first == null ? old : first;
     }
     // A put or an eviction of the same method would go on as if it had worked.
-    recovered = first != null && call.onlyLoads();
+    recovered = first != null && call.caches.onlyLoads();
     return recovered ? first : null;
   }
 
@@ -89,8 +89,9 @@ final class AnnotatedRefresh {
    * Ends the reloads once Spring has made its puts. A result that it did not put ends the entry.
    */
   void end() {
-    if (succeeded && !call.rolledBackInside()) {
-      entries.forEach(entry -> entry.view().removeUnlessFilled(entry.key(), entry.reload()));
+    if (succeeded && !call.run.rolledBackInside()) {
+      entries.forEach(
+          entry -> entry.view().changes.removeUnlessFilled(entry.key(), entry.reload()));
     } else {
       abandon();
     }

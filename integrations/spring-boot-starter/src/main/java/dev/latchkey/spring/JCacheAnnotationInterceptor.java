@@ -33,7 +33,7 @@ final class JCacheAnnotationInterceptor extends JCacheInterceptor {
     var call =
         new AnnotatedCall(
             invoker, /* returnType= */ null, failures, tags, /* reactiveTransactions= */ false);
-    AnnotatedCall outer = call.enter();
+    CallCaches outer = call.caches.enter();
     try {
       return super.execute(call, target, method, args);
     } finally {
@@ -77,7 +77,7 @@ final class JCacheAnnotationInterceptor extends JCacheInterceptor {
     /** With {@code skipGet}, a result replaces the entry, as a put does. */
     private static CacheResolver withViews(CacheResolver resolver, CacheMethodDetails<?> details) {
       boolean loads = details.getCacheAnnotation() instanceof CacheResult read && !read.skipGet();
-      return context -> AnnotatedCall.viewsOf(resolver.resolveCaches(context), context, loads);
+      return context -> CallCaches.viewsOf(resolver.resolveCaches(context), context, loads);
     }
   }
 }

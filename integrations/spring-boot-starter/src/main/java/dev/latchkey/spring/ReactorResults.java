@@ -121,7 +121,7 @@ final class ReactorResults {
                 return publisherOf(result);
               }
               // Starting again computes keys on this thread, so only puts and evictions justify it.
-              return publisherOf(call.onlyLoads() ? call.invoke() : again.get());
+              return publisherOf(call.caches.onlyLoads() ? call.invoke() : again.get());
             });
   }
 

@@ -52,9 +52,9 @@ final class SpringAnnotationInterceptor extends CacheInterceptor {
   protected Collection<? extends Cache> getCaches(
       CacheOperationInvocationContext<CacheOperation> context, CacheResolver resolver) {
     if (TagEviction.isOne(context.getOperation())) {
-      return List.of(AnnotatedCall.evictingTags(context));
+      return List.of(CallCaches.evictingTags(context));
     }
-    return AnnotatedCall.viewsOf(
+    return CallCaches.viewsOf(
         super.getCaches(context, resolver),
         context,
         context.getOperation() instanceof CacheableOperation);
@@ -62,9 +62,9 @@ final class SpringAnnotationInterceptor extends CacheInterceptor {
 
   private @Nullable Object intercept(
       AnnotatedCall call, Object target, Method method, Object[] args) {
-    AnnotatedCall outer = call.enter();
+    CallCaches outer = call.caches.enter();
     try {
-      return call.following(super.execute(call, target, method, args));
+      return call.caches.following(super.execute(call, target, method, args));
     } finally {
       call.leave(outer);
     }

@@ -108,7 +108,7 @@ final class TagEviction extends NoOpCache {
   }
 
   private void evictAfter(@Nullable Object result) {
-    evict(tags(result), call.committedInside(), call::transaction);
+    evict(tags(result), call.run.committedInside(), call::transaction);
   }
 
   private List<String> tags(@Nullable Object result) {
