@@ -104,10 +104,30 @@ abstract class LockListsContract extends Topic {
       renewed.close();
       lapsed.close();
       assertThat(warnings.messages())
+          .filteredOn(message -> message.contains("'" + cache.getName() + "'"))
           .filteredOn(message -> message.contains("was closed after"))
           .singleElement()
           .asString()
           .contains(cache.getName(), "'lapsed'", "keepAlive");
+    }
+  }
+
+  @Test
+  void aHolderThatCalledKeepAliveIsNotToldToCallIt() throws Exception {
+    var cache = cache();
+    var lapsed = cache.lock("k", units(1), Duration.ZERO);
+    lapsed.keepAlive().cancel(/* mayInterruptIfRunning= */ false);
+    pass(3);
+
+    try (var warnings = new Warnings()) {
+      lapsed.close();
+      assertThat(warnings.messages())
+          .filteredOn(message -> message.contains("'" + cache.getName() + "'"))
+          .filteredOn(message -> message.contains("was closed after"))
+          .singleElement()
+          .asString()
+          .contains("renewals")
+          .doesNotContain("call keepAlive");
     }
   }
 

@@ -17,10 +17,15 @@ public final class LockShare {
     this.lock = lock;
   }
 
-  /** Returns a future that completes only if the lock is lost. The release then fails. */
+  /**
+   * Returns a future that completes only if the lock is lost. The release then fails. Cancelling it
+   * takes it off the lock, which may outlast any number of shares.
+   */
   public CompletableFuture<Boolean> whenLost() {
     var lost = new CompletableFuture<Boolean>();
-    var unused = lock.alive.handle((unlocked, failure) -> failure != null && lost.complete(true));
+    var unused =
+        CompletableFuture.anyOf(lock.alive, lost)
+            .handle((unlocked, failure) -> failure != null && lost.complete(true));
     return lost;
   }
 

@@ -228,6 +228,22 @@ class MethodLockTest {
     assertThat(run("job", "k", () -> "ran")).isEqualTo("ran");
   }
 
+  /** As a long Flux does that calls a method with the same lock for each of its values. */
+  @Test
+  void aShareThatStopsWatchingLeavesNothingOnTheLock() {
+    LockShare share = lockOf("once").take("k", caller()).join().orElseThrow();
+    CompletableFuture<Boolean> watching = share.whenLost();
+    int before = share.lock.alive.getNumberOfDependents();
+
+    for (int i = 0; i < 100; i++) {
+      share.whenLost().cancel(/* mayInterruptIfRunning= */ false);
+    }
+
+    assertThat(share.lock.alive.getNumberOfDependents()).isEqualTo(before);
+    loseLock();
+    assertThat(await(watching)).isEqualTo(true);
+  }
+
   @Test
   void aTransactionKeepsTheLockAndCannotCommitWithoutIt() {
     var transaction = new TransactionLocks();

@@ -18,6 +18,7 @@ import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -31,6 +32,10 @@ import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 
 /** Locks and tags on a Spring Data repository, whose target knows nothing of its interface. */
+@DisabledIfSystemProperty(
+    named = "test.store",
+    matches = "redis",
+    disabledReason = "Finding annotations does not depend on the store.")
 class RepositoryTest {
   private static ConfigurableApplicationContext context;
   private static Books books;
