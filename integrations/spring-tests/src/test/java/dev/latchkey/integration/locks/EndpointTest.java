@@ -1,18 +1,28 @@
 package dev.latchkey.integration.locks;
 
+import static dev.latchkey.integration.Threads.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
 
 import dev.latchkey.integration.Apps;
+import dev.latchkey.integration.Threads;
+import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockInfo;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.spring.LatchkeyCacheManager;
 import java.security.Principal;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.cache.Cache.Entry;
+import javax.cache.CacheManager;
+import javax.cache.configuration.MutableConfiguration;
+import javax.cache.integration.CacheWriter;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.actuate.endpoint.InvocationContext;
@@ -44,6 +54,24 @@ class EndpointTest {
     public boolean isUserInRole(String wanted) {
       return role.equals(wanted);
     }
+  }
+
+  record StuckWriter(CompletableFuture<Boolean> writing, CompletableFuture<Boolean> written)
+      implements CacheWriter<String, String> {
+    @Override
+    public void write(Entry<? extends String, ? extends String> entry) {
+      writing.complete(true);
+      await(written);
+    }
+
+    @Override
+    public void writeAll(Collection<Entry<? extends String, ? extends String>> entries) {}
+
+    @Override
+    public void delete(Object key) {}
+
+    @Override
+    public void deleteAll(Collection<?> keys) {}
   }
 
   private ConfigurableApplicationContext context;
@@ -95,7 +123,8 @@ class EndpointTest {
     start(
         "management.endpoint.latchkey.access=unrestricted",
         "management.endpoint.latchkey.show-keys=when-authorized",
-        "management.endpoint.latchkey.roles=ops");
+        "management.endpoint.latchkey.roles=ops",
+        "latchkey.cache.slow.busy-timeout=50ms");
     var operator = new User("olga", "ops");
     long token = cache("accounts").tryLock("alice", HOUR).handle().fencingToken();
     cache("sessions").tryLock("cookie", HOUR);
@@ -127,6 +156,31 @@ class EndpointTest {
           .doesNotContain("alice");
     }
     assertThat(cache("accounts").locks(9)).extracting(LockInfo::key).containsExactly("bob");
+    aFailureToBreakNamesNoKey(operator);
+  }
+
+  /** A lock cannot be broken while its holder's write is with the cache's writer. */
+  private void aFailureToBreakNamesNoKey(User operator) {
+    var writing = new CompletableFuture<Boolean>();
+    var written = new CompletableFuture<Boolean>();
+    var configuration =
+        new MutableConfiguration<String, String>()
+            .setWriteThrough(true)
+            .setCacheWriterFactory(() -> new StuckWriter(writing, written));
+    var slow =
+        LockingCache.of(context.getBean(CacheManager.class).createCache("slow", configuration));
+    LockHandle handle = slow.tryLock("carol", HOUR).handle();
+    var write = Threads.start(() -> slow.putAndUnlock("carol", "v", handle));
+    await(writing);
+    try {
+      Map<String, Object> arguments = Map.of("name", "slow", "token", "" + handle.fencingToken());
+      Throwable failure = catchThrowable(() -> call("breakLock", operator, arguments));
+      assertThat(failure).hasMessageContaining("'slow'").hasNoCause();
+      assertThat(failure.getMessage()).doesNotContain("carol");
+    } finally {
+      written.complete(true);
+    }
+    await(write);
   }
 
   private void start(String... settings) {
