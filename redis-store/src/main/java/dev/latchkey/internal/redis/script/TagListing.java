@@ -15,7 +15,7 @@ public final class TagListing {
   /**
    * The reply to adding the cache.
    *
-   * @param removalTime when a tag was last removed from the namespace, by the list's server
+   * @param removalTime that of the last removal that missed the cache, by the list's server
    * @param removalAge how many microseconds ago that was, or never
    */
   private record Added(boolean wasMissing, long removalTime, long removalAge) {}

@@ -20,10 +20,11 @@ import javax.cache.CacheException;
  * not open here. A cache without tags is not on it, and so costs such a removal nothing.
  *
  * <p>A removal leaves its time with the list as it reads it. A partition takes no tags until its
- * cache is listed, and then stamps every tag with that time. So a removal finds the cache, or the
- * cache refuses the loads that began before it. That holds after a flush too, which takes the list
- * and the partition's consent together. Only near caches keep entries through a flush, so while the
- * list may be that new, an open cache that is kept near counts as listed.
+ * cache is listed, and then stamps every tag with the last such time before the listing. So a
+ * removal finds the cache, or the cache refuses the loads that began before it. That holds after a
+ * flush too, which takes the list and the partition's consent together. Only near caches keep
+ * entries through a flush, so while the list may be that new, an open cache that is kept near
+ * counts as listed.
  */
 public final class TaggedCaches implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(TaggedCaches.class.getName());

@@ -1,13 +1,17 @@
 -- The list of a namespace's caches that have had tags, which is kept like a partition of its own. It
 -- is a script so that a full server takes it. A cache's name is in ARGV[3].
+--
+-- With each name is the time of the last removal before it was listed, which is the last that missed
+-- it, or 0. Adding returns whether the name was missing, that time, and how long ago it was.
 local step, caches = struct.unpack('>d', ARGV[2]), prefix .. 'caches'
 if step == LISTING_READ then
   call('HSET', STATE, 'removal', digits(now))
   call('HSETNX', STATE, 'firstRemoval', digits(now))
-  return {notes, call('SMEMBERS', caches), max(0, now - call('HGET', STATE, 'firstRemoval'))}
+  return {notes, call('HKEYS', caches), max(0, now - call('HGET', STATE, 'firstRemoval'))}
 elseif step == LISTING_DROP then
-  call('SREM', caches, ARGV[3])
+  call('HDEL', caches, ARGV[3])
   return {notes}
 end
-local removal = tonumber(call('HGET', STATE, 'removal'))
-return {notes, call('SADD', caches, ARGV[3]), removal or 0, removal and max(0, now - removal) or NEVER}
+local wasMissing = call('HSETNX', caches, ARGV[3], call('HGET', STATE, 'removal') or '0')
+local missed = call('HGET', caches, ARGV[3]) + 0
+return {notes, wasMissing, missed, missed == 0 and NEVER or max(0, now - missed)}
