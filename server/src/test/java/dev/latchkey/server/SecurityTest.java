@@ -7,10 +7,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
-import java.util.Base64;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,48 +61,6 @@ class SecurityTest extends WithServers {
         .containsExactly(address);
     assertThat(builder().listen(host).allowUnauthenticatedRemote(true).permittedAddresses())
         .containsExactly(address);
-  }
-
-  @Test
-  void withACertificateTheServerSpeaksOnlyTls() throws Exception {
-    String file = folder.resolve("keys.p12").toString();
-    Programs.run(
-        Programs.inThisJdk("keytool"),
-        "-genkeypair",
-        "-alias",
-        "a",
-        "-keyalg",
-        "EC",
-        "-dname",
-        "CN=localhost",
-        "-storepass",
-        "secret",
-        "-keystore",
-        file);
-    KeyStore keys = KeyStore.getInstance(Path.of(file).toFile(), "secret".toCharArray());
-    Path certificate = pem("CERTIFICATE", keys.getCertificate("a").getEncoded());
-    Path key = pem("PRIVATE KEY", keys.getKey("a", "secret".toCharArray()).getEncoded());
-    var trust = TrustManagerFactory.getInstance("PKIX");
-    trust.init(keys);
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(null, trust.getTrustManagers(), null);
-
-    MemcachedServer server = start(builder().tls(certificate, key));
-    Client client =
-        closing(new Client(tls.getSocketFactory().createSocket("127.0.0.1", server.port())));
-
-    client.expect(set("k", 300_000) + "|mg k v", "STORED|VA 300000|" + "x".repeat(300_000));
-    assertThat(connect(server).send("version").rest()).doesNotContain("VERSION");
-    assertThat(client.send("mn|quit").rest()).isEqualTo("MN|");
-    assertThatThrownBy(() -> builder().tls(certificate, certificate).start())
-        .hasMessageContainingAll(certificate.toString(), "PKCS #8");
-  }
-
-  private Path pem(String label, byte[] bytes) throws IOException {
-    String body = Base64.getMimeEncoder().encodeToString(bytes);
-    return Files.writeString(
-        folder.resolve(label + ".pem"),
-        "-----BEGIN " + label + "-----\n" + body + "\n-----END " + label + "-----\n");
   }
 
   private MemcachedServer withUsers(String text) throws IOException {

@@ -8,8 +8,9 @@ import dev.latchkey.internal.server.session.ClientSession;
 import dev.latchkey.server.item.Key;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.DecoderException;
@@ -32,7 +33,7 @@ import java.util.concurrent.RejectedExecutionException;
  * <p>Every field belongs to the event loop. During a turn, the session belongs to whoever runs it.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, and pump runs.
-final class ClientConnection extends ChannelInboundHandlerAdapter {
+final class ClientConnection extends ChannelDuplexHandler {
   /** The event that asks a connection to finish the requests in hand, and close. */
   static final Object DRAIN = new Object();
 
@@ -128,6 +129,12 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
       context.log.warn(client, "was closed after an unexpected failure.", cause);
     }
     channel.close();
+  }
+
+  /** A reset goes around TLS, whose close_notify would tell the client of an orderly end. */
+  @Override
+  public void close(ChannelHandlerContext here, ChannelPromise promise) {
+    (resetsOnClose ? channel.pipeline().firstContext() : here).close(promise);
   }
 
   /** Adds the key that {@link #serve} is likely to use first. */
@@ -282,11 +289,15 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     closing = true;
     releaseInput();
     sender.flush();
+    if (resetsOnClose && pauseReason != PauseReason.FINISHED) {
+      channel.close();
+      return;
+    }
     SslHandler tls = channel.pipeline().get(SslHandler.class);
     (tls == null ? channel.writeAndFlush(Unpooled.EMPTY_BUFFER) : tls.closeOutbound())
         .addListener(
             sent -> {
-              if (sent.isSuccess() && pauseReason == PauseReason.FINISHED) {
+              if (sent.isSuccess()) {
                 resetOnClose(false);
               }
               if (inputEnded || !sent.isSuccess()) {

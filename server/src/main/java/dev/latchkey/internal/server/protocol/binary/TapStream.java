@@ -34,6 +34,7 @@ final class TapStream implements PendingRequest {
   private @Nullable PendingRequest body;
 
   private @Nullable TapSource source;
+  private boolean begun;
   private boolean sentAll;
 
   TapStream(SessionState state, PacketHead request, Responses responses) {
@@ -51,6 +52,10 @@ final class TapStream implements PendingRequest {
 
   @Override
   public @Nullable PauseReason advance(ByteBuf input) {
+    if (!begun) {
+      begun = true; // The connection learns between turns that it must end by a reset.
+      return PauseReason.HAS_MORE;
+    }
     try {
       read(input);
       if (state.finished) {
