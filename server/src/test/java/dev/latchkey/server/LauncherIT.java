@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -15,7 +17,9 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs the script {@code latchkey-server} on the packaged jar. */
 @DisabledOnOs(OS.WINDOWS)
 class LauncherIT extends WithServers {
+  private final Map<String, String> environment = new HashMap<>();
   @TempDir private Path folder;
+  private String input = "";
 
   @Test
   void runsAMemcachedConfAsADaemonInAHeapThatFitsIt() throws Exception {
@@ -57,11 +61,38 @@ class LauncherIT extends WithServers {
     assertThat(run(2, "-d", "-m", "much")).containsOnlyOnce("-m takes a whole number");
   }
 
+  @Test
+  void flagsFromAPipeCountInAJvmThatLogsAndSighupStopsNothing() throws Exception {
+    Path pidFile = folder.resolve("a&b+%.pid");
+    environment.put("JAVA_TOOL_OPTIONS", "-Xlog:gc");
+    input = "-m 100";
+
+    String output = run(0, "-d", "-p", "0", "-P", pidFile.toString(), "@/dev/stdin");
+
+    String pid = Files.readString(pidFile).strip();
+    closing(ProcessHandle.of(Long.parseLong(pid)).orElseThrow()::destroyForcibly);
+    Programs.run("sh", "-c", "kill -HUP " + pid);
+    int port = Integer.parseInt(output.replaceAll("(?s).*:", "").strip());
+    Thread.sleep(200); // Time for a server that stops to close its port.
+    assertThat(connect(port).stat("limit_maxbytes")).isEqualTo(100 << 20);
+  }
+
+  @Test
+  void aJvmThatCannotStartSaysWhy() throws Exception {
+    environment.put("JAVA_TOOL_OPTIONS", "-Xmx1k");
+
+    assertThat(run(1, "-p", "0")).contains("Too small maximum heap");
+  }
+
   private String run(int status, String... flags) throws IOException, InterruptedException {
     var command = new ProcessBuilder("./latchkey-server").redirectErrorStream(true);
     command.command().addAll(List.of(flags));
     command.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    command.environment().putAll(environment);
     Process process = command.start();
+    try (var pipe = process.outputWriter(UTF_8)) {
+      pipe.write(input);
+    }
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     assertThat(process.waitFor()).as(output).isEqualTo(status);
     return output;

@@ -124,7 +124,8 @@ final class CommandLineFlags {
   ParseResult parse(String... arguments) {
     CommandLine command = new CommandLine(this).setOverwrittenOptionsAllowed(true);
     memcached.addTuningTo(command.getCommandSpec());
-    return command.parseArgs(arguments);
+    Optional<String[]> expanded = LaunchPlan.flagsFromScript();
+    return command.setExpandAtFiles(expanded.isEmpty()).parseArgs(expanded.orElse(arguments));
   }
 
   /** Returns none for a store elsewhere, whose size says nothing about the heap that is needed. */

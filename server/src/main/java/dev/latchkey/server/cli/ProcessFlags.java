@@ -17,9 +17,6 @@ import picocli.CommandLine.Option;
 
 /** The flags that are about the process, and so have no place in the builder. */
 final class ProcessFlags {
-  /** The script sets this, once it has done its part of these flags. */
-  private static final String LAUNCHED = "LATCHKEY_SERVER_LAUNCHED";
-
   @Option(
       names = {"-d", "--daemon"},
       description = "Go to the background once the server listens.")
@@ -54,7 +51,7 @@ final class ProcessFlags {
 
   /** Does what must come before the first line of the log. */
   void prepare(Consumer<String> notes) {
-    if (daemon && System.getenv(LAUNCHED) == null) {
+    if (daemon && LaunchPlan.flagsFromScript().isEmpty()) {
       throw new IllegalArgumentException(
           "A JVM cannot become a daemon (-d). Start the server with the script latchkey-server.");
     }
