@@ -97,7 +97,7 @@ final class TaggedEntries<K, V> {
           cache.reads.accessed(key, entry);
           values.put(cache.store.reads().detachKey(key), entry.value().unpack());
         });
-    cache.statistics.lookedUp(values.size(), /* misses= */ 0, start);
+    cache.statistics.lookedUp(values.size(), /* missed= */ 0, start);
     return values;
   }
 }
