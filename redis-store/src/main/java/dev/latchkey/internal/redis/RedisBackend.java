@@ -74,7 +74,8 @@ final class RedisBackend implements Backend {
     memory = new NamespaceMemory(client, names, this::keyspace, memoryChecks);
     var list = List.of(Partitioning.taggedCaches(options.namespace()));
     taggedCaches =
-        new TaggedCaches(new Keyspace("*", list, client, policies, backlog), this::keyspace, tasks);
+        new TaggedCaches(
+            new Keyspace("*", list, client, policies, backlog), names::all, this::keyspace, tasks);
   }
 
   @Override

@@ -43,6 +43,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
@@ -250,7 +251,7 @@ class LastingHarmTest extends Managers {
         changes,
         observer,
         mock(),
-        new TaggedCaches(keyspace, name -> keyspace, tasks).opening(keyspace),
+        new TaggedCaches(keyspace, Set::of, name -> keyspace, tasks).opening(keyspace),
         new LatchkeyConfiguration<>());
   }
 

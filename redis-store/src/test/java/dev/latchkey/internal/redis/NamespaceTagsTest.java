@@ -3,6 +3,7 @@ package dev.latchkey.internal.redis;
 import static dev.latchkey.locking.Change.Type.REMOVED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.Mockito.mock;
 
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.internal.cache.NamespaceTags;
@@ -17,9 +18,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import javax.cache.CacheManager;
+import javax.cache.integration.CacheWriter;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Removals by tag between managers: in caches that only the other has open, and after outages. */
 class NamespaceTagsTest extends Managers {
@@ -85,6 +92,71 @@ class NamespaceTagsTest extends Managers {
     evict(manager(properties), "a");
 
     assertThat(cache.get("k")).isNull();
+  }
+
+  /** In a cluster the list is on one node, and a server that evicts can take a part of it. */
+  @ParameterizedTest
+  @CsvSource({"caches, caches, false", "caches, state, false", "caches, state, true"})
+  void anEvictionFindsACacheThatTheListHasLost(String lost, String alsoLost, boolean openHere) {
+    String namespace = direct.getProperty("latchkey.namespace");
+    String list = namespace + ":{tags}:";
+    if (openHere) {
+      open(here, "c", true);
+    }
+    evict(here, "earlier");
+    there.withTags("a").put("k", "v");
+    there.withTags("b").put("stays", "v");
+    there.getCacheManager().close();
+    RedisServer.shared().cli("DEL", list + lost, list + alsoLost);
+    if (openHere) {
+      RedisServer.shared().cli("DEL", namespace + ":caches");
+    }
+
+    evict(here, "a");
+
+    assertThat(cache(direct)).extracting(entry -> entry.getKey()).containsOnly("stays");
+  }
+
+  @Test
+  void whatIsWrittenWhileAnotherDestroysTheCacheKeepsItsTags() throws Exception {
+    for (int round = 0; round < 5; round++) {
+      open(here, "c", true);
+      var destroyed = new AtomicBoolean();
+      var written = new AtomicInteger();
+      Future<?> writer =
+          threads.submit(
+              () -> {
+                while (!destroyed.get()) {
+                  there.withTags("a").put("k" + written.incrementAndGet(), "v");
+                }
+              });
+      eventually("the writer runs", () -> written.get() > 1);
+      here.destroyCache("c");
+      destroyed.set(true);
+      writer.get();
+
+      evict(here, "a");
+
+      assertThat(there).isEmpty();
+    }
+  }
+
+  @Test
+  void anOutageThatBeginsAfterTheWalkStillDropsWhatWasLeftForTheWriter() throws Exception {
+    CacheWriter<String, String> writer = mock();
+    var settings =
+        new LatchkeyConfiguration<String, String>()
+            .setWriteThrough(true)
+            .setCacheWriterFactory(() -> writer);
+    var cache = LockingCache.of(here.createCache("c", settings));
+    for (Runnable removal : List.<Runnable>of(() -> cache.removeByTag("a"), cache::removeAll)) {
+      there.withTags("a").putAll(Map.of("left 1", "v", "left 2", "v", "left 3", "v"));
+      proxy.dropReplyTo("left ");
+
+      assertThatThrownBy(removal::run).isInstanceOf(StoreUnavailableException.class);
+
+      assertThat(onceBack(() -> cache.getAll(Set.of("left 1", "left 2", "left 3")))).isEmpty();
+    }
   }
 
   @Test

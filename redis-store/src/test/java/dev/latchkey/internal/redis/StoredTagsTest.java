@@ -57,6 +57,17 @@ class StoredTagsTest extends Managers {
   }
 
   @Test
+  void oneSweepGoesOnUntilNoTagsAreLeftOfEntriesThatWereEvictedWithTheirIndex() throws Exception {
+    LockingCache<String, String> cache = cache(properties);
+    cache.withTags(entries(0, 64).keySet().toArray(String[]::new)).putAll(entries(0, 100));
+    redis.cli("EVAL", DELETE_ENTRIES.replace(":e:*", ":[bde][:u]*"), 0);
+
+    cache.put("has the partition swept", "");
+
+    eventually("the tags are gone", () -> redis.cli("EXISTS", tags).equals("0"));
+  }
+
+  @Test
   void aKeyThatTheServerEvictedComesBackWithoutItsTags() {
     LockingCache<String, String> cache = cache(properties);
     cache.withTags("a").putAll(entries(0, 3));

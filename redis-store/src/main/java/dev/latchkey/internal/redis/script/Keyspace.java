@@ -277,6 +277,18 @@ public final class Keyspace {
     }
   }
 
+  /** Asks whether any partition takes tags. It is no script, so it converts no older format. */
+  boolean takesTags() {
+    return everywhere(
+            partition -> {
+              byte[][] ask = {Resp.bytes("HEXISTS"), partition.state, Resp.bytes("tagged")};
+              return client
+                  .send(RedisRequest.reading(subject, partition.slot, ask))
+                  .map(replies -> Resp.number(replies.get(0)) == 1);
+            })
+        .contains(true);
+  }
+
   boolean mayLoseAnyKey(PartitionKeys partition) {
     return policies.mayEvictAnyKey(subject, partition);
   }

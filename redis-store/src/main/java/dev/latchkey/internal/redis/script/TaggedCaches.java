@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import javax.cache.CacheException;
 
@@ -51,6 +52,7 @@ public final class TaggedCaches implements AutoCloseable {
   private final Keyspace list;
   private final PartitionKeys keys;
   private final Function<String, Keyspace> keyspaces;
+  private final UnlistedCaches unlisted;
   private final NodeTasks tasks;
   private final NodeTasks.Job makingUp;
 
@@ -58,12 +60,18 @@ public final class TaggedCaches implements AutoCloseable {
    * Sends nothing until tags are used.
    *
    * @param list has the list as its one partition
+   * @param cacheNames gives the names of all the namespace's caches
    * @param keyspaces gives the keys of a cache by its name
    */
-  public TaggedCaches(Keyspace list, Function<String, Keyspace> keyspaces, NodeTasks tasks) {
+  public TaggedCaches(
+      Keyspace list,
+      Supplier<Set<String>> cacheNames,
+      Function<String, Keyspace> keyspaces,
+      NodeTasks tasks) {
     this.list = list;
     this.keys = list.partitions.get(0);
     this.keyspaces = keyspaces;
+    this.unlisted = new UnlistedCaches(cacheNames, name -> keyspaces.apply(name).takesTags());
     this.tasks = tasks;
     this.makingUp = tasks.add(keys.slot, this::makeUp);
   }
@@ -76,9 +84,12 @@ public final class TaggedCaches implements AutoCloseable {
     return new TagListing(this, cache, tasks);
   }
 
-  /** Forgets a cache that has been destroyed. */
+  /** Forgets a cache that has been destroyed, unless another manager has gone on writing tags. */
   public void destroyed(String cacheName) {
     send(Step.DROP, Resp.bytes(cacheName)).await();
+    if (keyspaces.apply(cacheName).takesTags()) {
+      send(Step.ADD, Resp.bytes(cacheName)).await();
+    }
   }
 
   /** Does as {@link dev.latchkey.store.Backend#removeByTag} says. */
@@ -136,10 +147,15 @@ public final class TaggedCaches implements AutoCloseable {
   private PendingReply<Listed> read() {
     return send(Step.READ, Keyspace.NO_KEY)
         .map(
-            reply ->
-                new Listed(
-                    reply.list().stream().map(Resp::text).collect(Collectors.toSet()),
-                    reply.nanos()));
+            reply -> {
+              Set<String> names = reply.list().stream().map(Resp::text).collect(Collectors.toSet());
+              long age = reply.nanos();
+              Set<String> open =
+                  opened.stream()
+                      .map(cache -> cache.errors.cacheName())
+                      .collect(Collectors.toSet());
+              return new Listed(unlisted.addedTo(names, reply.number(), open), age);
+            });
   }
 
   private Set<String> withNearCaches(Listed listed) {

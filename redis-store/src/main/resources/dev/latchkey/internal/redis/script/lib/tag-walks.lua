@@ -8,6 +8,12 @@ local function rangeOfTag(tag)
   return '[t' .. tag .. '\254', '(t' .. tag .. '\255'
 end
 
+local function keyOfMember(member)
+  local kind = string.sub(member, 1, 1)
+  return kind == 'k' and struct.unpack('>I4c0', member, 2)
+      or kind == 't' and string.sub(member, string.find(member, '\254', 1, true) + 1)
+end
+
 -- Opens a batch of a tag's entries for the visitor, until that says that it has had enough. Returns
 -- the cursor for the next batch, which is empty at first and at the end. The first batch fixes the
 -- last member, so that writers cannot keep the walk going. It is 'guarded' on a server that may
@@ -23,7 +29,7 @@ local function walkTag(tag, cursor, guarded, visit)
   end
   local members = call('ZRANGE', set, from, to, 'BYLEX', 'LIMIT', 0, BATCH + 1)
   for i, member in ipairs(members) do
-    local entry = open(string.sub(member, string.find(member, '\254', 1, true) + 1))
+    local entry = open(keyOfMember(member))
     local enough = entry.version and entry.tagged and visit(entry)
     if not entry.tagged and not entry.discarded and not forgetIfVanished(entry) then
       setTagList(entry.key, '')
@@ -42,7 +48,7 @@ end
 local function forgetSomeStrayTags()
   local found = false
   for _, member in ipairs(call('ZRANDMEMBER', prefix .. 'tags', 16)) do
-    local key = string.sub(member, 1, 1) == 'k' and struct.unpack('>I4c0', member, 2)
+    local key = keyOfMember(member)
     if key and call('EXISTS', prefix .. 'e:' .. key) == 0 then
       local entry = open(key)
       forgetIfVanished(entry)
