@@ -1,6 +1,7 @@
 package dev.latchkey.store;
 
 import java.util.List;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,14 @@ import org.jspecify.annotations.Nullable;
 public interface RemovalPass<K, V> {
   /** Deals with some more keys, or returns null if the pass is over. */
   @Nullable Batch<K> next(ChangeSink<K, V> sink);
+
+  /**
+   * Runs the caller's deletion of keys that were left to it, and returns its count. A store that
+   * makes up for missed writes has to know if that fails, since the pass is beyond those keys.
+   */
+  default int deleteLeft(IntSupplier deletion) {
+    return deletion.getAsInt();
+  }
 
   /**
    * What came of one step.

@@ -78,7 +78,7 @@ final class RemovalPassRun<K, V> {
     if (!left.isEmpty()) {
       List<K> keys = List.copyOf(left);
       left.clear();
-      failures.attempt(() -> removed += deleteLeft.applyAsInt(keys));
+      failures.attempt(() -> removed += pass.deleteLeft(() -> deleteLeft.applyAsInt(keys)));
     }
   }
 }

@@ -107,9 +107,8 @@ final class RedisBackend implements Backend {
 
   @Override
   public void destroy(String cacheName) {
-    keyspace(cacheName).destroy();
+    taggedCaches.destroy(keyspace(cacheName));
     memory.destroyed(cacheName);
-    taggedCaches.destroyed(cacheName);
   }
 
   @Override

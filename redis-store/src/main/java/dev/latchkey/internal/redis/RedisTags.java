@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The calls about tags. Each step takes a batch from all partitions at once. */
@@ -81,6 +82,13 @@ final class RedisTags<K, V> implements StoreTags<K, V> {
       left.clear();
       failures.attempt(() -> walks.step((partition, cursor) -> send(partition, cursor, sink)));
       return writes.batchOf(removed, left, failures, sink);
+    }
+
+    @Override
+    public int deleteLeft(IntSupplier deletion) {
+      return PendingInvalidations.orElse(
+          deletion::getAsInt,
+          () -> cache.keyspace.partitions.forEach(each -> cache.invalidations.addTag(each, tag)));
     }
 
     private PendingReply<byte[]> send(

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,10 +91,7 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
 
   @Override
   public RemovalPass<K, V> removeAll(boolean leaveEntries) {
-    var pass = new PartitionRemoval(leaveEntries);
-    return sink ->
-        PendingInvalidations.<RemovalPass.@Nullable Batch<K>>orElse(
-            () -> pass.next(sink), scripts.invalidations::addAll);
+    return new PartitionRemoval(leaveEntries);
   }
 
   @Override
@@ -273,6 +271,16 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
 
     @Override
     public @Nullable Batch<K> next(ChangeSink<K, V> sink) {
+      return PendingInvalidations.<@Nullable Batch<K>>orElse(
+          () -> step(sink), scripts.invalidations::addAll);
+    }
+
+    @Override
+    public int deleteLeft(IntSupplier deletion) {
+      return PendingInvalidations.orElse(deletion::getAsInt, scripts.invalidations::addAll);
+    }
+
+    private @Nullable Batch<K> step(ChangeSink<K, V> sink) {
       PartitionKeys partition = partitions.peek();
       if (partition == null) {
         failures.throwFirst();

@@ -150,12 +150,12 @@ class NamespaceTagsTest extends Managers {
             .setCacheWriterFactory(() -> writer);
     var cache = LockingCache.of(here.createCache("c", settings));
     for (Runnable removal : List.<Runnable>of(() -> cache.removeByTag("a"), cache::removeAll)) {
-      there.withTags("a").putAll(Map.of("left 1", "v", "left 2", "v", "left 3", "v"));
-      proxy.dropReplyTo("left ");
+      there.withTags("a").putAll(Map.of("row#1", "v", "row#2", "v", "row#3", "v"));
+      proxy.dropReplyTo("row#");
 
       assertThatThrownBy(removal::run).isInstanceOf(StoreUnavailableException.class);
 
-      assertThat(onceBack(() -> cache.getAll(Set.of("left 1", "left 2", "left 3")))).isEmpty();
+      assertThat(onceBack(() -> cache.getAll(Set.of("row#1", "row#2", "row#3")))).isEmpty();
     }
   }
 

@@ -221,9 +221,10 @@ public final class Keyspace {
     }
   }
 
-  /** Deletes the cache. */
-  public void destroy() {
+  /** Deletes the cache's entries, runs the action, and then deletes the rest. */
+  public void destroy(Runnable whenCleared) {
     clear((partition, receipt) -> receipt.awaitReplicas());
+    whenCleared.run();
     everywhere(partition -> send(LuaScript.DESTROY, partition, NO_KEY));
   }
 

@@ -84,11 +84,15 @@ public final class TaggedCaches implements AutoCloseable {
     return new TagListing(this, cache, tasks);
   }
 
-  /** Forgets a cache that has been destroyed, unless another manager has gone on writing tags. */
-  public void destroyed(String cacheName) {
-    send(Step.DROP, Resp.bytes(cacheName)).await();
-    if (keyspaces.apply(cacheName).takesTags()) {
-      send(Step.ADD, Resp.bytes(cacheName)).await();
+  /**
+   * Destroys a cache. It leaves the list before its partitions forget their consent, since another
+   * manager may then list it at once. It stays if that one has written tags since the clear.
+   */
+  public void destroy(Keyspace cache) {
+    byte[] name = Resp.bytes(cache.errors.cacheName());
+    cache.destroy(() -> send(Step.DROP, name).await());
+    if (cache.takesTags()) {
+      send(Step.ADD, name).await();
     }
   }
 
