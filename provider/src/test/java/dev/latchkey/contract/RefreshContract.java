@@ -141,13 +141,13 @@ abstract class RefreshContract extends Topic {
 
   @Test
   void aLoaderThatHangsKeepsItsTurnOnlyUntilTheBusyTimeout() throws Exception {
-    var cache = withOld(refreshing().setBusyTimeout(units(1)), "k");
+    var cache = withOld(refreshing().setBusyTimeout(age()), "k");
     var hanging = new CompletableFuture<String>();
     var started = new CompletableFuture<String>();
     var first = cache.getAsync("k", key -> started.complete(key) ? hanging : null);
     started.get();
 
-    pass(2);
+    passAge();
     assertThat(cache.get("k", key -> "new")).isEqualTo("new");
     hanging.complete("late");
     assertThat(first).succeedsWithin(PATIENCE).isEqualTo("late");
