@@ -190,13 +190,17 @@ class NamespaceTagsTest extends Managers {
 
   @Test
   void tooManyMissedTagsDropEveryEntryThatHasOne() throws Exception {
-    LockingCache<String, String> cache = open(here, "c", true);
+    CacheManager impatient =
+        manager(with(with(direct, "store", proxy.address()), "store-timeout", "1s"));
+    LockingCache<String, String> cache = open(impatient, "c", true);
     there.withTags("t0").put("first", "v");
     there.withTags("another").put("second", "v");
     there.put("plain", "v");
 
     whileCutOff(
-        () -> evict(here, IntStream.range(0, 4200).mapToObj(i -> "t" + i).toArray(String[]::new)));
+        () ->
+            evict(
+                impatient, IntStream.range(0, 4200).mapToObj(i -> "t" + i).toArray(String[]::new)));
 
     assertThat(onceBack(() -> cache.getAll(Set.of("first", "second", "plain"))))
         .isEqualTo(Map.of("plain", "v"));
