@@ -12,8 +12,8 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Renews one lock until it ends. It has no thread, only a timer: for the next renewal or, while one
- * is unanswered, for the moment at which to give the lock up.
+ * Renews one lock until it ends. It has no thread, only a timer: for the next renewal or, from when
+ * one is due until it is answered, for the moment at which to give the lock up.
  *
  * <p>As in Chubby, the holder counts a lease from when it asked for it, and the store from when it
  * granted it. So the holder's lease ends first, and by giving up a little before that, it hears of
@@ -98,12 +98,9 @@ final class KeepAlive<K> {
   /** Sets the timer for the next renewal or, if one is unanswered, anew for giving up. */
   synchronized void renewIn(long nanos) {
     if (renewal == null) {
-      setTimer(this::renew, nanos, steps);
+      setTimer(this::renew, nanos, this::handToSteps);
     } else {
-      long left = status.confirmedLease();
-      long margin = Math.min(MARGIN_NANOS, left / 4) + left / DRIFT_DIVISOR;
-      setTimer(
-          () -> fail("the store did not confirm a renewal in time"), left - margin, cache.threads);
+      giveUpInTime();
     }
   }
 
@@ -120,6 +117,21 @@ final class KeepAlive<K> {
     long used = lease - Math.max(0, Math.min(lease, status.confirmedLease()));
     long due = Math.min(longest, lease / RENEWALS_PER_LEASE - used);
     renewIn(Math.max(SHORTEST_PAUSE_NANOS, due));
+  }
+
+  /** The shared threads may be late. How late is too late cannot be told on a user's clock. */
+  private void handToSteps(Runnable renew) {
+    if (cache.settings.getClock() == null) {
+      giveUpInTime();
+    }
+    steps.execute(renew);
+  }
+
+  private synchronized void giveUpInTime() {
+    long left = status.confirmedLease();
+    long margin = Math.min(MARGIN_NANOS, left / 4) + left / DRIFT_DIVISOR;
+    setTimer(
+        () -> fail("the store did not confirm a renewal in time"), left - margin, cache.threads);
   }
 
   /** Never shortens a lease that the holder has made longer. */
