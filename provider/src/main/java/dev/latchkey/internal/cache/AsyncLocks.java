@@ -2,6 +2,7 @@ package dev.latchkey.internal.cache;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.function.Function.identity;
 
 import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockedEntry;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * holder may need in order to unlock.
  */
 public final class AsyncLocks<K, V> {
-  /** For each key, what completes when its latest caller has stopped waiting. */
+  /** For each key, what completes when all its callers so far have stopped waiting. */
   private final Map<K, CompletableFuture<Boolean>> lastInLine = new ConcurrentHashMap<>();
 
   private final LatchkeyCache<K, V> cache;
@@ -45,7 +46,7 @@ public final class AsyncLocks<K, V> {
     }
     long start = System.nanoTime();
     var served = new CompletableFuture<Boolean>();
-    CompletableFuture<Boolean> ahead = lastInLine.put(key, served);
+    CompletableFuture<Boolean> ahead = joinLine(key, served);
     Supplier<@Nullable LockedEntry<K, V>> attempt =
         () ->
             left(maxWait, start).isZero()
@@ -62,11 +63,7 @@ public final class AsyncLocks<K, V> {
         .thenCompose(
             entry ->
                 entry != null ? completedFuture(entry) : await(key, lease, left(maxWait, start)))
-        .whenComplete(
-            (entry, failure) -> {
-              lastInLine.remove(key, served);
-              served.complete(true);
-            });
+        .whenComplete((entry, failure) -> served.complete(true));
   }
 
   /** Locks as a blocking caller does that cannot throw {@link InterruptedException}. */
@@ -100,6 +97,16 @@ public final class AsyncLocks<K, V> {
     } catch (CacheException uncopyable) {
       return key; // If the store cannot lock it either, it will say why.
     }
+  }
+
+  /** Returns what to wait for, if anything. A caller that gives up passes on no turn of its own. */
+  private @Nullable CompletableFuture<Boolean> joinLine(K key, CompletableFuture<Boolean> served) {
+    var before = new CompletableFuture<CompletableFuture<Boolean>>();
+    CompletableFuture<Boolean> line = before.thenCompose(identity()).thenCompose(turn -> served);
+    CompletableFuture<Boolean> ahead = lastInLine.put(key, line);
+    before.complete(ahead == null ? completedFuture(true) : ahead);
+    var unused = line.thenRun(() -> lastInLine.remove(key, line));
+    return ahead;
   }
 
   private CompletableFuture<LockedEntry<K, V>> await(K key, Duration lease, Duration maxWait) {
