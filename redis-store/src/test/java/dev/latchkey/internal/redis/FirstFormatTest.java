@@ -156,6 +156,9 @@ class FirstFormatTest extends Managers {
     assertThatThrownBy(() -> cache.put("locked", "x")).isInstanceOf(EntryLockedException.class);
 
     var handle = new LockHandle(Long.parseLong(facts.get("token")));
+    assertThat(cache.locks(10))
+        .map(lock -> lock.key() + " " + lock.fencingToken() + " " + lock.owner())
+        .containsExactly("locked " + handle.fencingToken() + " unknown");
     assertThat(cache.putAndUnlock("locked", "e", handle)).isGreaterThan(handle.fencingToken());
     assertThat(take(cache.changes(FeedStart.after(facts.get("position"))), 6))
         .map(Heard::describe)

@@ -11,9 +11,11 @@ import static org.mockito.Mockito.when;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LockedWrites;
 import dev.latchkey.locking.FeedStart;
+import dev.latchkey.locking.LockInfo;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.locking.Versioned;
 import dev.latchkey.redis.testing.RedisServer;
+import dev.latchkey.support.Warnings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,6 +28,7 @@ import java.util.concurrent.Callable;
 import javax.cache.integration.CacheLoader;
 import javax.cache.integration.CacheWriter;
 import javax.cache.integration.CompletionListenerFuture;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -76,6 +79,21 @@ class UnreadableEntriesTest extends Managers {
 
       assertThat(call.getValue().call()).as(call.getKey()).isEqualTo(result);
       assertThat(newer.get("k")).as("after " + call.getKey()).isEqualTo(after);
+    }
+  }
+
+  @Test
+  void aLockWhoseKeyCannotBeDecodedIsLoggedInPlaceOfBeingListed() {
+    LockingCache<Object, Object> anyKeys =
+        cache(with(properties, "instance-name", "older"), new LatchkeyConfiguration<>());
+    long token = anyKeys.tryLock(7L, LONG).handle().fencingToken();
+    anyKeys.tryLock("k", LONG);
+    var stringKeys =
+        new LatchkeyConfiguration<String, Object>().setTypes(String.class, Object.class);
+
+    try (var warnings = new Warnings()) {
+      assertThat(cache(properties, stringKeys).locks(10)).map(LockInfo::key).containsExactly("k");
+      assertThat(warnings.messages()).anyMatch(it -> it.contains(token + ", of older/"));
     }
   }
 

@@ -1,8 +1,10 @@
 package dev.latchkey.internal.redis.claims;
 
+import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.latchkey.internal.concurrent.ThrottledLog;
 import dev.latchkey.internal.redis.claims.LockLines.LockAnswer;
 import dev.latchkey.internal.redis.claims.OwnLocks.OwnLock;
 import dev.latchkey.internal.redis.claims.OwnLocks.Term;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import javax.cache.CacheException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Locks. A grant or a renewal counts only once the replicas have it, or a failover could give the
@@ -42,6 +45,7 @@ public final class RedisLocks<K, V> {
   /** Whatever ends a lock by its token tells this. */
   public final OwnLocks ownLocks = new OwnLocks();
 
+  private final ThrottledLog unlisted = new ThrottledLog(RedisLocks.class, WARNING);
   private final CacheScripts<K, V> scripts;
   private final RedisWaits<V> waits;
   private final LockLines<V> lines;
@@ -109,7 +113,7 @@ public final class RedisLocks<K, V> {
     return renewer.submit(encoded.partition.slot, () -> sendRenewal(encoded, token, lease));
   }
 
-  /** Passes over a lock whose key cannot be decoded here. */
+  /** Only logs a lock whose key cannot be decoded here, since no call from here can meet it. */
   List<LockInfo<K>> list(int max) {
     Map<EncodedKey, LockInfo<K>> found = new HashMap<>();
     for (PartitionKeys partition : scripts.keyspace.partitions) {
@@ -117,7 +121,7 @@ public final class RedisLocks<K, V> {
       for (boolean more = true; more && found.size() < max; ) {
         LockPage page = scripts.locks.list(partition, cursor);
         for (LockInfo<EncodedKey> lock : page.locks()) {
-          K key = found.size() < max ? scripts.encoding.decode(lock.key()) : null;
+          K key = found.size() < max ? keyOf(lock) : null;
           if (key != null) {
             found.put(
                 lock.key(),
@@ -141,6 +145,18 @@ public final class RedisLocks<K, V> {
       scripts.failover.afterChange(encoded, token, reply);
     }
     return reply.status() == Status.DONE;
+  }
+
+  private @Nullable K keyOf(LockInfo<EncodedKey> lock) {
+    K key = scripts.encoding.decodeQuietly(lock.key());
+    if (key == null) {
+      unlisted.log(
+          scripts.keyspace.errors.aboutCache(
+              ("the lock with token %d, of %s, is not listed, since this JVM cannot decode its key."
+                      + " List or break it in a JVM that has the owner's classes and settings.")
+                  .formatted(lock.fencingToken(), lock.owner())));
+    }
+    return key;
   }
 
   /** In doubt the lock is given back, since nobody gets its handle. */

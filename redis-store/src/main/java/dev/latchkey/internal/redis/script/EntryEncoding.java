@@ -52,6 +52,11 @@ public final class EntryEncoding<K, V> {
     }
   }
 
+  /** Does the same, but logs nothing. */
+  public @Nullable K decodeQuietly(EncodedKey key) {
+    return decodeQuietly(key.bytes);
+  }
+
   /** Returns null if the bytes are no key that this JVM can decode. */
   @Nullable K decodeQuietly(byte[] key) {
     try {
