@@ -50,6 +50,7 @@ public interface Hold<K, V> extends AutoCloseable {
    *
    * @return {@code DONE}, {@code NO_EFFECT} or {@code CANCELLED}, with {@link #entry} as its
    *     previous
+   * @throws HoldLostException if the store no longer has the hold
    */
   Outcome<V> commit(Write<V> write, ChangeSink<K, V> sink);
 

@@ -40,6 +40,7 @@ abstract class KeepAliveContract extends Topic {
     assertThat(cache.locks(10)).hasSize(3);
     assertThat(futures).noneMatch(CompletableFuture::isDone);
     assertThat(one.keepAlive()).isSameAs(futures.get(0));
+    assertThat(group.keepAlive()).isSameAs(futures.get(1));
     futures.forEach(future -> future.cancel(false));
     while (!cache.locks(10).isEmpty()) {
       pass(6);

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.internal.event.DispatchScope;
 import dev.latchkey.internal.management.CacheStatistics;
+import dev.latchkey.locking.LockLostException;
 import dev.latchkey.locking.LockedEntries;
 import dev.latchkey.locking.LockedEntry;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Hold;
+import dev.latchkey.store.HoldLostException;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.Outcome;
+import dev.latchkey.store.StoreUnavailableException;
 import dev.latchkey.store.Write;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The locks of one {@code lockAll}. Their commit has two phases: a hold on each key checks its
  * token and keeps its lease from lapsing, and only when all are held is anything written.
+ *
+ * <p>A failover can lose a hold and keep its lock, since only locks wait for the replicas. The
+ * token then still shows that nobody else has had the key, so it is held anew.
  */
 final class GrantedLocks<K, V> implements LockedEntries<K, V> {
   /** In the store's order for locks. */
@@ -31,6 +37,7 @@ final class GrantedLocks<K, V> implements LockedEntries<K, V> {
 
   private final CacheRuntime<K, V> cache;
   private final BiFunction<K, V, Write<V>> putting;
+  private volatile @Nullable CompletableFuture<Void> alive;
 
   /** The function describes a put as the view that took the locks would make it. */
   GrantedLocks(
@@ -64,6 +71,25 @@ final class GrantedLocks<K, V> implements LockedEntries<K, V> {
 
   @Override
   public CompletableFuture<Void> keepAlive() {
+    CompletableFuture<Void> future = alive;
+    if (future == null || future.isCancelled()) {
+      future = keepEachAlive();
+      alive = future;
+    }
+    return future;
+  }
+
+  @Override
+  public void close() {
+    GrantedLock.closeAll(locks.values());
+  }
+
+  @Override
+  public String toString() {
+    return "LockedEntries" + locks.keySet();
+  }
+
+  private CompletableFuture<Void> keepEachAlive() {
     List<CompletableFuture<Void>> each =
         locks.values().stream().map(LockedEntry::keepAlive).toList();
     CompletableFuture<Void> all = new CompletableFuture<>();
@@ -81,16 +107,6 @@ final class GrantedLocks<K, V> implements LockedEntries<K, V> {
               }
             });
     return all;
-  }
-
-  @Override
-  public void close() {
-    GrantedLock.closeAll(locks.values());
-  }
-
-  @Override
-  public String toString() {
-    return "LockedEntries" + locks.keySet();
   }
 
   private long token(K key) {
@@ -118,23 +134,31 @@ final class GrantedLocks<K, V> implements LockedEntries<K, V> {
 
     void hold(K key) {
       long token = token(key);
-      endings.put(key, cache.keepAlives.ending(key, token));
+      endings.computeIfAbsent(key, same -> cache.keepAlives.ending(key, token));
+      Hold<K, V> earlier = holds.get(key);
+      if (earlier != null) {
+        earlier.close();
+      }
       holds.put(key, cache.holds.one(key, Intent.WRITE_OVER_LOAD, token, /* withValue= */ false));
     }
 
     /** A key without a value is unlocked last, so that its next holder finds all the writes. */
     void write(Map<K, V> values, Map<K, Write<V>> puts) {
       List<K> keys = locks.keySet().stream().filter(puts::containsKey).toList();
-      WriteThrough.Result<K> written =
-          cache.writer == null
-              ? WriteThrough.Result.complete()
-              : cache.writer.writeAll(keys, key -> requireNonNull(values.get(key)));
-      for (K key : keys) {
-        if (!written.failed().contains(key)) {
-          failures.attempt(() -> commit(key, requireNonNull(puts.get(key))));
+      if (cache.writer != null) {
+        var written = cache.writer.writeAll(keys, key -> requireNonNull(values.get(key)));
+        for (K key : keys) {
+          if (!written.failed().contains(key)) {
+            failures.attempt(() -> commit(key, requireNonNull(puts.get(key))));
+          }
+        }
+        failures.attempt(written::throwFailure);
+      } else if (!keys.isEmpty()) {
+        commitFirst(keys.get(0), requireNonNull(puts.get(keys.get(0))));
+        for (K key : keys.subList(1, keys.size())) {
+          failures.attempt(() -> commitLater(key, requireNonNull(puts.get(key))));
         }
       }
-      failures.attempt(written::throwFailure);
       failures.throwFirst();
       holds.forEach(
           (key, hold) -> {
@@ -144,6 +168,32 @@ final class GrantedLocks<K, V> implements LockedEntries<K, V> {
               unlocked.add(key);
             }
           });
+    }
+
+    /** Throws if the store refuses, since going on would turn nothing done into half done. */
+    private void commitFirst(K key, Write<V> put) {
+      try {
+        commit(key, put);
+      } catch (HoldLostException e) {
+        locks.keySet().forEach(this::hold);
+        commit(key, put);
+      } catch (StoreUnavailableException mayBeWritten) {
+        failures.add(mayBeWritten);
+      }
+    }
+
+    /** Never throws {@link LockLostException}, which would say that nothing was written. */
+    private void commitLater(K key, Write<V> put) {
+      try {
+        commit(key, put);
+      } catch (HoldLostException e) {
+        try {
+          hold(key);
+        } catch (LockLostException lockToo) {
+          throw e;
+        }
+        commit(key, put);
+      }
     }
 
     private void commit(K key, Write<V> put) {

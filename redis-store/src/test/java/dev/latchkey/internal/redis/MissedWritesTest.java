@@ -3,6 +3,8 @@ package dev.latchkey.internal.redis;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.LockingCache;
@@ -10,14 +12,19 @@ import dev.latchkey.redis.testing.RedisServer;
 import dev.latchkey.store.StoreUnavailableException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.IntStream;
 import javax.cache.CacheException;
+import javax.cache.expiry.ExpiryPolicy;
+import javax.cache.integration.CacheWriter;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** One manager is cut off from the server while it writes, and another is not. */
 class MissedWritesTest extends Managers {
@@ -129,6 +136,35 @@ class MissedWritesTest extends Managers {
     assertThat(onceBack(() -> here.get("k"))).isEqualTo("old");
     lock.close();
     assertThat(there.get("k")).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, old", "true,"})
+  void aCommitUnderALockDropsItsEntryOnlyIfAWriterHasRun(boolean withWriter, String after)
+      throws Exception {
+    ExpiryPolicy policy = mock();
+    when(policy.getExpiryForUpdate())
+        .thenAnswer(
+            betweenHoldAndCommit -> {
+              proxy.cutOff(true);
+              return null;
+            });
+    var settings = new LatchkeyConfiguration<String, String>().setExpiryPolicyFactory(() -> policy);
+    CacheWriter<String, String> writer = mock();
+    var cache =
+        cache(
+            with(proxied, "hold-lease", "1s"),
+            settings.setWriteThrough(withWriter).setCacheWriterFactory(() -> writer));
+    there.put("k", "old");
+    var locked = cache.lockAll(Set.of("k"), LONG, Duration.ZERO);
+
+    assertThatThrownBy(() -> locked.putAllAndUnlock(Map.of("k", "new")))
+        .isInstanceOf(CacheException.class);
+    proxy.cutOff(false);
+
+    onceBack(() -> cache.get("k"));
+    locked.close();
+    assertThat(cache.get("k")).isEqualTo(after);
   }
 
   @Test

@@ -12,6 +12,7 @@ import dev.latchkey.locking.LockInfo;
 import dev.latchkey.store.CacheErrors;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Hold;
+import dev.latchkey.store.HoldLostException;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.LockResult;
 import dev.latchkey.store.Outcome;
@@ -240,7 +241,13 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
 
     @Override
     public Outcome<V> commit(Write<V> write, ChangeSink<K, V> sink) {
-      return PendingInvalidations.orElse(() -> tryCommit(write, sink), () -> missed(key, isLoad));
+      return PendingInvalidations.orElse(
+          () -> tryCommit(write, sink),
+          () -> {
+            if (token == 0 || scripts.writesThrough) { // Otherwise the last commit still stands.
+              missed(key, isLoad);
+            }
+          });
     }
 
     private Outcome<V> tryCommit(Write<V> write, ChangeSink<K, V> sink) {
@@ -257,7 +264,7 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
       }
       // Cancelling a load deletes its hold, so to a load a lost hold is a cancelled one.
       if (reply.status() == Status.HOLD_LOST && !isLoad) {
-        throw new CacheException(
+        throw new HoldLostException(
             errors.about(key)
                 + " was not changed: while its processor or writer ran, Redis lost data or did not"
                 + " hear from this JVM for hold-lease, so another call may have had the key.");

@@ -88,6 +88,9 @@ public final class CacheScripts<K, V> {
   /** Whether an entry that is not locked may be evicted. */
   public final boolean evictable;
 
+  /** Whether a writer has had each change before it is committed. */
+  public final boolean writesThrough;
+
   final ScriptRunner<K, V> runner;
   private final WriteSender<K, V> sender;
   final long breaksLocks;
@@ -106,6 +109,7 @@ public final class CacheScripts<K, V> {
     this.runner = new ScriptRunner<>(keyspace, listeners, observer, settings.getFeedRetention());
     this.locks = new LockScripts<>(runner, encoding);
     this.evictable = settings.isEvictable();
+    this.writesThrough = settings.isWriteThrough();
     this.keyClasses = new KeyClassRegistry(keyspace, runner, evictable);
     this.invalidations = new PendingInvalidations(keyspace, keyClasses, evictable);
     this.failover = new FailoverGuard(keyspace, invalidations, evictable);
