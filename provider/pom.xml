@@ -136,6 +136,7 @@
               <skip>false</skip>
               <includes>
                 <include>dev/latchkey/contract/**</include>
+                <include>dev/latchkey/support/Warnings.class</include>
                 <include>mockito-extensions/**</include>
               </includes>
             </configuration>

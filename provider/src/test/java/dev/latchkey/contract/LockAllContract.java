@@ -184,12 +184,14 @@ abstract class LockAllContract extends Topic {
 
   @Test
   void closingWarnsOnceForAllTheLeasesThatLapsed() throws Exception {
-    var locked = cache().lockAll(KEYS, units(3), Duration.ZERO);
+    var cache = cache();
+    var locked = cache.lockAll(KEYS, units(3), Duration.ZERO);
     pass(4);
 
     try (var warnings = new Warnings()) {
       locked.close();
       assertThat(warnings.messages())
+          .filteredOn(message -> message.contains("'" + cache.getName() + "'"))
           .filteredOn(message -> message.contains("was closed after"))
           .singleElement()
           .asString()

@@ -15,7 +15,7 @@ class NearStoreTest {
   void theDecoratorsInheritOnlyTheDefaultsThatAreRightForThem() {
     assertThat(inherited(NearStore.class, Store.class))
         .containsExactlyInAnyOrder("nearSource", "estimatedSize");
-    assertThat(inherited(NearReads.class, StoreReads.class)).isEmpty();
+    assertThat(inherited(NearReads.class, StoreReads.class)).containsExactly("prefetch");
   }
 
   private static Stream<String> inherited(Class<?> decorator, Class<?> from) {
