@@ -173,7 +173,7 @@
       </build>
     </profile>
 
-    <!-- Much of the suite's time is waiting, so its second run takes three tests at a time. -->
+    <!-- Much of the tests' time is waiting. So two JVMs share them, and the contract suite's second run takes three at a time. -->
     <profile>
       <id>near-contract</id>
       <activation>
@@ -189,6 +189,7 @@
               <execution>
                 <id>default-test</id>
                 <configuration>
+                  <forkCount>2</forkCount>
                   <excludes>
                     <exclude>**/*$*</exclude>
                     <exclude>**/NearStoreContractTest</exclude>
