@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -41,6 +42,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** What the tests of every topic share: the fixture, caches made from it, and time. */
 @Timeout(120)
 abstract class Topic {
+  /** Names are unique, so that tests that run at once can tell their warnings apart. */
+  private static final AtomicInteger CACHES = new AtomicInteger();
+
   /** A lease, lifetime or wait that no test sees the end of. */
   static final Duration LONG = Duration.ofHours(1);
 
@@ -53,7 +57,6 @@ abstract class Topic {
   StoreFixture store;
 
   private final List<Gate> gates = new ArrayList<>();
-  private int caches;
 
   @RegisterExtension
   final BeforeEachCallback openStore =
@@ -105,7 +108,8 @@ abstract class Topic {
   }
 
   <V> LockingCache<String, V> cache(LatchkeyConfiguration<String, V> settings) {
-    return LockingCache.of(store.manager().createCache("cache-" + ++caches, settings));
+    return LockingCache.of(
+        store.manager().createCache("cache-" + CACHES.incrementAndGet(), settings));
   }
 
   LockingCache<String, String> cache(Route route) {
