@@ -119,7 +119,7 @@ final class NearWorkload implements OtherJvm.Program {
           default -> valueOf(cache.getVersioned(key));
         };
     if (value != null && ledger.noteRead(value.ticket(), value.tagged(), before)) {
-      log.printf("JVM %d read %s for key %d after %s%n", jvm, value, key, before);
+      log.println("JVM %d read %s for key %d after %s".formatted(jvm, value, key, before));
     }
   }
 
