@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -20,6 +21,7 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Threads;
 import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.ThreadParams;
 
 /** Several instances in one JVM, among which the threads are divided, on uniformly chosen keys. */
@@ -72,12 +74,17 @@ public class NearBenchmark {
   }
 
   @Setup
-  public void open() {
+  public void open(BenchmarkParams benchmark) {
     instances =
         Stream.generate(() -> NearInstance.open(client, address))
             .limit(managers)
             .toArray(NearInstance[]::new);
     Stream.of(KEYS).parallel().forEach(key -> instances[0].put().accept(key, VALUE));
+    if (benchmark.getBenchmark().endsWith(".get")) {
+      warmUpAlone(this::get);
+    } else if (benchmark.getBenchmark().endsWith(".mixed")) {
+      warmUpAlone(this::mixed);
+    }
   }
 
   @TearDown
@@ -86,12 +93,14 @@ public class NearBenchmark {
   }
 
   @Benchmark
+  @Warmup(iterations = 2, time = 2)
   public String get(Own own) {
     return requireNonNull(own.instance.get().apply(anyKey()));
   }
 
   /** One call in 1,000 is a put. */
   @Benchmark
+  @Warmup(iterations = 2, time = 2)
   public String mixed(Own own) {
     if (ThreadLocalRandom.current().nextInt(1000) == 0) {
       put(own);
@@ -112,6 +121,16 @@ public class NearBenchmark {
   @OutputTimeUnit(TimeUnit.MICROSECONDS)
   public void putKept(Own own, KeptKey kept) {
     own.instance.put().accept(kept.key, VALUE);
+  }
+
+  /** Sixteen threads that hardly ever wait would leave the JIT compiler no time on a few cores. */
+  private void warmUpAlone(Consumer<Own> call) {
+    Own own = new Own();
+    long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(7);
+    for (int i = 0; end - System.nanoTime() > 0; i++) {
+      own.instance = instances[i % managers];
+      call.accept(own);
+    }
   }
 
   private static String anyKey() {
