@@ -74,8 +74,9 @@ public final class FootprintProbe {
     cache.getCacheManager().close();
   }
 
-  /** Reads the usage at the end of the collection, which later allocation does not disturb. */
-  /** Returns the bytes of heap that are in use after a collection. */
+  /**
+   * Returns the heap in use at the end of a collection, which later allocation does not disturb.
+   */
   public static long liveBytes() {
     System.gc();
     return ManagementFactory.getMemoryPoolMXBeans().stream()

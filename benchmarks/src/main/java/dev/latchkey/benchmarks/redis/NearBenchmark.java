@@ -131,6 +131,7 @@ public class NearBenchmark {
       own.instance = instances[i % managers];
       call.accept(own);
     }
+    System.gc(); // Moves the copies to the old generation, as in a long-running cache.
   }
 
   private static String anyKey() {
