@@ -6,6 +6,7 @@ import java.net.UnknownHostException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Date;
+import java.util.EnumMap;
 import java.util.GregorianCalendar;
 import java.util.Locale;
 import java.util.Map;
@@ -49,6 +50,11 @@ final class JdkRules {
 
   static void addTo(RuleTable table) {
     table.serializationProxies("java.time.Ser", "java.util.CollSer");
+    // An empty one has no parts, and so is serialized: nothing else would tell the type of its
+    // keys.
+    table
+        .classes("java.util.EnumMap")
+        .abbreviateAs(form("jdk.enum-map", FormParts::pairs, JdkRules::enumMap));
     table
         .classes("java.util.GregorianCalendar")
         .keyAs(form("jdk.calendar", JdkRules::calendarParts, JdkRules::calendar));
@@ -82,6 +88,15 @@ final class JdkRules {
   private static LibraryForm form(
       String name, TypeRule.Derivation<Object[]> parts, LibraryForm.Maker maker) {
     return new LibraryForm(name, library -> new LibraryForm.Bound(parts, maker));
+  }
+
+  @SuppressWarnings({"rawtypes", "unchecked"}) // The map checks the class of each key.
+  private static Object enumMap(Object[] parts) {
+    Map<Object, Object> map = new EnumMap(((Enum<?>) parts[0]).getDeclaringClass());
+    for (int i = 0; i < parts.length; i += 2) {
+      map.put(parts[i], parts[i + 1]);
+    }
+    return map;
   }
 
   private static Object[] calendarParts(Object key) {

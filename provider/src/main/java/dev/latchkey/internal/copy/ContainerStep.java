@@ -9,6 +9,7 @@ import java.lang.reflect.Array;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -17,6 +18,7 @@ import java.util.LinkedList;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -27,11 +29,15 @@ final class ContainerStep extends CopyStep {
   private static final Set<Class<?>> PLAIN =
       Set.of(ArrayList.class, LinkedList.class, HashSet.class, LinkedHashSet.class, HashMap.class);
 
-  /** Only a clone keeps a linked map's access order, and sorts a tree without comparing. */
+  /** Only a clone keeps an access order or a type of keys, and sorts a tree without comparing. */
   private static final Map<Class<?>, UnaryOperator<Object>> CLONED =
       Map.of(
-          LinkedHashMap.class, map -> ((LinkedHashMap<?, ?>) map).clone(),
-          TreeMap.class, map -> ((TreeMap<?, ?>) map).clone());
+          LinkedHashMap.class,
+          map -> ((LinkedHashMap<?, ?>) map).clone(),
+          TreeMap.class,
+          map -> ((TreeMap<?, ?>) map).clone(),
+          EnumMap.class,
+          map -> ((EnumMap<?, ?>) map).clone());
 
   ContainerStep(CopyTemplate template, Class<?> type, CopyPlan plan, int siteCount) {
     super(template, type, plan, siteCount);
@@ -53,6 +59,11 @@ final class ContainerStep extends CopyStep {
       return hashMap(orShare(composer.site(sites[0])), orShare(composer.site(sites[1])), traits);
     } else if (CLONED.containsKey(type) && composer.seen(sites[0]).isShared()) {
       return clonedMap(composer.site(sites[0]), composer.site(sites[1]), traits);
+    } else if (type == TreeSet.class
+        && composer.seen(sites[0]).isShared()
+        && composer.site(sites[0]) == null) {
+      return Handles.of(
+          (source, pass) -> announce(((TreeSet<?>) source).clone(), source, traits, pass));
     }
     ContainerShape container = (ContainerShape) shape;
     Filler filler = filler(composer, traits);

@@ -98,7 +98,16 @@ final class ValueClass {
     return model == null ? null : model.constantName(object);
   }
 
-  /** Null unless the class has a short form, and until an instance has been written. */
+  /** Whether the class has a short form. Ask only once an instance has been written. */
+  boolean isAbbreviated() {
+    Rules known = rules;
+    return known != null && known.form() != null && known.rule().abbreviates();
+  }
+
+  /**
+   * Null unless the class has a short form that can be streamed, and until an instance has been
+   * written.
+   */
   @Nullable AbbreviationWriter abbreviationWriter() {
     Rules known = rules;
     return known == null ? null : known.abbreviated();

@@ -167,7 +167,7 @@ final class ValueWriter {
 
   /** Takes note of a back reference. */
   void metAgain(ValueClass type) {
-    sharesAbbreviation |= abbreviating && type.abbreviationWriter() != null;
+    sharesAbbreviation |= abbreviating && type.isAbbreviated();
   }
 
   private void push(Frame frame) {

@@ -157,6 +157,33 @@ class ValuesTest {
   }
 
   @Test
+  void anEnumMapKeepsItsNullsAndTheTypeOfItsKeys() {
+    var map = new EnumMap<DayOfWeek, Object>(DayOfWeek.class);
+    var empty = roundTrip(map);
+    map.put(DayOfWeek.FRIDAY, null);
+    map.put(DayOfWeek.MONDAY, List.of(1));
+
+    empty.putAll(map);
+
+    assertThat(roundTrip(map)).hasSameClassAs(map).isEqualTo(map).isEqualTo(empty);
+  }
+
+  @Test
+  void anEnumMapCanBeSharedAndPartOfACycle() {
+    var map = new EnumMap<DayOfWeek, Object>(DayOfWeek.class);
+    List<Object> owner = new ArrayList<>(List.of(map));
+    map.put(DayOfWeek.MONDAY, owner);
+
+    List<Object> decodedOwner = roundTrip(owner);
+    map.put(DayOfWeek.FRIDAY, map);
+    var decodedMap = roundTrip(map);
+
+    assertThat(((Map<?, ?>) decodedOwner.get(0)).get(DayOfWeek.MONDAY) == decodedOwner).isTrue();
+    assertThat(decodedMap.get(DayOfWeek.FRIDAY) == decodedMap).isTrue();
+    assertThat(((List<?>) decodedMap.get(DayOfWeek.MONDAY)).get(0) == decodedMap).isTrue();
+  }
+
+  @Test
   void viewsBecomeCollectionsOfTheirOwn() {
     var map = new LinkedHashMap<>(Map.of("a", 1));
     List<Object> views =
