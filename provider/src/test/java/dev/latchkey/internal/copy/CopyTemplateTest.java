@@ -8,12 +8,14 @@ import dev.latchkey.internal.copy.Copies.Box;
 import java.io.InputStream;
 import java.lang.ref.WeakReference;
 import java.math.BigDecimal;
+import java.time.DayOfWeek;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Date;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -26,6 +28,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -172,7 +175,10 @@ class CopyTemplateTest {
             new Pair(parent, Optional.of(parent)),
             Arrays.asList(new Box("a", product), new Box("b", product)),
             Collections.unmodifiableList(new ArrayList<>(List.of(product))),
-            new TreeMap<>(Map.of("a", new LinkedHashMap<>(Map.of("b", new int[1])))));
+            new TreeMap<>(Map.of("a", new LinkedHashMap<>(Map.of("b", new int[1])))),
+            new EnumMap<>(Map.of(DayOfWeek.MONDAY, product, DayOfWeek.FRIDAY, 1)),
+            new TreeSet<>(List.of("b", "a")),
+            new TreeSet<>(List.of("b", "a")).descendingSet());
 
     for (Object value : values) {
       Object stored = copier.copyIn(value).value();
