@@ -196,8 +196,11 @@ final class Exhaustion {
         case 6 -> cache.withTags(TAGS.get(value & 1)).put(key, value);
         case 7 -> cache.removeByTag(TAGS.get(value & 1));
         case 8 -> {
-          try (var first = cache.lock(key, MINUTE, Duration.ZERO)) {
+          var first = cache.lock(key, MINUTE, Duration.ZERO);
+          try {
             cache.lock(key, MINUTE, Duration.ofNanos(1)); // Joins the key's queue, and is refused.
+          } finally {
+            first.close(); // Not as a resource: the JVM's one error cannot suppress itself.
           }
         }
         default -> {
