@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.DAYS;
 
 /**
  * The time for which some copies of a shared store's entries may be used. Ending it gives them all
- * up at once. One thread at a time changes it, and moments are by {@link System#nanoTime}.
+ * up at once. One thread at a time changes it, and moments are by {@link NearClock}.
  */
 public final class NearLease {
   private volatile long until;
@@ -30,7 +30,7 @@ public final class NearLease {
    * up again then: a reader may have just picked up a copy that a finished write has outdated.
    */
   public boolean tryExtend(long later) {
-    boolean unbroken = covers(System.nanoTime());
+    boolean unbroken = covers(NearClock.SYSTEM.now());
     if (unbroken && later - until > 0) {
       until = later;
     }
@@ -40,7 +40,7 @@ public final class NearLease {
   /** Ends the lease, and returns the moment until which it would have lasted. */
   public long end() {
     long before = until;
-    until = System.nanoTime() - DAYS.toNanos(1);
+    until = NearClock.SYSTEM.now() - DAYS.toNanos(1);
     ended = true;
     return before;
   }

@@ -7,8 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The part of a shared {@link Store} that lets this JVM keep copies of its entries. The store
  * promises that before any JVM's change to a copied entry returns, the copy has been {@linkplain
- * Copies#drop dropped} or its {@link NearLease} has run out. Moments are by {@link
- * System#nanoTime}.
+ * Copies#drop dropped} or its {@link NearLease} has run out. Moments are by {@link NearClock}.
  *
  * @param <K> the type of keys
  * @param <V> the type of values

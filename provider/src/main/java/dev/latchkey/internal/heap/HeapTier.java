@@ -1,41 +1,46 @@
 package dev.latchkey.internal.heap;
 
 import dev.latchkey.LatchkeyConfiguration;
-import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.Backend;
 import dev.latchkey.store.Expiry;
-import dev.latchkey.store.Scan;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreObserver;
-import dev.latchkey.store.StoreReads;
 import dev.latchkey.store.StoredChange;
 import dev.latchkey.store.Watch;
-import dev.latchkey.store.Write;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A heap store as a tier in front of another store. It has the table, the eviction and the
- * manager's memory budget, and keeps objects as they are, with the weight that the caller gives.
+ * manager's memory budget. Its nodes are the caller's own {@link TierEntry}s, and the value of each
+ * is the entry itself for as long as it is present.
+ *
+ * <p>An addition asks its watch under the segment's lock, and a removal outdates the watches before
+ * it takes that lock. So the removal finds the entry, or the addition finds itself outdated.
  *
  * @param <K> the type of keys
- * @param <T> the type of the objects
+ * @param <T> the type of the entries
  */
-public final class HeapTier<K, T> implements AutoCloseable {
-  private final Unobserved<K, T> nobody = new Unobserved<>();
-  private final HeapStore<K, T> store;
-  private final StoreReads<K, T> reads;
+public final class HeapTier<K, T extends TierEntry<K, ?>> implements AutoCloseable {
+  private final Unobserved<K, Object> nobody = new Unobserved<>();
+  private final HeapStore<K, Object> store;
+  private final NodeTable<K, Object> table;
 
   /** Opens a store in a backend of {@link HeapStoreProvider}. */
   public HeapTier(Backend heap, String cacheName) {
-    var byReference = new LatchkeyConfiguration<K, T>().setStoreByValue(false);
-    store = (HeapStore<K, T>) heap.open(cacheName, byReference, nobody);
-    reads = store.reads();
+    var byReference = new LatchkeyConfiguration<K, Object>().setStoreByValue(false);
+    store = (HeapStore<K, Object>) heap.open(cacheName, byReference, nobody);
+    table = store.table;
   }
 
-  /** Returns the key's object, and counts that as a use. */
+  /** Returns the key's entry, and counts that as a use. */
+  @SuppressWarnings("unchecked") // Only add puts nodes in.
   public @Nullable T get(K key) {
-    return reads.get(key, Expiry.KEEP);
+    Node<K, Object> node = table.get(key, key.hashCode());
+    if (node == null || node.value == null) {
+      return (T) store.reads().get(key, Expiry.KEEP); // Eviction has to hear of the miss.
+    }
+    node.markUsed();
+    return (T) node;
   }
 
   /** Starts a watch, for {@link #add}. */
@@ -43,29 +48,41 @@ public final class HeapTier<K, T> implements AutoCloseable {
     return store.claims().watch(key);
   }
 
-  /** Stores an object, unless the key has one or was removed since the watch began. */
-  public void add(K key, T object, int weight, Watch watch) {
-    var put = Write.put(new Kept<>(object, weight, store.copier), Expiry.ETERNAL);
-    store.writes().write(key, put.ifAbsent().watching(watch), nobody);
+  /** Stores a new entry, unless its key has one or was removed since the watch began. */
+  public void add(T entry, int weight, Watch watch) {
+    Node<K, Object> node = entry;
+    node.set(entry, Expiry.NEVER, Expiry.NEVER);
+    node.valueWeight = weight;
+    store.segments.locked(
+        table.partOf(node.hash),
+        segment ->
+            !store.watches.hasChanged(node.hash, watch) && store.unclaimed.addIn(segment, node));
+    store.afterChange();
   }
 
-  /** Removes the key's object, and outdates its watches even if it has none. */
+  /** Removes the key's entry, and outdates its watches even if it has none. */
   public void remove(K key) {
-    store.writes().write(key, Write.delete(), nobody);
-  }
-
-  /** Removes the objects that match, in one pass over all of them. */
-  public void removeIf(Predicate<T> unwanted) {
-    Scan<K, T> scan = reads.scan();
-    for (var next = scan.next(); next != null; next = scan.next()) {
-      if (unwanted.test(next.getValue().value().unpack())) {
-        var delete = Write.<T>delete().ifVersion(next.getValue().version());
-        store.writes().write(next.getKey(), delete, nobody);
-      }
+    int hash = key.hashCode();
+    store.watches.changed(hash);
+    Node<K, Object> node = store.segments.locked(table.partOf(hash), any -> table.get(key, hash));
+    if (node != null) {
+      store.unclaimed.remove(node); // Nothing claims it, so this declines only if it is gone.
     }
   }
 
-  /** Returns the number of objects, and their bytes. */
+  /** Removes the entries whose lease has ended, in one pass over all of them. */
+  public void removeUnleased() {
+    store
+        .nodes()
+        .forEachRemaining(
+            node -> {
+              if (((TierEntry<?, ?>) node).hasLostLease()) {
+                store.unclaimed.remove(node);
+              }
+            });
+  }
+
+  /** Returns the number of entries, and their bytes. */
   public Store.Usage usage() {
     return store.usage();
   }
@@ -73,6 +90,10 @@ public final class HeapTier<K, T> implements AutoCloseable {
   @Override
   public void close() {
     store.close();
+  }
+
+  int weigh(K key) {
+    return store.copier.keepKey(key).weight();
   }
 
   /** What happens in a tier is no event of the cache. */

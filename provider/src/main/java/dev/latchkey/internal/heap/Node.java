@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * InPlaceWrites}, which calls no method until it has let go. Only the holder of the lock ever waits
  * for a latch, and so only for one that is held briefly.
  */
-sealed class Node<K, V> extends Resident permits TimedNode {
+sealed class Node<K, V> extends Resident permits TimedNode, TierEntry {
   /** The mark of an entry whose deadline access expiry must leave alone. */
   static final byte FIXED_LIFETIME = 1;
 

@@ -65,7 +65,7 @@ final class UnclaimedWrites<K, V> {
   }
 
   /** An audience passes through every segment before it begins, so it misses nothing here. */
-  private boolean addIn(Segment<K, V> segment, Node<K, V> node) {
+  boolean addIn(Segment<K, V> segment, Node<K, V> node) {
     if (changes.hasAudience || table.get(node.key, node.hash) != null) {
       return false;
     }

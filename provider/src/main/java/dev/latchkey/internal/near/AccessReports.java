@@ -52,8 +52,8 @@ final class AccessReports<K> implements AutoCloseable {
 
   /** Notes a hit for a later report, or returns false if the store has to hear of it at once. */
   boolean tryDefer(NearCopy<K, ?> copy, long now, long onAccess) {
-    long left = copy.expiresAt - now;
-    if (copy.fixed || (copy.ceiling <= copy.deadline && left <= onAccess)) {
+    long left = copy.expiresAt() - now;
+    if (copy.fixed || (copy.ceiling <= copy.storedDeadline && left <= onAccess)) {
       return true;
     } else if (left > onAccess || left < onAccess / 2 || onAccess < SHORTEST_LIFETIME_NANOS) {
       return false;
@@ -65,7 +65,7 @@ final class AccessReports<K> implements AutoCloseable {
     if (now + onAccess - report.until > Math.min(MILLISECONDS.toNanos(1), onAccess >> 10)) {
       report.until = now + onAccess;
       if (!report.queued) {
-        enqueue(copy.key, report, onAccess);
+        enqueue(copy.key(), report, onAccess);
       }
     }
     return true;
@@ -75,13 +75,14 @@ final class AccessReports<K> implements AutoCloseable {
   static long deadlineOf(NearCopy<?, ?> copy) {
     Report report = copy.report;
     return report == null
-        ? copy.deadline
-        : Math.min(copy.ceiling, Expiry.deadline(copy.deadline, report.until - copy.expiresAt));
+        ? copy.storedDeadline
+        : Math.min(
+            copy.ceiling, Expiry.deadline(copy.storedDeadline, report.until - copy.expiresAt()));
   }
 
   /** Notes a later deadline that the store has given the copy's entry. */
   static void noteDeadline(NearCopy<?, ?> copy, long deadline) {
-    reportOf(copy).until = copy.expiresAt + (deadline - copy.deadline);
+    reportOf(copy).until = copy.expiresAt() + (deadline - copy.storedDeadline);
   }
 
   @Override
@@ -101,7 +102,7 @@ final class AccessReports<K> implements AutoCloseable {
     Report report = copy.report;
     if (report == null) {
       report = new Report();
-      report.until = copy.expiresAt;
+      report.until = copy.expiresAt();
       copy.report = report;
     }
     return report;

@@ -1,6 +1,7 @@
 package dev.latchkey.internal.near;
 
 import dev.latchkey.store.Expiry;
+import dev.latchkey.store.NearClock;
 import dev.latchkey.store.NearSource;
 import dev.latchkey.store.NearSource.Fill;
 import dev.latchkey.store.Scan;
@@ -74,7 +75,7 @@ final class NearReads<K, V> implements StoreReads<K, V> {
   @Override
   public boolean contains(K key) {
     NearCopy<K, V> copy = copies.get(key);
-    return (copy != null && copy.isUsableAt(System.nanoTime())) || shared.contains(key);
+    return (copy != null && isUsable(copy)) || shared.contains(key);
   }
 
   /** A policy of the user's own may answer differently each time, so its order matters. */
@@ -82,7 +83,7 @@ final class NearReads<K, V> implements StoreReads<K, V> {
   public long access(K key, long version, long onAccess) {
     long deadline = shared.access(key, version, onAccess);
     NearCopy<K, V> copy = copies.get(key);
-    if (copy != null && copy.version == version && deadline > copy.deadline) {
+    if (copy != null && copy.storedVersion == version && deadline > copy.storedDeadline) {
       AccessReports.noteDeadline(copy, deadline);
     }
     return deadline;
@@ -101,7 +102,7 @@ final class NearReads<K, V> implements StoreReads<K, V> {
   /** The caller can have a version from elsewhere whose invalidation is still on its way. */
   private void dropIfOlder(K key, long version) {
     NearCopy<K, V> copy = copies.get(key);
-    if (copy != null && copy.version < version) {
+    if (copy != null && copy.storedVersion < version) {
       copies.drop(key);
     }
   }
@@ -110,9 +111,7 @@ final class NearReads<K, V> implements StoreReads<K, V> {
   private @Nullable NearCopy<K, V> hit(K key, long onAccess) {
     NearCopy<K, V> copy = copies.get(key);
     if (copy != null) {
-      long now = System.nanoTime();
-      if (copy.isUsableAt(now)
-          && (onAccess == Expiry.KEEP || accesses.tryDefer(copy, now, onAccess))) {
+      if (onAccess == Expiry.KEEP ? isUsable(copy) : tryAccess(copy, onAccess)) {
         observer.nearHit();
         return copy;
       }
@@ -120,6 +119,15 @@ final class NearReads<K, V> implements StoreReads<K, V> {
     }
     observer.nearMiss();
     return null;
+  }
+
+  private static boolean isUsable(NearCopy<?, ?> copy) {
+    return copy.isUsableAt(NearClock.SYSTEM.nowOrSoon()) || copy.isUsableAt(NearClock.SYSTEM.now());
+  }
+
+  private boolean tryAccess(NearCopy<K, V> copy, long onAccess) {
+    long now = NearClock.SYSTEM.now();
+    return copy.isUsableAt(now) && accesses.tryDefer(copy, now, onAccess);
   }
 
   private List<@Nullable StoredEntry<V>> fill(List<K> keys, long onAccess) {
@@ -139,6 +147,6 @@ final class NearReads<K, V> implements StoreReads<K, V> {
   }
 
   private StoredEntry<V> entryOf(NearCopy<K, V> copy) {
-    return new StoredEntry<>(copy, copy.version, AccessReports.deadlineOf(copy));
+    return new StoredEntry<>(copy, copy.storedVersion, AccessReports.deadlineOf(copy));
   }
 }

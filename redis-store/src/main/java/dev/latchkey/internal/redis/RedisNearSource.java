@@ -12,6 +12,7 @@ import dev.latchkey.internal.redis.script.CacheScripts;
 import dev.latchkey.internal.redis.script.EncodedKey;
 import dev.latchkey.internal.redis.script.NearScripts;
 import dev.latchkey.internal.redis.script.NearScripts.MarkedRead;
+import dev.latchkey.store.NearClock;
 import dev.latchkey.store.NearLease;
 import dev.latchkey.store.NearSource;
 import dev.latchkey.store.StoredEntry;
@@ -60,14 +61,14 @@ final class RedisNearSource<K, V> implements NearSource<K, V> {
     RedisReads.pipelined(
         List.copyOf(moments.entrySet()),
         hit -> {
-          long lifetime = Math.max(0, hit.getValue() - System.nanoTime());
+          long lifetime = Math.max(0, hit.getValue() - NearClock.SYSTEM.now());
           return near.extend(scripts.encoding.encode(hit.getKey()), lifetime).map(Optional::of);
         });
   }
 
   private PendingReply<Optional<Fill<K, V>>> send(K key, long onAccess) {
     EncodedKey encoded = scripts.encoding.encode(key);
-    long sentAt = System.nanoTime();
+    long sentAt = NearClock.SYSTEM.now();
     NearLease lease = sessions.leaseAt(encoded.partition, sentAt);
     K kept = lease == null ? null : keyToKeep(key, encoded);
     if (lease == null || kept == null) {

@@ -11,6 +11,7 @@ import dev.latchkey.internal.redis.script.NearScripts;
 import dev.latchkey.internal.redis.script.NearScripts.Position;
 import dev.latchkey.internal.redis.script.NearScripts.SessionNews;
 import dev.latchkey.internal.redis.script.PartitionKeys;
+import dev.latchkey.store.NearClock;
 import dev.latchkey.store.NearLease;
 import dev.latchkey.store.NearSource.Copies;
 import java.security.SecureRandom;
@@ -177,7 +178,7 @@ final class NearSession<K> implements NearGate.OwnSession {
 
   private PendingReply<Long> renew() {
     synchronized (sending) {
-      long sentAt = System.nanoTime();
+      long sentAt = NearClock.SYSTEM.now();
       Position sent = position();
       return closed
           ? () -> NodeTasks.IDLE
