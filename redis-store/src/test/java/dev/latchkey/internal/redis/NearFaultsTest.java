@@ -9,7 +9,10 @@ import dev.latchkey.locking.LockingCache;
 import dev.latchkey.redis.testing.RedisServer;
 import dev.latchkey.store.StoreUnavailableException;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,6 +71,52 @@ class NearFaultsTest extends NearCaches {
     writer.put("k", "new");
 
     assertThat(reader.get("k")).isEqualTo("new");
+  }
+
+  @Test
+  void aNoticeBringsItsKeySoThatNothingIsFetched() throws Exception {
+    LockingCache<String, String> writer = cache(prepared(plain));
+    String key = "two words, \u00ff\u20ac\0\n";
+    LockingCache<String, String> reader = readerOf(writer, "1h", key, "untouched");
+    eventually("both listen", () -> listeners() == 2);
+    redis.cli("ACL", "SETUSER", "default", "-zrange");
+
+    writer.put(key, "new");
+
+    assertThat(isHit(reader, "untouched")).isTrue();
+    assertThat(reader.get(key)).isEqualTo("new");
+  }
+
+  @Test
+  void aNoticeThatFollowsALostOneDoesNotAcknowledgeIt() throws Exception {
+    LockingCache<String, String> writer = cache(prepared(plain));
+    LockingCache<String, String> reader = readerOf(writer, "1h", "lost", "heard");
+    eventually("both listen", () -> listeners() == 2);
+    redis.cli("ACL", "SETUSER", "mute", "on", ">secret", "~*", "+@all", "resetchannels");
+    String asMute = redis.address().replace("//", "//mute:secret@");
+    LockingCache<String, String> mute = cache(with(plain, "store", asMute));
+    Future<?> unheard = threads.submit(() -> mute.put("lost", "new"));
+    eventually("the server has it", () -> "new".equals(writer.get("lost")));
+
+    writer.put("heard", "new");
+    unheard.get();
+
+    assertThat(reader.get("lost")).isEqualTo("new");
+    assertThat(reader.get("heard")).isEqualTo("new");
+  }
+
+  @Test
+  void keysThatAreTooLongOrTooManyForNoticesAreFetched() throws Exception {
+    LockingCache<String, String> writer = cache(prepared(plain));
+    Map<String, String> entries = entries(0, 40);
+    entries.put("long".repeat(500), "v");
+    LockingCache<String, String> reader =
+        readerOf(writer, "1h", entries.keySet().toArray(String[]::new));
+
+    writer.putAll(entries);
+    entries.forEach((key, value) -> assertThat(reader.get(key)).isEqualTo(value));
+    writer.removeAll();
+    entries.forEach((key, value) -> assertThat(reader.get(key)).isNull());
   }
 
   @Test
@@ -156,21 +205,38 @@ class NearFaultsTest extends NearCaches {
   }
 
   @Test
-  void afterAFailoverAnyWriterWaitsAndTheOldPrimaryGrantsNoLease() throws Exception {
+  void afterAFailoverAnyWriterWaitsAndNothingIsReadFromTheOldPrimary() throws Exception {
     RedisServer replica = closing(redis.startReplica());
     LockingCache<String, String> before = cache(prepared(plain));
     before.put("unmarked", "old");
-    LockingCache<String, String> reader = readerOf(before, LEASE, "k");
+    before.withTags("a").put("k", "old");
+    Properties impatient = with(near(behind(proxy, plain), LEASE), "store-timeout", "1s");
+    LockingCache<String, String> reader = cache(impatient);
+    keepNear(reader, "k");
 
     replica.cli("REPLICAOF", "NO", "ONE");
     reader.get("unmarked"); // Only the old primary learns of this copy.
     LockingCache<String, String> writer = cache(with(plain, "store", replica.address()));
     writer.put("unmarked", "new");
 
-    assertThat(isHit(reader, "unmarked")).isFalse();
-    assertThat(isHit(reader, "k")).isFalse();
+    List<Runnable> reads =
+        List.of(
+            () -> reader.get("unmarked"),
+            () -> reader.get("k"),
+            () -> reader.containsKey("k"),
+            () -> reader.getAll(Set.of("k")),
+            () -> reader.getByAnyTag(Set.of("a")),
+            () -> reader.invoke("k", (entry, arguments) -> entry.getValue()),
+            () -> reader.iterator().next());
+    for (Future<?> read : reads.stream().map(threads::submit).toList()) {
+      assertThatThrownBy(read::get)
+          .cause()
+          .isInstanceOf(StoreUnavailableException.class)
+          .hasMessageContaining("still the primary");
+    }
     proxy.leadTo(replica.port());
     redis.cli("REPLICAOF", HOST, replica.port());
+    onceBack(() -> reader.get("unmarked"));
     keepNear(reader, "unmarked");
     assertThat(reader.get("unmarked")).isEqualTo("new");
   }

@@ -132,8 +132,8 @@ final class MultiplexingClient implements RedisTransport {
     return TOPOLOGY_CHECK_NANOS;
   }
 
-  private void onSentinelNews(String message) {
-    if (List.of(message.split(" ", -1)).contains(location.primaryName())) {
+  private void onSentinelNews(byte[] message) {
+    if (List.of(Resp.text(message).split(" ", -1)).contains(location.primaryName())) {
       topology.refreshAfterNews(deadline());
     }
   }

@@ -52,6 +52,23 @@ public final class Receipt {
   }
 
   /**
+   * Returns once it is certain that no replica had been promoted when the server answered a read.
+   *
+   * @throws StoreUnavailableException if that is not certain within the request's timeout
+   */
+  public void confirmPrimary() {
+    try {
+      watch.await(answeredAt, deadline);
+    } catch (IOException e) {
+      throw new StoreUnavailableException(
+          ("%s: Redis at %s answered, but its replicas do not confirm that it is still the primary,"
+                  + " so the value may be stale. Check that they are up and can reach it.")
+              .formatted(subject, watch.server),
+          e);
+    }
+  }
+
+  /**
    * Does not wait. If the primary goes before its replicas are known to have the write, one of the
    * two actions runs, before any request is sent to its successor. Neither may block.
    *

@@ -1,8 +1,10 @@
 package dev.latchkey.internal.redis.client;
 
+import java.util.AbstractList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,21 @@ public record RedisRequest(
     boolean repeatable,
     ToLongFunction<List<?>> serverTime,
     Consumer<List<?>> onReplies) {
+
+  /** Returns a list of one command, which is asked for when the connection is ready to write it. */
+  public static List<byte[][]> whenWritten(Supplier<byte[][]> command) {
+    return new AbstractList<>() {
+      @Override
+      public byte[][] get(int index) {
+        return command.get();
+      }
+
+      @Override
+      public int size() {
+        return 1;
+      }
+    };
+  }
 
   /** Returns a request of commands that change nothing. */
   public static RedisRequest reading(String subject, int slot, byte[][]... commands) {

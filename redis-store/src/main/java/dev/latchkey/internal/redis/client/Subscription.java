@@ -40,7 +40,7 @@ final class Subscription implements AutoCloseable {
   private final Duration timeout;
   private final ServerChoice choice;
   private final List<String> channels;
-  private final Consumer<String> onMessage;
+  private final Consumer<byte[]> onMessage;
   private volatile @Nullable Listening listening;
   private volatile boolean active;
   private volatile boolean closed;
@@ -56,7 +56,7 @@ final class Subscription implements AutoCloseable {
       Executor threads,
       ServerChoice choice,
       List<String> channels,
-      Consumer<String> onMessage) {
+      Consumer<byte[]> onMessage) {
     this.location = location;
     this.toSentinel = toSentinel;
     this.timeout = timeout;
@@ -160,7 +160,7 @@ final class Subscription implements AutoCloseable {
       } else if (reply instanceof List<?> message) {
         active = true;
         if (Resp.text(message.get(0)).equals("message")) {
-          onMessage.accept(Resp.text(message.get(2)));
+          onMessage.accept((byte[]) message.get(2));
         }
       }
     }

@@ -1,5 +1,6 @@
 package dev.latchkey.internal.redis.client;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.internal.concurrent.Signal;
@@ -68,7 +69,10 @@ public final class Wakeups {
     return subscription.ensureStarted() ? POLL_NANOS : UNSUBSCRIBED_POLL_NANOS;
   }
 
-  /** Adds to what takes the messages that have several words, and so are no topics. */
+  /**
+   * Adds to what takes the messages that have several words, and so are no topics. Each byte is one
+   * character.
+   */
   public void onNotice(Consumer<String> receiver) {
     noticeReceivers.add(receiver);
   }
@@ -117,7 +121,8 @@ public final class Wakeups {
     return Math.floorMod(attempts.getAndIncrement() * SLOT_STRIDE, Topology.SLOTS);
   }
 
-  private void receive(String message) {
+  private void receive(byte[] bytes) {
+    String message = new String(bytes, ISO_8859_1);
     if (message.contains(" ")) {
       noticeReceivers.forEach(receiver -> receiver.accept(message));
     } else {

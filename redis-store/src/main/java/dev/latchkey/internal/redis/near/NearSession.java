@@ -52,6 +52,7 @@ final class NearSession<K> implements NearGate.OwnSession {
   private final NearContext context;
   private final Supplier<Copies<K>> copies;
   private final NodeTasks.Job renewals;
+  private final Acknowledgements acknowledgements;
 
   /** Null while there is none. It changes under this object's lock. */
   private volatile @Nullable NearLease lease;
@@ -82,6 +83,7 @@ final class NearSession<K> implements NearGate.OwnSession {
     this.partition = partition;
     this.context = context;
     this.copies = copies;
+    this.acknowledgements = new Acknowledgements(scripts, partition);
     this.renewals = context.renewals().add(partition.slot, this::renew);
   }
 
@@ -111,6 +113,31 @@ final class NearSession<K> implements NearGate.OwnSession {
   @Override
   public long leaseNanos() {
     return context.leaseNanos();
+  }
+
+  @Override
+  public boolean lacksLease() {
+    return leaseAt(NearClock.SYSTEM.now()) == null;
+  }
+
+  @Override
+  public void invalidated(long itsEpoch, long number, byte[] key) {
+    Position reached = null;
+    synchronized (this) {
+      boolean ours = id != 0 && itsEpoch == epoch;
+      if (ours && number <= applied) {
+        return; // Whoever fetched it acknowledges it.
+      } else if (ours && number == applied + 1) {
+        dropKeys(List.of(key));
+        applied = number;
+        reached = position();
+      }
+    }
+    if (reached == null) {
+      catchUpSoon(); // Notices can be lost, and this one does not follow the last.
+    } else {
+      acknowledgements.send(reached);
+    }
   }
 
   @Override
@@ -166,6 +193,7 @@ final class NearSession<K> implements NearGate.OwnSession {
 
   /** Returns whether it has applied invalidations. After a failure the next renewal does that. */
   private boolean tryFetch() {
+    acknowledgements.reset();
     Position sent = position();
     try {
       return sent.id() != 0
@@ -179,6 +207,7 @@ final class NearSession<K> implements NearGate.OwnSession {
   private PendingReply<Long> renew() {
     synchronized (sending) {
       long sentAt = NearClock.SYSTEM.now();
+      acknowledgements.reset();
       Position sent = position();
       return closed
           ? () -> NodeTasks.IDLE

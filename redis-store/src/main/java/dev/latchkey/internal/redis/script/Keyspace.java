@@ -163,7 +163,7 @@ public final class Keyspace {
     for (int i = 0;
         i < MOST_CLOCK_READINGS && watchTimes.mayProveLater(watch, partition, changedAt);
         i++) {
-      readEndingInTime(partition, List.<byte[][]>of(TIME), () -> {}).await();
+      client.send(endingInTime(partition, List.<byte[][]>of(TIME), () -> {})).await();
     }
   }
 
@@ -296,8 +296,9 @@ public final class Keyspace {
 
   /** Sends a command that reads an entry, and {@code TIME} right behind it. */
   PendingReply<List<?>> readWithTime(EncodedKey key, byte[][] command) {
-    return readEndingInTime(
-        key.partition, List.of(command, TIME), () -> backlog.applyBefore(key.partition, key.bytes));
+    Runnable makeUp = () -> backlog.applyBefore(key.partition, key.bytes);
+    return nearGate(key.partition)
+        .read(client, endingInTime(key.partition, List.of(command, TIME), makeUp));
   }
 
   /** Sends a script's command, and returns a reader of its reply that begins at the notes. */
@@ -328,7 +329,10 @@ public final class Keyspace {
             script.repeatable,
             replies -> serverTime.heard(Resp.number(new ReplyReader(replies.get(0)).list().get(0))),
             onReplies);
-    SentRequest sent = client.send(request);
+    SentRequest sent =
+        NearDuty.showsEntries(script)
+            ? nearGate(partition).read(client, request)
+            : client.send(request);
     return () -> {
       try {
         return nearGate(partition).pass(script, ReplyReader.awaitScript(sent));
@@ -385,20 +389,19 @@ public final class Keyspace {
             .toList());
   }
 
-  private PendingReply<List<?>> readEndingInTime(
+  private RedisRequest endingInTime(
       PartitionKeys partition, List<byte[][]> commands, Runnable beforeEachAttempt) {
-    return client.send(
-        new RedisRequest(
-            subject,
-            partition.slot,
-            clock -> {
-              watchTimes.sending(partition, clock);
-              beforeEachAttempt.run();
-              return commands;
-            },
-            /* script= */ null,
-            /* repeatable= */ true,
-            replies -> serverTime.heard(new ReplyReader(replies.get(replies.size() - 1)).time()),
-            replies -> {}));
+    return new RedisRequest(
+        subject,
+        partition.slot,
+        clock -> {
+          watchTimes.sending(partition, clock);
+          beforeEachAttempt.run();
+          return commands;
+        },
+        /* script= */ null,
+        /* repeatable= */ true,
+        replies -> serverTime.heard(new ReplyReader(replies.get(replies.size() - 1)).time()),
+        replies -> {});
   }
 }

@@ -80,7 +80,8 @@ final class LuaScript {
 
   static final LuaScript READ = new LuaScript("read", KEYS, Effect.READS);
   static final LuaScript PUT = new LuaScript("write", WRITES, Effect.GROWS);
-  static final LuaScript PUT_ALL = new LuaScript("put-all", withOverwrite(), Effect.GROWS);
+  static final LuaScript PUT_ALL =
+      new LuaScript("put-all", withFirstHalf("overwrite", WRITES), Effect.GROWS);
   static final LuaScript DELETE = new LuaScript("write", WRITES, Effect.ONCE);
   static final LuaScript TOUCH = new LuaScript("touch", KEYS, Effect.ONCE);
   static final LuaScript LOCK = new LuaScript("lock", KEYS, Effect.ONCE);
@@ -106,7 +107,8 @@ final class LuaScript {
   static final LuaScript RECORD = new LuaScript("record", STATE, Effect.REPEATABLE);
   static final LuaScript CHANGES = new LuaScript("changes", STATE, Effect.READS);
   static final LuaScript ATTACH = new LuaScript("attach", unconverted(), Effect.REPEATABLE);
-  static final LuaScript NEAR_READ = new LuaScript("near-read", KEYS, Effect.READS);
+  static final LuaScript NEAR_READ =
+      new LuaScript("near-read", withFirstHalf("near-fill", KEYS), Effect.READS);
   static final LuaScript NEAR_EXTEND = new LuaScript("near-extend", KEYS, Effect.REPEATABLE);
   static final LuaScript NEAR_SESSION = new LuaScript("near-session", SESSIONS, Effect.REPEATABLE);
   static final LuaScript NEAR_SETTLE = new LuaScript("near-settle", SESSIONS, Effect.REPEATABLE);
@@ -147,7 +149,7 @@ final class LuaScript {
               case NONE -> "#!lua flags=no-writes\n";
               default -> "#!lua flags=allow-oom\n";
             });
-    int linked = Math.max(libraries.indexOf("header"), libraries.indexOf("overwrite")) + 1;
+    int linked = libraries.indexOf("notices");
     text.append(loadAll(libraries.subList(0, linked)));
     text.append(LuaLinker.link(loadAll(libraries.subList(linked, libraries.size())), load(name)));
     source = text.toString();
@@ -215,11 +217,11 @@ final class LuaScript {
     return ALL.subList(0, ALL.indexOf(library) + 1);
   }
 
-  /** Returns the libraries of a put, with the overwriting as early as that can run. */
-  private static List<String> withOverwrite() {
-    List<String> libraries = new ArrayList<>(WRITES);
-    libraries.add(libraries.indexOf("header") + 1, "overwrite");
-    return libraries;
+  /** Returns the libraries, with the first half of a script as early as that can run. */
+  private static List<String> withFirstHalf(String half, List<String> libraries) {
+    List<String> all = new ArrayList<>(libraries);
+    all.add(all.indexOf("header") + 1, half);
+    return all;
   }
 
   /** Returns the libraries without the one that turns away a partition in the first format. */

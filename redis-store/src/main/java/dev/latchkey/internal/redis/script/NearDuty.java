@@ -2,6 +2,8 @@ package dev.latchkey.internal.redis.script;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -23,6 +25,17 @@ enum NearDuty {
   NONE;
 
   private static final Map<LuaScript, NearDuty> BY_SCRIPT = new HashMap<>();
+
+  private static final Set<LuaScript> SHOWING_ENTRIES =
+      Stream.of(
+              LuaScript.READ,
+              LuaScript.HOLD,
+              LuaScript.SCAN,
+              LuaScript.FIND_TAGGED,
+              LuaScript.READ_TAGS)
+          .flatMap(
+              script -> Stream.concat(Stream.of(script), Stream.ofNullable(script.withoutWrites)))
+          .collect(Collectors.toUnmodifiableSet());
 
   static {
     AWAIT_KEYS.isFor(
@@ -59,6 +72,11 @@ enum NearDuty {
         LuaScript.MEND_TAGS,
         LuaScript.ALLOW_TAGS,
         LuaScript.TAGGED_CACHES);
+  }
+
+  /** Returns whether the script shows its caller entries, and nothing then waits for replicas. */
+  static boolean showsEntries(LuaScript script) {
+    return SHOWING_ENTRIES.contains(script);
   }
 
   static NearDuty of(LuaScript script) {

@@ -6,6 +6,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.internal.concurrent.Signal;
 import dev.latchkey.internal.redis.client.Receipt;
+import dev.latchkey.internal.redis.client.RedisRequest;
+import dev.latchkey.internal.redis.client.RedisTransport;
+import dev.latchkey.internal.redis.client.SentRequest;
 import dev.latchkey.internal.redis.client.ServerClock;
 import dev.latchkey.internal.redis.client.Wakeups;
 import java.util.concurrent.CountDownLatch;
@@ -38,6 +41,14 @@ public final class NearGate {
     default long leaseNanos() {
       return 0;
     }
+
+    /** Returns whether there is such a cache, and it has no lease now. */
+    default boolean lacksLease() {
+      return false;
+    }
+
+    /** Applies and acknowledges an invalidation of an encoded key. It does not block. */
+    default void invalidated(long epoch, long number, byte[] key) {}
 
     /** Fetches and acknowledges the invalidations in the background. It does not block. */
     default void catchUpSoon() {}
@@ -95,6 +106,16 @@ public final class NearGate {
   /** Returns whether copies can still be in use that the server lost track of so long ago. */
   boolean mayHaveCopiesAfter(long nanos) {
     return isInUse() && nanos < withDrift(leaseNanos);
+  }
+
+  /**
+   * Sends a read. A lease proves that no write has returned from a successor of the server. Without
+   * one, a JVM with a near cache has the replicas prove it, as Raft's leader does before a read.
+   */
+  SentRequest read(RedisTransport client, RedisRequest request) {
+    boolean inDoubt = session.lacksLease();
+    SentRequest sent = client.send(request);
+    return inDoubt ? sent.fromConfirmedPrimary() : sent;
   }
 
   /** Returns the reply once the script's {@link NearDuty} is done. */
@@ -201,7 +222,9 @@ public final class NearGate {
     }
     long start = System.nanoTime();
     long end = reply.answeredAt() + withDrift(MICROSECONDS.toNanos(state.ends() - state.now()));
-    session.catchUpSoon();
+    if (!keyspace.wakeups().ensureSubscribed()) {
+      session.catchUpSoon();
+    }
     long pause = FIRST_POLL_NANOS;
     long nextPoll = start + pause;
     while (true) {
@@ -213,6 +236,7 @@ public final class NearGate {
       } else if (nextPoll - now > 0) {
         Wakeups.awaitUninterruptibly(changed, now + Math.min(end - now, nextPoll - now));
       } else {
+        session.catchUpSoon();
         trySettle(/* knownEpoch= */ 0, /* lease= */ 0, /* reconnected= */ false);
         pause = Math.min(2 * pause, LAST_POLL_NANOS);
         nextPoll = System.nanoTime() + pause;

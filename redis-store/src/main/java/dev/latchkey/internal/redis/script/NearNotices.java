@@ -1,5 +1,7 @@
 package dev.latchkey.internal.redis.script;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.latchkey.internal.redis.client.Resp;
 import dev.latchkey.internal.redis.client.Wakeups;
 import java.util.Map;
@@ -13,8 +15,18 @@ public final class NearNotices {
   /** {@code 0 i PREFIX} says that the sessions have something to fetch. */
   static final String INVALIDATED = "i";
 
+  /** {@code EPOCH:NUMBER k PREFIX KEY} is a whole invalidation, which needs no fetching. */
+  static final String KEY = "k";
+
   /** {@code EPOCH:NUMBER s PREFIX} says that they have acknowledged all up to that number. */
   static final String SETTLED = "s";
+
+  /**
+   * Every manager of the namespace is sent each notice, so a script publishes few and short keys.
+   */
+  static final int MOST_KEYS = 8;
+
+  static final int LONGEST_KEY = 1024;
 
   private final Map<String, NearGate> gates = new ConcurrentHashMap<>();
 
@@ -35,13 +47,26 @@ public final class NearNotices {
   }
 
   private void receive(String notice) {
-    String[] words = notice.split(" ", 3);
-    NearGate gate = words.length == 3 ? gates.get(words[2]) : null;
-    if (gate != null && words[1].equals(INVALIDATED)) {
-      gate.session().catchUpSoon();
-    } else if (gate != null && words[1].equals(SETTLED)) {
-      String[] numbers = words[0].split(":", 2);
-      gate.settled(Long.parseLong(numbers[0]), Long.parseLong(numbers[1]));
+    String[] words = notice.split(" ", 4);
+    NearGate gate = words.length < 3 ? null : gates.get(words[2]);
+    if (gate == null) {
+      return;
     }
+    switch (words[1]) {
+      case INVALIDATED -> gate.session().catchUpSoon();
+      case KEY ->
+          gate.session()
+              .invalidated(epochIn(words[0]), numberIn(words[0]), words[3].getBytes(ISO_8859_1));
+      case SETTLED -> gate.settled(epochIn(words[0]), numberIn(words[0]));
+      default -> {}
+    }
+  }
+
+  private static long epochIn(String word) {
+    return Long.parseLong(word, 0, word.indexOf(':'), 10);
+  }
+
+  private static long numberIn(String word) {
+    return Long.parseLong(word, word.indexOf(':') + 1, word.length(), 10);
   }
 }

@@ -4,9 +4,11 @@ import static dev.latchkey.internal.redis.script.StoredFormat.micros;
 
 import dev.latchkey.internal.redis.client.PendingReply;
 import dev.latchkey.internal.redis.client.Receipt;
+import dev.latchkey.internal.redis.client.RedisRequest;
 import dev.latchkey.store.StoredEntry;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,10 +87,28 @@ public final class NearScripts<K, V> {
    * @param lease if not 0, renews the session, or starts one under {@code spareId} if it is gone
    */
   public PendingReply<SessionNews> sync(PartitionKeys partition, Position own, long lease) {
-    long[] numbers = {own.id(), own.spareId(), own.epoch(), own.applied(), micros(lease)};
+    byte[] numbers = pack(own, lease, /* fetches= */ true);
     return keyspace
         .send(LuaScript.NEAR_SESSION, partition, Keyspace.NO_KEY, numbers)
         .map(NearScripts::readNews);
+  }
+
+  /**
+   * Only acknowledges, and asks for the position when the request is about to be written. Nobody
+   * waits for the reply, so it is sent once at most.
+   */
+  public void acknowledge(PartitionKeys partition, Supplier<Position> own) {
+    List<byte[][]> command =
+        RedisRequest.whenWritten(
+            () ->
+                LuaScript.NEAR_SESSION.command(
+                    partition,
+                    Keyspace.NOT_LISTENING,
+                    pack(own.get(), /* lease= */ 0, /* fetches= */ false),
+                    Keyspace.NO_KEY,
+                    /* value= */ null));
+    var unused =
+        keyspace.submitList(LuaScript.NEAR_SESSION, partition, clock -> command, replies -> {});
   }
 
   /** Ends a session, which may have either id. */
@@ -106,6 +126,16 @@ public final class NearScripts<K, V> {
   /** Returns the key as an invalidation would name it, or null if this JVM cannot decode it. */
   public @Nullable K decode(EncodedKey key) {
     return decode(key.bytes);
+  }
+
+  private static byte[] pack(Position own, long lease, boolean fetches) {
+    return LuaScript.pack(
+        own.id(),
+        own.spareId(),
+        own.epoch(),
+        own.applied(),
+        micros(lease),
+        StoredFormat.flag(fetches));
   }
 
   private static SessionNews readNews(ReplyReader reply) {

@@ -62,6 +62,9 @@ record NearState(
     constants.put("NEAR_MEMORY", StoredFormat.NEAR_MEMORY_MICROS);
     constants.put("MOST_INVALIDATIONS", StoredFormat.MOST_INVALIDATIONS);
     constants.put("NOTICE_INVALIDATED", "' " + NearNotices.INVALIDATED + " '");
+    constants.put("MOST_PUBLISHED_KEYS", NearNotices.MOST_KEYS);
+    constants.put("LONGEST_PUBLISHED_KEY", NearNotices.LONGEST_KEY);
+    constants.put("NOTICE_KEY", "' " + NearNotices.KEY + " '");
     constants.put("NOTICE_SETTLED", "' " + NearNotices.SETTLED + " '");
   }
 }

@@ -1,11 +1,11 @@
 package dev.latchkey.internal.redis.script;
 
 import dev.latchkey.internal.redis.client.PendingReply;
+import dev.latchkey.internal.redis.client.RedisRequest;
 import dev.latchkey.internal.redis.client.Resp;
 import dev.latchkey.internal.redis.client.ServerClock;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.StoreObserver;
-import java.util.AbstractList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -102,18 +102,7 @@ final class ScriptRunner<K, V> {
   /** Sends a script whose command is asked for only when the connection is ready to write it. */
   PendingReply<ReplyReader> sendLate(
       LuaScript script, PartitionKeys partition, Supplier<byte[][]> command) {
-    List<byte[][]> late =
-        new AbstractList<>() {
-          @Override
-          public byte[][] get(int index) {
-            return command.get();
-          }
-
-          @Override
-          public int size() {
-            return 1;
-          }
-        };
+    List<byte[][]> late = RedisRequest.whenWritten(command);
     Function<ServerClock, List<byte[][]>> attempt =
         clock -> {
           keyspace.backlog.applyBefore(partition, Keyspace.NO_KEY);

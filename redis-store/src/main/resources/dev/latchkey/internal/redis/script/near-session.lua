@@ -1,7 +1,7 @@
 -- A session acknowledges what it has applied, and renews its lease if one is given. A renewal that
--- finds the session gone starts another, under the spare id. Returns the id of the session, or 0 if
--- there is none; whether it has to drop everything; and else the keys that it has to drop.
-local id, spareId, epoch, applied, lease = struct.unpack('>ddddd', ARGV[2])
+-- finds the session gone starts another, under the spare id. If it fetches, returns the id of the
+-- session, or 0 if there is none; whether it has to drop everything; and else the keys to drop.
+local id, spareId, epoch, applied, lease, fetches = struct.unpack('>dddddd', ARGV[2])
 if lease > 0 then
   checkHistory(epoch, lease)
 elseif not near then
@@ -20,6 +20,9 @@ if lease > 0 then
   own.lease, own.ends = lease, after(lease)
 end
 settle()
+if fetches == 0 then
+  return {notes}
+end
 
 local keys, bytes = {}, 0
 if applied < near[NEAR_LAST] and applied >= near[NEAR_ALL] then

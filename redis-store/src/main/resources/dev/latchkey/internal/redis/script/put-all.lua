@@ -4,6 +4,16 @@
 --
 -- This does those that lib/overwrite.lua has left. Keys that are absent are created together,
 -- unless they have to start the index or help with expiry.
+if marked then
+  for _, entry in ipairs(marked) do
+    recallCopies(entry)
+    setUnclaimed(entry, ARGV[entry.argument + 1])
+  end
+  if #remaining == 0 then
+    return reply
+  end
+end
+
 local write = readWrite()
 write.classes = {}
 

@@ -1,5 +1,6 @@
 -- Invalidations for near caches. Each takes the next number, and stays in a sorted set until every
--- session has acknowledged it. The notice only has the sessions come and fetch it.
+-- session has acknowledged it. A script's first few are published with their keys. For the others,
+-- one notice has the sessions come and fetch them.
 local function isKeptNear()
   return near and near[NEAR_ENDS] > now
 end
@@ -15,16 +16,21 @@ local function invalidateNear(key)
     return
   end
   local number = near[NEAR_LAST] + 1
+  local text = digits(number)
   near[NEAR_LAST], near[NEAR_MET] = number, number
   if key and number - max(near[NEAR_SETTLED], near[NEAR_ALL]) <= MOST_INVALIDATIONS then
-    call('ZADD', prefix .. 'invalidations', digits(number), key)
+    call('ZADD', prefix .. 'invalidations', text, key)
   else
-    near[NEAR_ALL] = number
+    near[NEAR_ALL], key = number, nil
     call('UNLINK', prefix .. 'invalidations')
   end
   saveNear()
-  if not near.announced then
-    near.announced = true
+  local published = near.published or 0
+  if key and #key <= LONGEST_PUBLISHED_KEY and published < MOST_PUBLISHED_KEYS then
+    near.published = published + 1
+    wake(digits(near[NEAR_EPOCH]) .. ':' .. text .. NOTICE_KEY .. prefix .. ' ' .. key)
+  elseif published <= MOST_PUBLISHED_KEYS then
+    near.published = MOST_PUBLISHED_KEYS + 1
     notify(NOTICE_INVALIDATED, now)
   end
 end

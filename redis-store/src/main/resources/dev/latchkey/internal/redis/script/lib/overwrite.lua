@@ -2,8 +2,8 @@
 -- replaces a live entry, while no change is being recorded and no near cache has it, changes only
 -- that entry and the counter. If all do, the script ends here, before the libraries that follow are
 -- set up. Otherwise it leaves the positions in ARGV of those that remain, and the entries among
--- them that are absent.
-local reply, claims, remaining, absent = {notes}, {claimOfArgument}, false, false
+-- them that are absent. It also leaves the entries that only wait for their copies to be recalled.
+local reply, claims, remaining, absent, marked = {notes}, {claimOfArgument}, false, false, false
 if #ARGV > 4 then
   for i = 3, #ARGV, 2 do
     claims[(i - 1) / 2] = 'c:' .. ARGV[i]
@@ -30,7 +30,6 @@ for i = 3, #ARGV, 2 do
   if known and not claims[(i - 1) / 2] then
     local found, deadline = entry.version, entry.deadline
     local replaces = quiet and entry.kept == (evictable == 0) and found >= cleared and deadline > now
-        and not entry.near
     if meetInvalidation then
       meetInvalidation(entry.key)
     end
@@ -39,7 +38,10 @@ for i = 3, #ARGV, 2 do
     end
     -- A deadline that comes closer has to be scheduled.
     if replaces and entry.deadline >= deadline then
-      if entry.deadline == deadline then
+      if entry.near then
+        remaining, marked = remaining or {}, marked or {}
+        marked[#marked + 1], entry.argument = entry, i
+      elseif entry.deadline == deadline then
         call('SET', entry.name, header(entry) .. ARGV[i + 1], 'KEEPTTL')
       else
         setUnclaimed(entry, ARGV[i + 1])
