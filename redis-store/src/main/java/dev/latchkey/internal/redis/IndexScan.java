@@ -118,7 +118,7 @@ final class IndexScan<K, V> implements Scan<K, V> {
       fetchedLast = false;
     }
     if (end == 0) {
-      scripts.keyspace.repairIndex(partition);
+      scripts.keyspace.bulk.repairIndex(partition);
     }
     askedAt = recentChanges.now();
     askedAtNanos = System.nanoTime();

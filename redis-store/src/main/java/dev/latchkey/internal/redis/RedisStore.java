@@ -10,6 +10,7 @@ import dev.latchkey.internal.redis.claims.RedisWaits;
 import dev.latchkey.internal.redis.codec.Codecs;
 import dev.latchkey.internal.redis.memory.NamespaceMemory;
 import dev.latchkey.internal.redis.memory.NamespaceMemory.OpenCache;
+import dev.latchkey.internal.redis.script.BulkScripts;
 import dev.latchkey.internal.redis.script.CacheScripts;
 import dev.latchkey.internal.redis.script.EntryEncoding;
 import dev.latchkey.internal.redis.script.Keyspace;
@@ -77,7 +78,7 @@ final class RedisStore<K, V> implements Store<K, V> {
             .orElse(null);
     near =
         settings.isNearCache() ? new RedisNearSource<>(backend, scripts, reads, unreadable) : null;
-    keyspace.afterEachNearWait(observer::waitedForNearCaches);
+    keyspace.nearGates.afterEachWait(observer::waitedForNearCaches);
     nearNotices = backend.nearNotices;
     nearNotices.add(keyspace);
     tags = new RedisTags<>(scripts, writes, waits);
@@ -86,7 +87,7 @@ final class RedisStore<K, V> implements Store<K, V> {
         new Attachment(
             keyspace,
             afterOutage -> {
-              keyspace.attach(afterOutage, scripts.evictable);
+              keyspace.attaching.attach(afterOutage, scripts.evictable);
               if (near != null) {
                 near.sessions.start();
               }
@@ -146,10 +147,10 @@ final class RedisStore<K, V> implements Store<K, V> {
 
   @Override
   public Usage usage() {
-    List<Keyspace.Counts> counts = keyspace.everywhere(keyspace::count);
+    List<BulkScripts.Counts> counts = keyspace.everywhere(keyspace.bulk::count);
     return new Usage(
-        counts.stream().mapToLong(Keyspace.Counts::entries).sum(),
-        counts.stream().mapToLong(Keyspace.Counts::locks).sum(),
+        counts.stream().mapToLong(BulkScripts.Counts::entries).sum(),
+        counts.stream().mapToLong(BulkScripts.Counts::locks).sum(),
         /* heapBytes= */ 0);
   }
 

@@ -97,7 +97,7 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
   @Override
   public void clear() {
     PendingInvalidations.runOrElse(
-        () -> scripts.keyspace.clear(scripts.failover::afterBulkChange),
+        () -> scripts.keyspace.bulk.clear(scripts.failover::afterBulkChange),
         scripts.invalidations::addAll);
     scripts.keyspace.wakeups().wakeAll();
   }
@@ -286,7 +286,7 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
         failures.throwFirst();
         return null;
       } else if (cursor.isEmpty()) {
-        scripts.keyspace.repairIndex(partition);
+        scripts.keyspace.bulk.repairIndex(partition);
       }
       var page = scripts.removeAll(partition, cursor, leaveEntries, waits.owner(), sink);
       cursor = page.cursor();

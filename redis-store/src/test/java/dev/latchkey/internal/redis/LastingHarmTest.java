@@ -21,6 +21,7 @@ import dev.latchkey.internal.redis.client.NodeTasks;
 import dev.latchkey.internal.redis.client.RedisTransport;
 import dev.latchkey.internal.redis.client.Wakeups;
 import dev.latchkey.internal.redis.codec.Codecs;
+import dev.latchkey.internal.redis.script.BulkScripts;
 import dev.latchkey.internal.redis.script.CacheScripts;
 import dev.latchkey.internal.redis.script.EntryEncoding;
 import dev.latchkey.internal.redis.script.InvalidationBacklog;
@@ -170,7 +171,7 @@ class LastingHarmTest extends Managers {
   void theStreamIsFollowedAfterItsThreadCouldNotStartAndAReadRanOutOfMemory() throws Exception {
     Keyspace keyspace = keyspace();
     RedisChanges<String, String> changes = changes(keyspace);
-    keyspace.everywhere(keyspace::count);
+    keyspace.everywhere(keyspace.bulk::count);
     threadsUntilFailure.set(0);
     changes.report(/* wanted= */ true);
     eventually("a thread could not start", () -> threadsUntilFailure.get() < 0);
@@ -186,10 +187,11 @@ class LastingHarmTest extends Managers {
   void aConnectionWithoutAWritingThreadIsNotKept() {
     Keyspace keyspace = keyspace();
     threadsUntilFailure.set(0);
-    assertThatThrownBy(() -> keyspace.everywhere(keyspace::count))
+    assertThatThrownBy(() -> keyspace.everywhere(keyspace.bulk::count))
         .isInstanceOf(OutOfMemoryError.class);
 
-    assertThat(keyspace.everywhere(keyspace::count)).containsExactly(new Keyspace.Counts(0, 0));
+    assertThat(keyspace.everywhere(keyspace.bulk::count))
+        .containsExactly(new BulkScripts.Counts(0, 0));
   }
 
   @Test
@@ -197,7 +199,8 @@ class LastingHarmTest extends Managers {
     Keyspace keyspace = keyspace();
     threadsUntilFailure.set(1);
 
-    assertThat(keyspace.everywhere(keyspace::count)).containsExactly(new Keyspace.Counts(0, 0));
+    assertThat(keyspace.everywhere(keyspace.bulk::count))
+        .containsExactly(new BulkScripts.Counts(0, 0));
 
     assertThat(threadsUntilFailure).hasValueLessThan(0);
   }

@@ -4,10 +4,10 @@ import static java.lang.Character.MAX_RADIX;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.latchkey.internal.redis.script.ChangeScripts.StreamPage;
 import dev.latchkey.internal.redis.script.EncodedKey;
 import dev.latchkey.internal.redis.script.EntryEncoding;
 import dev.latchkey.internal.redis.script.Keyspace;
-import dev.latchkey.internal.redis.script.Keyspace.StreamPage;
 import dev.latchkey.internal.redis.script.PartitionKeys;
 import dev.latchkey.internal.redis.script.RecordedChange;
 import dev.latchkey.store.ChangeReader;
@@ -64,7 +64,7 @@ final class ChangeStreamReader<K, V> implements ChangeReader<K, V> {
     this.encoding = encoding;
     this.notices = notices;
     long[] now =
-        keyspace.everywhere(partition -> keyspace.record(partition, retention)).stream()
+        keyspace.everywhere(partition -> keyspace.streams.record(partition, retention)).stream()
             .mapToLong(Long::longValue)
             .toArray();
     boolean foreign =
@@ -139,7 +139,7 @@ final class ChangeStreamReader<K, V> implements ChangeReader<K, V> {
         keyspace.partitions.stream()
             .filter(p -> !finished[p.number] && noticed[p.number] != counts[p.number])
             .toList();
-    var pages = open.stream().map(p -> keyspace.changes(p, requested[p.number])).toList();
+    var pages = open.stream().map(p -> keyspace.streams.changes(p, requested[p.number])).toList();
     boolean more = false;
     for (int i = 0; i < open.size(); i++) {
       int number = open.get(i).number;

@@ -6,9 +6,9 @@ import static java.lang.System.Logger.Level.WARNING;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.latchkey.internal.concurrent.ThrottledLog;
 import dev.latchkey.internal.redis.client.PendingReply;
+import dev.latchkey.internal.redis.script.ChangeScripts.StreamPage;
 import dev.latchkey.internal.redis.script.EntryEncoding;
 import dev.latchkey.internal.redis.script.Keyspace;
-import dev.latchkey.internal.redis.script.Keyspace.StreamPage;
 import dev.latchkey.internal.redis.script.OwnChanges;
 import dev.latchkey.internal.redis.script.PartitionKeys;
 import dev.latchkey.internal.redis.script.RecordedChange;
@@ -92,8 +92,8 @@ final class PartitionRelay<K, V> {
   PendingReply<Boolean> read() {
     long from = position();
     return from == 0
-        ? keyspace.record(partition, retention).map(this::startAt)
-        : keyspace.changes(partition, from).map(page -> reportPage(page, from));
+        ? keyspace.streams.record(partition, retention).map(this::startAt)
+        : keyspace.streams.changes(partition, from).map(page -> reportPage(page, from));
   }
 
   void stop() {

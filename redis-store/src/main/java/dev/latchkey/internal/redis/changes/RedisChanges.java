@@ -97,7 +97,7 @@ public final class RedisChanges<K, V> implements StoreChanges<K, V>, OwnChanges.
       hasFeed = readers.stream().anyMatch(ChangeStreamReader::isOpen);
     }
     if (hasFeed || !relays.isEmpty()) {
-      keyspace.everywhere(partition -> keyspace.record(partition, retention));
+      keyspace.everywhere(partition -> keyspace.streams.record(partition, retention));
     }
   }
 

@@ -201,7 +201,7 @@ public final class NamespaceMemory implements Room {
 
     private boolean sweep(Keyspace cache) {
       try {
-        return cache.sweepUnattended();
+        return cache.bulk.sweepUnattended();
       } catch (StoreUnavailableException | ErrorReplyException leftToTheNextRound) {
         return false;
       }

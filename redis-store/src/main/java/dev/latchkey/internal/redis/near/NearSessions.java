@@ -33,7 +33,7 @@ public final class NearSessions<K> implements AutoCloseable {
   public NearSessions(Keyspace keyspace, NearScripts<K, ?> scripts, NearContext context) {
     for (PartitionKeys partition : keyspace.partitions) {
       var session = new NearSession<>(scripts, partition, context, () -> copies);
-      keyspace.nearGate(partition).setSession(session);
+      keyspace.nearGates.of(partition).setSession(session);
       sessions.add(session);
     }
   }

@@ -94,7 +94,7 @@ public final class FailoverGuard {
   /** A near cache promises that no JVM reads the older value, not even from a promoted replica. */
   private static void awaitReplicasIfKeptNear(
       Keyspace keyspace, PartitionKeys partition, Receipt receipt) {
-    if (keyspace.nearGate(partition).isInUse()) {
+    if (keyspace.nearGates.of(partition).isInUse()) {
       receipt.awaitReplicas();
     }
   }

@@ -3,7 +3,6 @@ package dev.latchkey.internal.redis.script;
 import dev.latchkey.internal.redis.client.ErrorReplyException;
 import dev.latchkey.internal.redis.client.Outage;
 import dev.latchkey.internal.redis.client.PendingReply;
-import dev.latchkey.internal.redis.client.Receipt;
 import dev.latchkey.internal.redis.client.RedisRequest;
 import dev.latchkey.internal.redis.client.RedisTransport;
 import dev.latchkey.internal.redis.client.Resp;
@@ -13,20 +12,15 @@ import dev.latchkey.internal.redis.client.Wakeups;
 import dev.latchkey.store.CacheErrors;
 import dev.latchkey.store.StoreUnavailableException;
 import dev.latchkey.store.Watch;
-import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 
 /**
- * One cache's keys on the server, and the scripts that report nothing to listeners. Those need
- * neither the types of keys and values nor an open cache.
+ * One cache's keys on the server, and the way by which every request about them is sent. It and its
+ * groups of scripts need neither the types of keys and values nor an open cache.
  */
 public final class Keyspace {
   static final byte[] NO_KEY = {};
@@ -37,35 +31,6 @@ public final class Keyspace {
   /** On a busy machine many replies are read late, and it takes a prompt one to settle a doubt. */
   private static final int MOST_CLOCK_READINGS = 32;
 
-  /**
-   * The reply of {@code count.lua}.
-   *
-   * @param entries how many the index has
-   * @param locks how many keys are locked
-   */
-  public record Counts(long entries, long locks) {}
-
-  /**
-   * The reply of {@code changes.lua}.
-   *
-   * @param changes those that follow the version asked for, up to anything that is not a change
-   * @param damaged whether the stream has such a thing after them
-   * @param lastVersion the version of the partition's last change, or 0 if it records none
-   */
-  public record StreamPage(List<RecordedChange> changes, boolean damaged, long lastVersion) {}
-
-  /** For whom {@code attach.lua} opens a partition. */
-  enum Opener {
-    EVICTS,
-    KEEPS,
-    /** A call has met the first format, and knows nothing of the cache's settings. */
-    CONVERTS
-  }
-
-  private record AttachStep(long created, boolean more) {}
-
-  private record ClearProgress(long floor, long place, String cursor) {}
-
   /** The cache's partitions, by their numbers. */
   public final List<PartitionKeys> partitions;
 
@@ -74,6 +39,18 @@ public final class Keyspace {
 
   /** What this JVM knows to have changed. */
   public final RecentChangeFilter recentChanges = new RecentChangeFilter();
+
+  /** What the replies of the scripts pass through. */
+  public final NearGates nearGates;
+
+  /** The scripts that open the cache. */
+  public final AttachScripts attaching = new AttachScripts(this);
+
+  /** The scripts about all its entries. */
+  public final BulkScripts bulk = new BulkScripts(this);
+
+  /** The scripts about its streams of changes. */
+  public final ChangeScripts streams = new ChangeScripts(this);
 
   final String subject;
   final WatchTimes watchTimes;
@@ -85,12 +62,10 @@ public final class Keyspace {
    */
   final AtomicLongArray highestIssued;
 
-  private final List<NearGate> nearGates;
   private final RedisTransport client;
   private final MaxmemoryPolicies policies;
   private volatile boolean closed;
   volatile Consumer<PartitionKeys> writeListener = partition -> {};
-  volatile LongConsumer nearWaits = nanos -> {};
 
   /** Sends nothing yet. */
   public Keyspace(
@@ -105,7 +80,7 @@ public final class Keyspace {
     this.partitions = partitions;
     this.watchTimes = new WatchTimes(partitions.size());
     this.highestIssued = new AtomicLongArray(partitions.size());
-    this.nearGates = partitions.stream().map(each -> new NearGate(this, each)).toList();
+    this.nearGates = new NearGates(this, partitions);
     this.client = client;
     this.policies = policies;
   }
@@ -125,16 +100,6 @@ public final class Keyspace {
     writeListener = listener;
   }
 
-  /** Sets what hears for how many nanoseconds a script has waited for near caches. */
-  public void afterEachNearWait(LongConsumer listener) {
-    nearWaits = listener;
-  }
-
-  /** Returns what the replies of a partition's scripts pass through. */
-  public NearGate nearGate(PartitionKeys partition) {
-    return nearGates.get(partition.number);
-  }
-
   /** Returns the way to wait for a topic. */
   public Wakeups wakeups() {
     return client.wakeups();
@@ -145,19 +110,6 @@ public final class Keyspace {
     return PendingReply.awaitAll(partitions.stream().map(request).toList());
   }
 
-  /**
-   * Creates the partitions that are new, and converts those in the first format. For a cache that
-   * is not evictable, it also protects the entries that were written otherwise.
-   *
-   * @param afterOutage if so, a partition of which there is no trace may be one that was lost
-   */
-  public void attach(boolean afterOutage, boolean evictable) {
-    List<Long> created = attach(partitions, evictable ? Opener.EVICTS : Opener.KEEPS);
-    if (!afterOutage) {
-      partitions.forEach(partition -> watchTimes.created(partition, created.get(partition.number)));
-    }
-  }
-
   /** Asks a server for its time, to learn whether a watch began after a change close to it. */
   public void narrowWatch(Watch watch, PartitionKeys partition, long changedAt) {
     for (int i = 0;
@@ -165,93 +117,6 @@ public final class Keyspace {
         i++) {
       client.send(endingInTime(partition, List.<byte[][]>of(TIME), () -> {})).await();
     }
-  }
-
-  /** Counts a partition's entries and locks. */
-  public PendingReply<Counts> count(PartitionKeys partition) {
-    return send(LuaScript.COUNT, partition, NO_KEY)
-        .map(reply -> new Counts(reply.number(), reply.number()));
-  }
-
-  /** Sweeps a cache that is not open here, and returns whether there may be more to do. */
-  public boolean sweepUnattended() {
-    return everywhere(
-            partition ->
-                send(LuaScript.SWEEP, partition, NO_KEY, StoredFormat.NEVER)
-                    .map(reply -> reply.number() == 0))
-        .contains(true);
-  }
-
-  /** Starts recording changes unless that has begun, and returns the version of the last. */
-  public PendingReply<Long> record(PartitionKeys partition, int retention) {
-    return send(LuaScript.RECORD, partition, NO_KEY, retention).map(ReplyReader::number);
-  }
-
-  /** Reads a batch of changes. If that is all of them, the next one brings a notice. */
-  public PendingReply<StreamPage> changes(PartitionKeys partition, long afterVersion) {
-    return send(LuaScript.CHANGES, partition, NO_KEY, afterVersion)
-        .map(
-            reply -> {
-              long lastVersion = reply.number();
-              List<?> items = reply.list();
-              List<RecordedChange> changes =
-                  items.stream().map(RecordedChange::parse).takeWhile(Objects::nonNull).toList();
-              return new StreamPage(changes, changes.size() < items.size(), lastVersion);
-            });
-  }
-
-  /** Removes every entry, ends every lock and cancels every hold. */
-  public void clear(BiConsumer<PartitionKeys, Receipt> afterEachStep) {
-    for (PartitionKeys partition : partitions) {
-      repairIndex(partition);
-      ClearProgress progress = new ClearProgress(/* floor= */ 0, /* place= */ 0, /* cursor= */ "0");
-      do {
-        ReplyReader reply =
-            send(
-                    LuaScript.CLEAR,
-                    partition,
-                    Resp.bytes(progress.cursor()),
-                    progress.floor(),
-                    progress.place())
-                .await();
-        recentChanges.changedAll();
-        afterEachStep.accept(partition, reply.receipt());
-        progress = new ClearProgress(reply.number(), reply.number(), reply.text());
-      } while (progress.floor() != 0);
-    }
-  }
-
-  /** Deletes the cache's entries, runs the action, and then deletes the rest. */
-  public void destroy(Runnable whenCleared) {
-    clear((partition, receipt) -> receipt.awaitReplicas());
-    whenCleared.run();
-    everywhere(partition -> send(LuaScript.DESTROY, partition, NO_KEY));
-  }
-
-  /**
-   * Makes sure that the index has every entry. That takes a walk over the server's keys, but only
-   * on a server that may have evicted the index.
-   */
-  public void repairIndex(PartitionKeys partition) {
-    if (!mayLoseAnyKey(partition)) {
-      return;
-    }
-    String pattern = Resp.text(partition.prefix) + "[bde]:*";
-    String cursor = "0";
-    do {
-      byte[][] scan =
-          Resp.command("SCAN", cursor, "MATCH", pattern, "COUNT", 8 * StoredFormat.BATCH);
-      ReplyReader page =
-          new ReplyReader(
-              client.send(RedisRequest.reading(subject, partition.slot, scan)).await().get(0));
-      cursor = page.text();
-      PendingReply.awaitAll(
-          page.list().stream()
-              .map(byte[].class::cast)
-              .map(name -> Arrays.copyOfRange(name, partition.prefix.length, name.length))
-              .map(key -> send(LuaScript.INDEX, partition, key))
-              .toList());
-    } while (!cursor.equals("0"));
   }
 
   /** Throws if the partition's server may evict a lock, unless the settings accept that. */
@@ -278,26 +143,22 @@ public final class Keyspace {
     }
   }
 
-  /** Asks whether any partition takes tags. It is no script, so it converts no older format. */
-  boolean takesTags() {
-    return everywhere(
-            partition -> {
-              byte[][] ask = {Resp.bytes("HEXISTS"), partition.state, Resp.bytes("tagged")};
-              return client
-                  .send(RedisRequest.reading(subject, partition.slot, ask))
-                  .map(replies -> Resp.number(replies.get(0)) == 1);
-            })
-        .contains(true);
-  }
-
   boolean mayLoseAnyKey(PartitionKeys partition) {
     return policies.mayEvictAnyKey(subject, partition);
+  }
+
+  /** Sends a command that changes nothing, and returns its reply, which must not be nil. */
+  PendingReply<Object> read(PartitionKeys partition, byte[][] command) {
+    return client
+        .send(RedisRequest.reading(subject, partition.slot, command))
+        .map(replies -> replies.get(0));
   }
 
   /** Sends a command that reads an entry, and {@code TIME} right behind it. */
   PendingReply<List<?>> readWithTime(EncodedKey key, byte[][] command) {
     Runnable makeUp = () -> backlog.applyBefore(key.partition, key.bytes);
-    return nearGate(key.partition)
+    return nearGates
+        .of(key.partition)
         .read(client, endingInTime(key.partition, List.of(command, TIME), makeUp));
   }
 
@@ -331,11 +192,11 @@ public final class Keyspace {
             onReplies);
     SentRequest sent =
         NearDuty.showsEntries(script)
-            ? nearGate(partition).read(client, request)
+            ? nearGates.of(partition).read(client, request)
             : client.send(request);
     return () -> {
       try {
-        return nearGate(partition).pass(script, ReplyReader.awaitScript(sent));
+        return nearGates.of(partition).pass(script, ReplyReader.awaitScript(sent));
       } catch (ErrorReplyException e) {
         if (e.is("NOREPLICAS") || e.is("MISCONF")) {
           LuaScript reader = script.withoutWrites;
@@ -351,8 +212,8 @@ public final class Keyspace {
         } else if (!e.is("CONVERT")) {
           throw e;
         }
-        attach(List.of(partition), Opener.CONVERTS);
-        return nearGate(partition).pass(script, ReplyReader.awaitScript(client.send(request)));
+        attaching.convert(partition);
+        return nearGates.of(partition).pass(script, ReplyReader.awaitScript(client.send(request)));
       }
     };
   }
@@ -367,26 +228,6 @@ public final class Keyspace {
       LuaScript script, PartitionKeys partition, byte[] key, byte[] packed) {
     byte[][] command = script.command(partition, NOT_LISTENING, packed, key, /* value= */ null);
     return submit(script, partition, clock -> command, replies -> {}).map(ReplyReader::skip);
-  }
-
-  /** Opens some partitions side by side. Returns when each was created, or 0 if it was there. */
-  private List<Long> attach(List<PartitionKeys> some, Opener opener) {
-    List<AttachStep> first = attachStep(some, opener);
-    List<PartitionKeys> unfinished = some;
-    for (List<AttachStep> steps = first; !steps.isEmpty(); steps = attachStep(unfinished, opener)) {
-      Iterator<AttachStep> each = steps.iterator();
-      unfinished = unfinished.stream().filter(partition -> each.next().more()).toList();
-    }
-    return first.stream().map(AttachStep::created).toList();
-  }
-
-  @SuppressWarnings("EnumOrdinal") // LuaScript gives Lua the same numbers.
-  private List<AttachStep> attachStep(List<PartitionKeys> some, Opener opener) {
-    return PendingReply.awaitAll(
-        some.stream()
-            .map(partition -> send(LuaScript.ATTACH, partition, NO_KEY, opener.ordinal()))
-            .map(step -> step.map(reply -> new AttachStep(reply.number(), reply.number() != 0)))
-            .toList());
   }
 
   private RedisRequest endingInTime(

@@ -273,7 +273,7 @@ final class LuaScript {
         .flatMap(Stream::of)
         .forEach(constant -> constants.put(constant.name(), constant.ordinal()));
     Stream.of(Intent.values()).forEach(each -> constants.put("INTENT_" + each, each.ordinal()));
-    Stream.of(Keyspace.Opener.values())
+    Stream.of(AttachScripts.Opener.values())
         .forEach(each -> constants.put("OPENER_" + each, each.ordinal()));
     Stream.of(CacheScripts.Report.values())
         .forEach(each -> constants.put("REPORT_" + each, each.ordinal()));

@@ -206,7 +206,7 @@ public final class NearGate {
   private void checkNeighbors() {
     String node = keyspace.nodeOf(partition);
     for (PartitionKeys other : keyspace.partitions) {
-      NearGate gate = keyspace.nearGate(other);
+      NearGate gate = keyspace.nearGates.of(other);
       History known = gate.history;
       if (gate != this && known != null && gate.isInUse() && keyspace.nodeOf(other).equals(node)) {
         gate.trySettle(
@@ -231,7 +231,7 @@ public final class NearGate {
       CountDownLatch changed = progress.next();
       long now = System.nanoTime();
       if (isSettled(state.epoch(), number) || end - now <= 0) {
-        keyspace.nearWaits.accept(now - start);
+        keyspace.nearGates.waited(now - start);
         return;
       } else if (nextPoll - now > 0) {
         Wakeups.awaitUninterruptibly(changed, now + Math.min(end - now, nextPoll - now));
@@ -248,7 +248,7 @@ public final class NearGate {
   private void waitOutLease(Receipt write) {
     long start = System.nanoTime();
     Wakeups.awaitUninterruptibly(new CountDownLatch(1), write.answeredAt() + withDrift(leaseNanos));
-    keyspace.nearWaits.accept(System.nanoTime() - start);
+    keyspace.nearGates.waited(System.nanoTime() - start);
   }
 
   /** Returns null if the server cannot be asked. What it answers passes this gate too. */

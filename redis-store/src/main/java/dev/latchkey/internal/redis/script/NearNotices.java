@@ -37,13 +37,14 @@ public final class NearNotices {
 
   /** Starts to pass on a cache's notices. */
   public void add(Keyspace keyspace) {
-    keyspace.partitions.forEach(each -> gates.put(Resp.text(each.prefix), keyspace.nearGate(each)));
+    keyspace.partitions.forEach(
+        each -> gates.put(Resp.text(each.prefix), keyspace.nearGates.of(each)));
   }
 
   /** Stops that. */
   public void remove(Keyspace keyspace) {
     keyspace.partitions.forEach(
-        each -> gates.remove(Resp.text(each.prefix), keyspace.nearGate(each)));
+        each -> gates.remove(Resp.text(each.prefix), keyspace.nearGates.of(each)));
   }
 
   private void receive(String notice) {

@@ -179,7 +179,7 @@ final class PartitionBacklog {
   /** Takes a step of the walk, and returns the next, or null if that was the last. */
   private @Nullable Walk take(Walk step) {
     if (step.to() == 0) {
-      keyspace.repairIndex(partition);
+      keyspace.bulk.repairIndex(partition);
     }
     ReplyReader reply =
         keyspace

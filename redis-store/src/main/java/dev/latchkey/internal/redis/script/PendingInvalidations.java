@@ -36,7 +36,7 @@ public final class PendingInvalidations {
   public void add(EncodedKey key) {
     if (evictable) {
       keyspace.backlog.add(keyspace, key.partition, key.bytes, keyClasses.argumentFor(key));
-      keyspace.nearGate(key.partition).session().drop(key.bytes);
+      keyspace.nearGates.of(key.partition).session().drop(key.bytes);
     }
   }
 
@@ -44,7 +44,7 @@ public final class PendingInvalidations {
   public void addAll(PartitionKeys partition) {
     if (evictable) {
       keyspace.backlog.addAll(keyspace, partition);
-      keyspace.nearGate(partition).session().drop(/* key= */ null);
+      keyspace.nearGates.of(partition).session().drop(/* key= */ null);
     }
   }
 
@@ -52,7 +52,7 @@ public final class PendingInvalidations {
   public void addTag(PartitionKeys partition, String tag) {
     if (evictable) {
       keyspace.backlog.addTag(keyspace, partition, tag);
-      keyspace.nearGate(partition).session().drop(/* key= */ null);
+      keyspace.nearGates.of(partition).session().drop(/* key= */ null);
     }
   }
 

@@ -45,6 +45,13 @@ public final class TagScripts<K, V> {
     this.keyspace = cache.keyspace;
   }
 
+  /** Asks whether any partition takes tags. It is no script, so it converts no older format. */
+  static boolean takesTags(Keyspace cache) {
+    return cache
+        .everywhere(each -> cache.read(each, Resp.command("HEXISTS", each.state, "tagged")))
+        .contains(1L);
+  }
+
   /** Returns the tags of the entry with that version, or any if that is 0, or else null. */
   public @Nullable Set<String> tagsOf(EncodedKey key, long version) {
     ReplyReader reply =

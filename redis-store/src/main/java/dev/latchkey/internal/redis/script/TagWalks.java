@@ -121,7 +121,7 @@ public final class TagWalks {
           }
         }
         long number = keyspace.send(LuaScript.MEND_TAGS, partition, START, 0).await().number();
-        keyspace.repairIndex(partition);
+        keyspace.bulk.repairIndex(partition);
         keyspace.send(LuaScript.MEND_TAGS, partition, START, number).await();
         pending = script.apply(StoredFormat.flag(keyspace.mayLoseAnyKey(partition)));
       }

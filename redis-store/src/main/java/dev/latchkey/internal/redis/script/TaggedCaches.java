@@ -71,7 +71,8 @@ public final class TaggedCaches implements AutoCloseable {
     this.list = list;
     this.keys = list.partitions.get(0);
     this.keyspaces = keyspaces;
-    this.unlisted = new UnlistedCaches(cacheNames, name -> keyspaces.apply(name).takesTags());
+    this.unlisted =
+        new UnlistedCaches(cacheNames, name -> TagScripts.takesTags(keyspaces.apply(name)));
     this.tasks = tasks;
     this.makingUp = tasks.add(keys.slot, this::makeUp);
   }
@@ -90,8 +91,8 @@ public final class TaggedCaches implements AutoCloseable {
    */
   public void destroy(Keyspace cache) {
     byte[] name = Resp.bytes(cache.errors.cacheName());
-    cache.destroy(() -> send(Step.DROP, name).await());
-    if (cache.takesTags()) {
+    cache.bulk.destroy(() -> send(Step.DROP, name).await());
+    if (TagScripts.takesTags(cache)) {
       send(Step.ADD, name).await();
     }
   }
@@ -165,8 +166,7 @@ public final class TaggedCaches implements AutoCloseable {
   private Set<String> withNearCaches(Listed listed) {
     Set<String> names = new HashSet<>(listed.names());
     for (Keyspace cache : opened) {
-      if (cache.partitions.stream()
-          .anyMatch(each -> cache.nearGate(each).mayHaveCopiesAfter(listed.age()))) {
+      if (cache.nearGates.mayHaveCopiesAfter(listed.age())) {
         names.add(cache.errors.cacheName());
       }
     }
