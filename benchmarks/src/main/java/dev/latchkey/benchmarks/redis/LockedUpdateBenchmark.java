@@ -14,16 +14,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import javax.cache.configuration.MutableConfiguration;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Measurement;
-import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Threads;
-import org.openjdk.jmh.annotations.Warmup;
 import org.redisson.Redisson;
 import org.redisson.api.RBucket;
 import org.redisson.api.RFencedLock;
@@ -33,24 +28,12 @@ import org.redisson.client.codec.ByteArrayCodec;
 import org.redisson.config.Config;
 
 /** Sixteen threads that read and write a value under a lock, with Latchkey or with Redisson. */
-@State(Scope.Benchmark)
-@Threads(16)
-@Fork(
-    value = 1,
-    jvmArgs = {"-Xms1g", "-Xmx1g"})
-@Warmup(iterations = 2, time = 5)
-@Measurement(iterations = 10, time = 500, timeUnit = TimeUnit.MILLISECONDS)
-@OutputTimeUnit(TimeUnit.MILLISECONDS)
 @SuppressWarnings("NullAway.Init") // JMH sets the fields.
-public class LockedUpdateBenchmark {
+public class LockedUpdateBenchmark extends ServerBenchmark {
   private static final Duration AMPLE = Duration.ofSeconds(30);
 
   @Param({"LATCHKEY", "REDISSON"})
   public RedisContender client;
-
-  /** Given by {@link CompareOnRedis}. */
-  @Param("")
-  public String address;
 
   private final AtomicInteger threads = new AtomicInteger();
 

@@ -9,7 +9,6 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
-import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
@@ -25,26 +24,16 @@ import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.ThreadParams;
 
 /** Several instances in one JVM, among which the threads are divided, on uniformly chosen keys. */
-@State(Scope.Benchmark)
-@Threads(16)
-@Fork(
-    value = 1,
-    jvmArgs = {"-Xms1g", "-Xmx1g"})
 @Warmup(iterations = 2, time = 4)
 @Measurement(iterations = 8, time = 400, timeUnit = TimeUnit.MILLISECONDS)
-@OutputTimeUnit(TimeUnit.MILLISECONDS)
 @SuppressWarnings("NullAway.Init") // JMH sets the fields.
-public class NearBenchmark {
+public class NearBenchmark extends ServerBenchmark {
   private static final String VALUE = "v".repeat(100);
 
   @Param public NearContender client;
 
   @Param("2")
   public int managers;
-
-  /** Given by {@link CompareOnRedis}. */
-  @Param("")
-  public String address;
 
   private NearInstance[] instances;
 
