@@ -3,12 +3,14 @@ package dev.latchkey.internal.heap;
 import dev.latchkey.store.RemovalPass;
 import dev.latchkey.store.StoreTags;
 import dev.latchkey.store.StoredEntry;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * one's latch decides, since it may have changed in between.
  */
 final class HeapTags<K, V> implements StoreTags<K, V> {
+  /** How many nodes are prefetched together. */
+  private static final int GROUP = 64;
+
   private final HeapStore<K, V> store;
   private final HeapWrites<K, V> writes;
 
@@ -72,10 +77,14 @@ final class HeapTags<K, V> implements StoreTags<K, V> {
     store.tagStamps.stampAll();
   }
 
-  /** The nodes that may have all the tags, taken from one segment at a time. */
+  /**
+   * The nodes that may have all the tags. They are taken from one segment at a time, and handed out
+   * in groups that have been prefetched.
+   */
   private final class Candidates implements Iterator<Node<K, V>> {
     private final List<String> tags;
-    private Iterator<Node<K, V>> ofSegment = Collections.emptyIterator();
+    private final Queue<Node<K, V>> found = new ArrayDeque<>();
+    private int prefetched;
     private int nextPart;
 
     Candidates(Set<String> tags) {
@@ -84,20 +93,29 @@ final class HeapTags<K, V> implements StoreTags<K, V> {
 
     @Override
     public boolean hasNext() {
-      while (!ofSegment.hasNext() && nextPart < NodeTable.PARTS) {
-        ofSegment = store.segments.locked(nextPart, this::enter).iterator();
+      if (prefetched == 0) {
+        while (found.size() < GROUP && nextPart < NodeTable.PARTS) {
+          nextPart = store.segments.locked(nextPart, this::collect);
+        }
+        prefetched = Math.min(found.size(), GROUP);
+        NodePrefetcher.prefetchTagged(store.table, found.iterator(), prefetched);
       }
-      return ofSegment.hasNext();
+      return prefetched > 0;
     }
 
     @Override
     public Node<K, V> next() {
-      return ofSegment.next();
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      prefetched--;
+      return found.remove();
     }
 
-    private List<Node<K, V>> enter(Segment<K, V> segment) {
-      nextPart = segment.shard.endPart;
-      return segment.mutations.tags.withRarestOf(tags);
+    /** Returns the part that follows the segment. */
+    private int collect(Segment<K, V> segment) {
+      segment.mutations.tags.addWithRarestOf(tags, found);
+      return segment.shard.endPart;
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.latchkey.internal.heap;
 
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,29 @@ final class NodePrefetcher {
     for (Node<?, ?> node : nodes) {
       sum += node == null ? 0 : touch(node.key) + touch(node.value);
     }
+    keep(sum);
+  }
+
+  /** Fetches the next few nodes, which are known already, with their slots and their tags. */
+  static void prefetchTagged(
+      NodeTable<?, ?> table, Iterator<? extends Node<?, ?>> from, int count) {
+    var nodes = new Node<?, ?>[count];
+    Arrays.setAll(nodes, i -> from.next());
+    int sum = touchNodes(nodes);
+    for (Node<?, ?> node : nodes) {
+      sum +=
+          TaggedNode.linksOf(node).length
+              + (table.peek(node.hash, /* distance= */ 0) == null ? 0 : 1);
+    }
+    for (Node<?, ?> node : nodes) {
+      for (SegmentTags.Link link : TaggedNode.linksOf(node)) {
+        sum += link == null || link.derived ? 0 : 1;
+      }
+    }
+    keep(sum);
+  }
+
+  private static void keep(int sum) {
     if (sum == Integer.MIN_VALUE) {
       sink = sum;
     }

@@ -3,6 +3,7 @@ package dev.latchkey.internal.heap;
 import dev.latchkey.internal.classmodel.HeapLayout;
 import dev.latchkey.store.EntryTags;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -107,18 +108,13 @@ final class SegmentTags<K, V> {
     }
   }
 
-  /** Returns the nodes with one of the tags, which is the rarest. */
+  /** Adds the nodes with one of the tags, which is the rarest. */
   @SuppressWarnings("unchecked") // Only this store's nodes are linked here.
-  List<Node<K, V>> withRarestOf(List<String> tags) {
+  void addWithRarestOf(List<String> tags, Collection<Node<K, V>> nodes) {
     Link first = firstLinks.get(tags.get(tags.size() == 1 ? 0 : indexOfRarest(tags)));
-    if (first == null) {
-      return List.of();
-    }
-    List<Node<K, V>> nodes = new ArrayList<>();
     for (Link link = first; link != null; link = link.next) {
       nodes.add((Node<K, V>) link.node);
     }
-    return nodes;
   }
 
   /** Goes along all the lists in step until one ends, so that a long list costs no more. */
