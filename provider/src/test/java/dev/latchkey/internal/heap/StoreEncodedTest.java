@@ -60,6 +60,20 @@ class StoreEncodedTest {
   }
 
   @Test
+  void thePropertySwitchesItOnForOneCache() {
+    try (CacheManager configured = Fixtures.manager("cache.encoded.store-encoded=true")) {
+      var settings =
+          new LatchkeyConfiguration<Integer, List<String>>().setValueCodecFactory(WordsCodec::new);
+      long byProperty = weightOfWords(LockingCache.of(configured.createCache("encoded", settings)));
+      long without = weightOfWords(LockingCache.of(configured.createCache("other", settings)));
+
+      assertThat(byProperty)
+          .isEqualTo(weightOfWords(cache("encoded", encoded())))
+          .isLessThan(without);
+    }
+  }
+
+  @Test
   void theMemoryOfACacheWithoutALimitIsASumAndNoSample() {
     var cache = cache("words", encoded().setEvictable(false));
     for (int i = 0; i < 5000; i++) {
