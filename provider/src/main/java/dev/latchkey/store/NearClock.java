@@ -2,7 +2,7 @@ package dev.latchkey.store;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.LongSupplier;
 
 /**
@@ -26,6 +26,9 @@ public final class NearClock {
   /** More than a tick of the coarsest wall clock, which is that of Windows. */
   static final long TICK_NANOS = MILLISECONDS.toNanos(20);
 
+  private static final AtomicReferenceFieldUpdater<NearClock, Comparison> LATEST =
+      AtomicReferenceFieldUpdater.newUpdater(NearClock.class, Comparison.class, "latest");
+
   /**
    * Both clocks at one time.
    *
@@ -37,7 +40,7 @@ public final class NearClock {
 
   private final LongSupplier monotonic;
   private final LongSupplier wall;
-  private final AtomicReference<Comparison> latest;
+  private volatile Comparison latest;
 
   NearClock(LongSupplier monotonic, LongSupplier wallMillis) {
     this.monotonic = monotonic;
@@ -46,13 +49,12 @@ public final class NearClock {
     long millis = wallMillis.getAsLong();
     long lead = MILLISECONDS.toNanos(millis) - start;
     latest =
-        new AtomicReference<>(
-            new Comparison(millis, /* ticking= */ true, lead, 0, monotonic.getAsLong()));
+        new Comparison(millis, /* ticking= */ true, lead, /* leaps= */ 0, monotonic.getAsLong());
   }
 
   /** Returns the present moment. */
   public long now() {
-    Comparison last = latest.get();
+    Comparison last = latest;
     long moment = monotonic.getAsLong() + last.leaps;
     boolean sameTick = wall.getAsLong() == last.wallMillis && moment - last.moment < TICK_NANOS;
     return sameTick ? moment : compare();
@@ -60,7 +62,7 @@ public final class NearClock {
 
   /** Returns a moment no earlier than the present one and at most 20 ms later, at half the cost. */
   public long nowOrSoon() {
-    Comparison last = latest.get();
+    Comparison last = latest;
     return wall.getAsLong() == last.wallMillis && last.ticking ? last.moment + TICK_NANOS : now();
   }
 
@@ -69,7 +71,7 @@ public final class NearClock {
    */
   private long compare() {
     while (true) {
-      Comparison last = latest.get();
+      Comparison last = latest;
       long start = monotonic.getAsLong();
       long millis = wall.getAsLong();
       long end = monotonic.getAsLong();
@@ -80,7 +82,7 @@ public final class NearClock {
       boolean ticking =
           millis != last.wallMillis || (last.ticking && moment - last.moment < TICK_NANOS);
       var next = new Comparison(millis, ticking, wallNanos - start, leaps, moment);
-      if (latest.compareAndSet(last, next)) {
+      if (LATEST.compareAndSet(this, last, next)) {
         return moment;
       }
     }

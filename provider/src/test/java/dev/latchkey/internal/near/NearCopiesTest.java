@@ -60,7 +60,7 @@ class NearCopiesTest {
     NearCopy<String, Object> old = keep("Aa", "old");
     read(timed, old);
     read(timed, keep("BB", "has the same hash code"));
-    assertThat(timed.get(new StringBuilder("Aa").toString())).isEqualTo("old");
+    assertThat(timed.get(String.valueOf("Aa".toCharArray()))).isEqualTo("old");
 
     copies.drop("Aa");
     timed.remove("Aa");

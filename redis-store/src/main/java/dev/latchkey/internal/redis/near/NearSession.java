@@ -50,12 +50,9 @@ final class NearSession<K> implements NearGate.OwnSession {
   private final NearScripts<K, ?> scripts;
   private final PartitionKeys partition;
   private final NearContext context;
-  private final Supplier<Copies<K>> copies;
+  private final LeasedCopies<K> copies;
   private final NodeTasks.Job renewals;
   private final Acknowledgements acknowledgements;
-
-  /** Null while there is none. It changes under this object's lock. */
-  private volatile @Nullable NearLease lease;
 
   @GuardedBy("this")
   private long id;
@@ -82,7 +79,7 @@ final class NearSession<K> implements NearGate.OwnSession {
     this.scripts = scripts;
     this.partition = partition;
     this.context = context;
-    this.copies = copies;
+    this.copies = new LeasedCopies<>(scripts, copies);
     this.acknowledgements = new Acknowledgements(scripts, partition);
     this.renewals = context.renewals().add(partition.slot, this::renew);
   }
@@ -94,8 +91,7 @@ final class NearSession<K> implements NearGate.OwnSession {
 
   /** Returns the lease under which an entry that is read from now on can be kept, if any. */
   @Nullable NearLease leaseAt(long now) {
-    NearLease current = lease;
-    return current != null && current.covers(now) ? current : null;
+    return copies.leaseAt(now);
   }
 
   /** Gives up the copies, and then tells the server, so that no writer waits for them. */
@@ -104,7 +100,7 @@ final class NearSession<K> implements NearGate.OwnSession {
     synchronized (sending) {
       synchronized (this) {
         closed = true;
-        endLease();
+        copies.endLease();
       }
       return started ? leave().map(receipt -> true) : () -> false;
     }
@@ -128,7 +124,7 @@ final class NearSession<K> implements NearGate.OwnSession {
       if (ours && number <= applied) {
         return; // Whoever fetched it acknowledges it.
       } else if (ours && number == applied + 1) {
-        dropKeys(List.of(key));
+        copies.drop(List.of(key));
         applied = number;
         reached = position();
       }
@@ -158,7 +154,7 @@ final class NearSession<K> implements NearGate.OwnSession {
       tryFetch();
       synchronized (this) {
         if (isBehind(wantedEpoch, number)) {
-          endLease();
+          copies.endLease();
         }
       }
       catchUpSoon();
@@ -168,14 +164,14 @@ final class NearSession<K> implements NearGate.OwnSession {
   @Override
   public synchronized void drop(byte @Nullable [] key) {
     if (key == null) {
-      dropAll();
+      copies.dropAll();
     } else {
-      dropKeys(List.of(key));
+      copies.drop(List.of(key));
     }
   }
 
   private synchronized boolean isBehind(long wantedEpoch, long number) {
-    return lease != null && (epoch != wantedEpoch || applied < number);
+    return copies.mayExist() && (epoch != wantedEpoch || applied < number);
   }
 
   private void catchUp() {
@@ -231,7 +227,7 @@ final class NearSession<K> implements NearGate.OwnSession {
 
   private void join(SessionNews news) {
     synchronized (this) {
-      endLease();
+      copies.endLease();
       id = news.id();
       spareId = newId();
       epoch = news.epoch();
@@ -250,7 +246,7 @@ final class NearSession<K> implements NearGate.OwnSession {
       return false;
     } else if (news.id() != id) {
       id = 0;
-      endLease();
+      copies.endLease();
       renewals.runWithin(0);
       return false;
     } else if (news.last() <= applied) {
@@ -258,53 +254,17 @@ final class NearSession<K> implements NearGate.OwnSession {
     }
     List<byte[]> keys = news.keys();
     if (keys == null) {
-      dropAll();
+      copies.dropAll();
     } else {
-      dropKeys(keys);
+      copies.drop(keys);
     }
     applied = news.last();
     return true;
   }
 
-  /** Only keys that can be decoded are kept. But decoding runs the user's code, which can fail. */
-  @GuardedBy("this")
-  private void dropKeys(List<byte[]> keys) {
-    try {
-      for (byte[] bytes : keys) {
-        K key = scripts.decode(bytes);
-        if (key != null) {
-          copies.get().drop(key);
-        }
-      }
-    } catch (RuntimeException | Error e) {
-      dropAll();
-    }
-  }
-
-  @GuardedBy("this")
-  private void dropAll() {
-    NearLease current = lease;
-    if (current != null) {
-      lease = new NearLease(current.end());
-      copies.get().leaseEnded();
-    }
-  }
-
   private synchronized void extendLease(long renewedId, long until) {
-    NearLease current = lease;
-    if (renewedId == id && !closed && (current == null || !current.tryExtend(until))) {
-      endLease();
-      lease = new NearLease(until);
-    }
-  }
-
-  @GuardedBy("this")
-  private void endLease() {
-    NearLease current = lease;
-    if (current != null) {
-      lease = null;
-      current.end();
-      copies.get().leaseEnded();
+    if (renewedId == id && !closed) {
+      copies.extendLease(until);
     }
   }
 
