@@ -92,7 +92,7 @@ final class Shortcuts<K, V> {
   private synchronized void add(NearCopy<K, V> copy, long now) {
     if (!table.covers(now)) {
       long life = Math.min(TABLE_NANOS, copy.leaseEnd() - now);
-      table = new Table(Math.max(FEWEST_SLOTS, 2 * Integer.highestOneBit(keys)), now + life);
+      table = new Table(Math.max(FEWEST_SLOTS, 4 * Integer.highestOneBit(keys - 1)), now + life);
       keys = 0;
     } else if (keys == MOST_KEYS) {
       pause();
