@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
@@ -87,8 +88,14 @@ public class NearBenchmark extends ServerBenchmark {
     return requireNonNull(own.instance.get().apply(anyKey()));
   }
 
-  /** One call in 1,000 is a put. */
+  /**
+   * One call in 1,000 is a put. A client that makes little garbage would still be touching pages of
+   * the heap for the first time after its warm-up, which no long-running JVM does.
+   */
   @Benchmark
+  @Fork(
+      value = 1,
+      jvmArgs = {"-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"})
   @Warmup(iterations = 2, time = 2)
   public String mixed(Own own) {
     if (ThreadLocalRandom.current().nextInt(1000) == 0) {
