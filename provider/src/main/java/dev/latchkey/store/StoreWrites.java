@@ -31,6 +31,16 @@ public interface StoreWrites<K, V> {
     return write(key, Write.put(pack(value), expiry), sink);
   }
 
+  /** Does the same for an absent key only. The outcome also says whether it was found. */
+  default Outcome<V> putIfAbsent(K key, V value, Expiry expiry, ChangeSink<K, V> sink) {
+    return write(key, Write.put(pack(value), expiry).ifAbsent(), sink);
+  }
+
+  /** Does the same for a delete. */
+  default Outcome<V> remove(K key, ChangeSink<K, V> sink) {
+    return write(key, Write.delete(), sink);
+  }
+
   /**
    * A shortcut for the commonest write, with no request or outcome to allocate: an unconditional
    * put of a key that is neither locked nor held. A store may always decline.
@@ -38,16 +48,6 @@ public interface StoreWrites<K, V> {
    * @return false, with nothing changed, if the caller must use {@link #write}
    */
   default boolean tryPut(K key, Packed<V> value, Expiry expiry) {
-    return false;
-  }
-
-  /** The same shortcut for a put that must find the key absent. */
-  default boolean tryCreate(K key, Packed<V> value, Expiry expiry) {
-    return false;
-  }
-
-  /** The same shortcut for a delete that finds an entry. */
-  default boolean tryRemove(K key) {
     return false;
   }
 

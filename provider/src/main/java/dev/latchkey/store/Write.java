@@ -81,7 +81,9 @@ public record Write<V>(
 
   /** Returns this write with a watch, or with none. */
   public Write<V> watching(@Nullable Watch since) {
-    return new Write<>(value, expiry, condition, version, token, returnsPrevious, since, tags);
+    return since == watch
+        ? this
+        : new Write<>(value, expiry, condition, version, token, returnsPrevious, since, tags);
   }
 
   /** Returns this write with those tags. */

@@ -112,7 +112,7 @@ final class ArgumentChecks<K, V> {
   }
 
   private void check(String role, Class<?> type, Object object) {
-    if (type != Object.class && !type.isInstance(object)) {
+    if (!type.isInstance(object)) {
       throw new ClassCastException(
           "Cache '%s': a %s must be a %s, not a %s."
               .formatted(cacheName, role, type.getName(), object.getClass().getName()));

@@ -24,7 +24,7 @@ final class CacheReads<K, V> {
   private final CacheStatistics statistics;
   private final ExpiryRules expiryRules;
   private final CacheLoads<K, V> loads;
-  private final @Nullable ConfiguredLoader<K, V> readThrough;
+  private final @Nullable Function<K, @Nullable V> readThrough;
   private final boolean shared;
   private final boolean customExpiry;
   private final long onAccess;
@@ -35,7 +35,7 @@ final class CacheReads<K, V> {
     this.statistics = cache.statistics;
     this.expiryRules = cache.expiryRules;
     this.loads = cache.loads;
-    this.readThrough = cache.readThrough;
+    this.readThrough = cache.readThrough == null ? null : cache.readThrough::load;
     this.customExpiry = expiryRules.isCustom();
     this.onAccess = expiryRules.onAccess();
   }
@@ -74,7 +74,7 @@ final class CacheReads<K, V> {
 
   /** Returns what read-through finds for a key that was just missed, or null without it. */
   @Nullable StoredEntry<V> loadThrough(K key, View<V> view) {
-    return readThrough == null ? null : loads.load(key, readThrough::load, view, null);
+    return readThrough == null ? null : loads.load(key, readThrough, view, null);
   }
 
   /** Returns the entry that was just looked up, or if that is null what read-through finds. */

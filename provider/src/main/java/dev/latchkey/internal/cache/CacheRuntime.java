@@ -71,8 +71,10 @@ public final class CacheRuntime<K, V> {
    */
   boolean readsAreDirect;
 
-  /** The same for a put: the cache is open, and has no writer, listener or policy to ask. */
-  boolean putsAreDirect;
+  /**
+   * The same for a put or removal: the cache is open, and has no writer, listener or policy to ask.
+   */
+  boolean writesAreDirect;
 
   private final OwnedResources owned;
   private final AtomicBoolean closing = new AtomicBoolean();
@@ -235,7 +237,8 @@ public final class CacheRuntime<K, V> {
             && !management.isStatisticsEnabled()
             && !expiryRules.isCustom()
             && !refreshes.runsInBackground();
-    putsAreDirect = !closed && writer == null && !events.hasListeners() && !expiryRules.isCustom();
+    writesAreDirect =
+        !closed && writer == null && !events.hasListeners() && !expiryRules.isCustom();
   }
 
   private synchronized void updateReporting() {

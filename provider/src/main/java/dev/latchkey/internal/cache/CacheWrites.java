@@ -66,24 +66,15 @@ final class CacheWrites<K, V> {
   void putDirectly(K key, V value, Expiry expiry) {
     arguments.checkEntry(key, value);
     long start = statistics.start(CacheStatistics.PUT);
-    Outcome<V> outcome = store.put(key, value, expiry, events.background());
-    if (outcome.isDone()) {
-      statistics.changed(/* removed= */ false, 1, start);
-    } else {
-      throwIfRefused(key, outcome);
-    }
+    settle(key, /* removed= */ false, store.put(key, value, expiry, events.background()), start);
   }
 
   /** Does the same for a {@code putIfAbsent}, and returns whether the key was absent. */
   boolean putIfAbsentDirectly(K key, V value, Expiry expiry) {
-    Packed<V> packed = pack(key, value);
+    arguments.checkEntry(key, value);
     long start = statistics.start(CacheStatistics.PUT | CacheStatistics.GET);
-    if (store.tryCreate(key, packed, expiry)) {
-      statistics.changed(/* removed= */ false, 1, start);
-      statistics.lookedUp(/* found= */ false, start);
-      return true;
-    }
-    Outcome<V> outcome = writeDirectly(key, Write.put(packed, expiry).ifAbsent(), start);
+    Outcome<V> outcome = store.putIfAbsent(key, value, expiry, events.background());
+    settle(key, /* removed= */ false, outcome, start);
     statistics.lookedUp(outcome.found(), start);
     return outcome.status() != Status.UNMET;
   }
@@ -91,11 +82,9 @@ final class CacheWrites<K, V> {
   /** Does the same for a {@code remove}, and returns whether there was an entry. */
   boolean removeDirectly(K key) {
     long start = statistics.start(CacheStatistics.REMOVE);
-    if (!store.tryRemove(key)) {
-      return writeDirectly(key, Write.delete(), start).found();
-    }
-    statistics.changed(/* removed= */ true, 1, start);
-    return true;
+    Outcome<V> outcome = store.remove(key, events.background());
+    settle(key, /* removed= */ true, outcome, start);
+    return outcome.found();
   }
 
   /**
@@ -149,8 +138,12 @@ final class CacheWrites<K, V> {
 
   /** Throws if the write was refused, and otherwise counts what it changed. */
   void settle(K key, Write<V> write, Outcome<V> outcome, long start) {
+    settle(key, /* removed= */ write.value() == null, outcome, start);
+  }
+
+  private void settle(K key, boolean removed, Outcome<V> outcome, long start) {
     if (outcome.isDone()) {
-      statistics.changed(/* removed= */ write.value() == null, 1, start);
+      statistics.changed(removed, 1, start);
     } else {
       throwIfRefused(key, outcome);
     }
@@ -199,12 +192,6 @@ final class CacheWrites<K, V> {
           cache.errors.about(key) + " went through the writer, but was not committed. " + fate,
           failure);
     }
-  }
-
-  private Outcome<V> writeDirectly(K key, Write<V> write, long start) {
-    Outcome<V> outcome = store.write(key, write, events.background());
-    settle(key, write, outcome, start);
-    return outcome;
   }
 
   private Outcome<V> applyHeld(

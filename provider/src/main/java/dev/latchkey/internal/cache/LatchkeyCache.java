@@ -150,7 +150,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V>, Prefetcher {
 
   @Override
   public void put(K key, V value) {
-    if (runtime.putsAreDirect && !givesTags) {
+    if (putsAreDirect()) {
       runtime.writes.putDirectly(key, value, view.expiry());
     } else {
       apply(key, value, putting(key, value));
@@ -174,7 +174,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V>, Prefetcher {
 
   @Override
   public boolean putIfAbsent(K key, V value) {
-    return (runtime.putsAreDirect && !givesTags)
+    return putsAreDirect()
         ? runtime.writes.putIfAbsentDirectly(key, value, view.expiry())
         : apply(key, value, putting(key, value).ifAbsent()).status() != Status.UNMET;
   }
@@ -211,7 +211,7 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V>, Prefetcher {
 
   @Override
   public boolean remove(K key) {
-    return runtime.putsAreDirect
+    return runtime.writesAreDirect
         ? runtime.writes.removeDirectly(requireNonNull(key, "key"))
         : apply(key, null, deleting(key)).found();
   }
@@ -484,6 +484,10 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V>, Prefetcher {
     open();
     requireNonNull(key, "key");
     return runtime;
+  }
+
+  private boolean putsAreDirect() {
+    return runtime.writesAreDirect && !givesTags;
   }
 
   private Write<V> putting(K key, V value) {

@@ -128,6 +128,7 @@ final class Evictor<K, V> implements AutoCloseable {
   private boolean evictOne(Segment<K, V> segment) {
     Node<K, V> victim = segment.occupancy.takeVictim();
     if (victim != null) {
+      store.victims.noteEviction(segment);
       evict(segment, victim);
     }
     return victim != null;

@@ -20,8 +20,8 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   /** When a tag had last been removed as this began. */
   final long latestTagStamp;
 
-  /** The claims that this began with, if {@link InPlaceWrites} began it. */
-  @Nullable NodeClaims<K, V> begunInPlace;
+  /** The claims that this began with, if it began on a node that had none. */
+  @Nullable NodeClaims<K, V> firstClaims;
 
   private final HeapHolds<K, V> holds;
   private final @Nullable Thread owner;
@@ -47,6 +47,15 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
     this.entry = entry;
     this.overdue = entry != null && entry.deadline() <= now;
     this.remainingLease = lease == null || kind == Hold.Kind.UNDER_LOCK ? 0 : lease.remaining(now);
+  }
+
+  /** Returns the claims for a node that has none, with this hold as the only one. */
+  NodeClaims<K, V> claimAlone() {
+    var claims = new NodeClaims<K, V>();
+    claims.hold = this;
+    claims.undisturbed = true;
+    firstClaims = claims;
+    return claims;
   }
 
   boolean isOwnedByCaller() {

@@ -22,6 +22,12 @@ final class HeapHolds<K, V> {
   private final NodeTable<K, V> table;
   private final InPlaceWrites<K, V> inPlace;
 
+  /**
+   * Whether the latest hold on an absent key committed a lifetime. The next one's node then has
+   * room for a deadline from the start. It is a hint that threads race on.
+   */
+  private boolean fillsAreTimed;
+
   HeapHolds(HeapStore<K, V> store) {
     this.store = store;
     this.table = store.table;
@@ -42,7 +48,11 @@ final class HeapHolds<K, V> {
 
   /** Applies the write, unless the hold is cancelled, and ends the hold. */
   Outcome<V> commit(HeapHold<K, V> hold, Write<V> write, ChangeSink<K, V> sink) {
-    Outcome<V> outcome = commitInPlace(hold, write);
+    boolean timed = write.expiry().isFinite();
+    if (hold.entry() == null && fillsAreTimed != timed) {
+      fillsAreTimed = timed;
+    }
+    Outcome<V> outcome = commitUndisturbed(hold, write);
     if (outcome == null) {
       outcome = commitInSegment(hold, write, sink);
     }
@@ -53,8 +63,8 @@ final class HeapHolds<K, V> {
 
   /** Takes a hold that has nothing to commit off its node. */
   void release(HeapHold<K, V> hold) {
-    NodeClaims<K, V> claims = hold.begunInPlace;
-    if (claims == null || !InPlaceWrites.endHold(hold.node, claims)) {
+    NodeClaims<K, V> claims = hold.firstClaims;
+    if (claims == null || hold.entry() == null || !InPlaceWrites.endHold(hold.node, claims)) {
       store
           .callAt(hold.node, false, (mutations, node, now) -> mutations.removeHold(node, hold))
           .run();
@@ -62,11 +72,12 @@ final class HeapHolds<K, V> {
   }
 
   private @Nullable HeapHold<K, V> beginOnNewNode(K key, int hash, Intent intent) {
-    Node<K, V> node = store.newNode(key, hash, /* timed= */ false, /* tagged= */ false);
+    store.victims.beforeWrite(hash);
+    Node<K, V> node = store.newNode(key, hash, fillsAreTimed, /* tagged= */ false);
     Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ true);
     var hold =
         new HeapHold<>(this, node, /* others= */ null, kind, /* entry= */ null, /* now= */ 0);
-    node.ensureClaims().hold = hold;
+    node.claims = hold.claimAlone();
     try {
       return store.unclaimed.addEmpty(node) ? hold : null;
     } catch (Error e) {
@@ -84,31 +95,28 @@ final class HeapHolds<K, V> {
       return null;
     }
     var entry =
-        new StoredEntry<>(new Kept<>(value, node.valueWeight, store.copier), version, deadline);
+        new StoredEntry<>(new Kept<>(value, node.valueWeight(), store.copier), version, deadline);
     Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ false);
     var hold = new HeapHold<>(this, node, /* others= */ null, kind, entry, now);
-    var claims = new NodeClaims<K, V>();
-    claims.hold = hold;
-    claims.undisturbed = true;
-    hold.begunInPlace = claims;
     node.markUsed();
-    return InPlaceWrites.beginHold(node, version, deadline, claims) ? hold : null;
+    return InPlaceWrites.beginHold(node, version, deadline, hold.claimAlone()) ? hold : null;
   }
 
-  private @Nullable Outcome<V> commitInPlace(HeapHold<K, V> hold, Write<V> write) {
-    NodeClaims<K, V> claims = hold.begunInPlace;
+  private @Nullable Outcome<V> commitUndisturbed(HeapHold<K, V> hold, Write<V> write) {
+    NodeClaims<K, V> claims = hold.firstClaims;
+    boolean found = hold.entry() != null;
     if (claims == null
-        || hold.kind.isLoad()
+        || (found && hold.kind.isLoad())
         || write.watch() != null
         || write.tags() != null
         || !(write.value() instanceof Kept<V> value)) {
       return null;
     }
     long version =
-        inPlace.update(hold.node, claims, value.object(), value.weight(), write.expiry());
-    return version == 0
-        ? null
-        : Outcome.done(/* found= */ true, hold.entry(), version, hold.node.deadline());
+        found
+            ? inPlace.update(hold.node, claims, value.object(), value.weight(), write.expiry())
+            : store.unclaimed.fill(hold, value, write.expiry());
+    return version == 0 ? null : Outcome.done(found, hold.entry(), version, hold.node.deadline());
   }
 
   private Outcome<V> commitInSegment(HeapHold<K, V> hold, Write<V> write, ChangeSink<K, V> sink) {

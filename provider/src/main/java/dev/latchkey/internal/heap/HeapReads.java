@@ -133,7 +133,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
     long version = node.word;
     long deadline = node.deadline();
     V value = node.value;
-    int weight = node.valueWeight;
+    int weight = node.valueWeight();
     VarHandle.acquireFence();
     boolean consistent = version > 0 && version == node.word;
     if (consistent && value == null) {

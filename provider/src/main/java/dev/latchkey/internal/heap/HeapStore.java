@@ -55,6 +55,7 @@ final class HeapStore<K, V> implements Store<K, V> {
   final ExpirySweeper<K, V> sweeper;
   final HeapChanges<K, V> changes;
   final Evictor<K, V> evictor;
+  final VictimPrefetcher victims = new VictimPrefetcher(this);
   final Segments<K, V> segments;
   final InPlaceWrites<K, V> inPlace;
   final UnclaimedWrites<K, V> unclaimed;
@@ -214,7 +215,7 @@ final class HeapStore<K, V> implements Store<K, V> {
             Occupancy.BYTES_PER_ENTRY
                 + TaggedNode.tagWeightOf(node)
                 + copier.weigh(node.key, node.keyWeight())
-                + copier.weigh(value, node.valueWeight));
+                + copier.weigh(value, node.valueWeight()));
       }
     }
     return sample.getAverage();

@@ -55,7 +55,7 @@ public final class HeapTier<K, T extends TierEntry<K, ?>> implements AutoCloseab
   public void add(T entry, int weight, Watch watch) {
     Node<K, Object> node = entry;
     node.set(entry, Expiry.NEVER, Expiry.NEVER);
-    node.valueWeight = weight;
+    node.packedWeight = Node.packWeight(weight);
     store.segments.locked(
         table.partOf(node.hash),
         segment ->

@@ -31,15 +31,18 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   private final ValueCopier copier;
   private final NodeTable<K, V> table;
   private final KeyWatches watches;
+  private final VictimPrefetcher victims;
   private final InPlaceWrites<K, V> inPlace;
   private final UnclaimedWrites<K, V> unclaimed;
-  private final Outcome<V> stored = Outcome.done(/* found= */ true, null, 0, Expiry.NEVER);
+  private final Outcome<V> done = Outcome.done(/* found= */ true, null, 0, Expiry.NEVER);
+  private final Outcome<V> created = Outcome.done(/* found= */ false, null, 0, Expiry.NEVER);
 
   HeapWrites(HeapStore<K, V> store) {
     this.store = store;
     this.copier = store.copier;
     this.table = store.table;
     this.watches = store.watches;
+    this.victims = store.victims;
     this.inPlace = store.inPlace;
     this.unclaimed = store.unclaimed;
   }
@@ -75,7 +78,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     V object = kept.object();
     int weight = kept.weight();
     return tryPut(key, object, weight, expiry)
-        ? stored
+        ? done
         : write(key, Write.put(new Kept<>(object, weight, copier), expiry), sink);
   }
 
@@ -85,16 +88,21 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   }
 
   @Override
-  public boolean tryCreate(K key, Packed<V> value, Expiry expiry) {
+  public Outcome<V> putIfAbsent(K key, V value, Expiry expiry, ChangeSink<K, V> sink) {
+    Kept<V> kept = copier.keepValue(value);
+    V object = kept.object();
+    int weight = kept.weight();
     int hash = key.hashCode();
-    return table.get(key, hash) == null
-        && unclaimed.create(key, hash, ((Kept<V>) value).object(), value.weight(), expiry);
+    victims.beforeWrite(hash);
+    return table.get(key, hash) == null && unclaimed.create(key, hash, object, weight, expiry)
+        ? created
+        : write(key, Write.put(new Kept<>(object, weight, copier), expiry).ifAbsent(), sink);
   }
 
   @Override
-  public boolean tryRemove(K key) {
+  public Outcome<V> remove(K key, ChangeSink<K, V> sink) {
     Node<K, V> node = table.get(key, key.hashCode());
-    return node != null && unclaimed.remove(node);
+    return node != null && unclaimed.remove(node) ? done : write(key, Write.delete(), sink);
   }
 
   @Override
@@ -146,6 +154,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
 
   private boolean tryPut(K key, V object, int weight, Expiry expiry) {
     int hash = key.hashCode();
+    victims.beforeWrite(hash);
     Node<K, V> node = table.get(key, hash);
     return node == null
         ? unclaimed.create(key, hash, object, weight, expiry)

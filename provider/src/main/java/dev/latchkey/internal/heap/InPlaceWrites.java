@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * Node#tryLatchBriefly} and the store to the word there are only fields: no call, no allocation.
  */
 final class InPlaceWrites<K, V> {
+  /** A value up to an eighth lighter keeps the old weight, so that most updates count nothing. */
+  private static final int PACKED_WEIGHT_TOLERANCE = 32;
+
   private final HeapChanges<K, V> changes;
   private final KeyWatches watches;
   private final Ticker ticker;
@@ -32,31 +35,29 @@ final class InPlaceWrites<K, V> {
    * @return the new version, or 0
    */
   long update(Node<K, V> node, @Nullable NodeClaims<K, V> own, V value, int weight, Expiry expiry) {
-    long version = node.word;
-
-    long lifetime = expiry.onUpdate();
-    boolean renews = lifetime != Expiry.KEEP;
-    byte marks = expiry.fixed() ? Node.FIXED_LIFETIME : 0;
     TimedNode<K, V> timed = node.getClass() == Node.class ? null : (TimedNode<K, V>) node;
-    CappedNode<K, V> capped = timed instanceof CappedNode<K, V> c ? c : null;
-    if (!VersionCounter.hasSuccessor(version)
-        || !Occupancy.weighsTheSame(node.valueWeight, weight)
-        || (timed == null && expiry.isFinite())) {
+    if (timed == null && expiry.isFinite()) {
       return 0;
     }
+    CappedNode<K, V> capped = timed instanceof CappedNode<K, V> c ? c : null;
+    boolean renews = expiry.onUpdate() != Expiry.KEEP;
+    byte fixed = expiry.fixed() ? Node.FIXED_LIFETIME : 0;
+    char packedWeight = Node.packWeight(weight);
     long now = timed == null ? 0 : ticker.now();
-    long deadline = Expiry.deadline(now, lifetime);
-    long ceiling = Expiry.deadline(now, expiry.ceiling());
+    long deadline = timed == null ? 0 : Expiry.deadline(now, expiry.onUpdate());
+    long ceiling = capped == null ? 0 : Expiry.deadline(now, expiry.ceiling());
     long nextReload = capped == null ? 0 : RefreshingNode.nextReload(now, refreshAfter, 0);
     watches.updated(node.hash);
     node.markUsed();
-    if (!node.tryLatchBriefly(version)) {
+    long version = node.latchBriefly();
+    if (version == 0) {
       return 0;
     }
     boolean inPlace =
         node.claims == own
             && (own == null || own.undisturbed)
-            && (node.marks & Node.TOKEN_ISSUED) == 0
+            && ((version + 1) & ((1 << node.blockBits) - 1)) != 0
+            && (char) (node.packedWeight - packedWeight) <= PACKED_WEIGHT_TOLERANCE
             && !changes.hasAudience
             // A timer may be early but never late, so only an earlier deadline concerns the wheel.
             && (timed == null || (timed.deadline > now && (!renews || deadline >= timed.deadline)));
@@ -64,10 +65,12 @@ final class InPlaceWrites<K, V> {
       node.word = version;
       return 0;
     }
-    node.claims = null;
+    if (own != null) {
+      node.claims = null;
+    }
     node.value = value;
     if (renews) {
-      node.marks = marks;
+      node.marks = (byte) ((node.marks & ~Node.FIXED_LIFETIME) | fixed);
       if (timed != null) {
         timed.deadline = deadline;
       }

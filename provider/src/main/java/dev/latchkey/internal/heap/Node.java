@@ -13,7 +13,7 @@ import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key's place in the table, in 56 bytes. A node is <b>present</b> while it has a value,
+ * One key's place in the table, in 48 bytes. A node is <b>present</b> while it has a value,
  * <b>empty</b> while only a lock or hold keeps it, and <b>dead</b> once it has left the table.
  *
  * <p>Every change happens under the node's <b>latch</b>, which is the sign of its version word.
@@ -21,23 +21,22 @@ import org.jspecify.annotations.Nullable;
  * positive word before and after reading has seen one consistent entry, as with a seqlock.
  *
  * <p>The latch is taken either under the {@link Segment}'s lock, or <b>briefly</b>, by {@link
- * InPlaceWrites}, which calls no method until it has let go. Only the holder of the lock ever waits
- * for a latch, and so only for one that is held briefly.
+ * InPlaceWrites}, which calls no method until it has let go. Others try a few times, but only the
+ * holder of the lock waits for a latch, and so only for one that is held briefly.
  */
 sealed class Node<K, V> extends Resident permits TimedNode, TierEntry {
   /** The mark of an entry whose deadline access expiry must leave alone. */
   static final byte FIXED_LIFETIME = 1;
 
-  /** The mark of a key that has taken a token since its version, which the next must be above. */
-  static final byte TOKEN_ISSUED = 2;
+  private static final byte INTEGER_KEY = 2;
+  private static final byte LONG_KEY = 4;
 
-  private static final byte OTHER_KEY = 0;
-  private static final byte INTEGER_KEY = 1;
-  private static final byte LONG_KEY = 2;
+  private static final int DROPPED_WEIGHT_BITS = 15;
 
   private static final long DEAD = 0;
   private static final long LATCHED_BRIEFLY = Long.MIN_VALUE;
 
+  private static final int TRIES_AT_BRIEF_LATCH = 16;
   private static final int SPINS_BEFORE_PARKING = 256;
   private static final int PARKS_BEFORE_TIMING = 10_000;
   private static final long LONGEST_WAIT_NANOS = SECONDS.toNanos(30);
@@ -52,14 +51,19 @@ sealed class Node<K, V> extends Resident permits TimedNode, TierEntry {
     }
   }
 
+  volatile @Nullable V value;
   final K key;
   final int hash;
-  volatile @Nullable V value;
   @Nullable NodeClaims<K, V> claims;
-  int valueWeight;
+
+  /** The value's weight, as {@link #packWeight} gives it. */
+  char packedWeight;
+
+  /** The kind of the key, which never changes, and {@link #FIXED_LIFETIME}. */
   byte marks;
 
-  private final byte keyKind;
+  /** In how many low bits the versions of its {@linkplain VersionCounter block} differ. */
+  byte blockBits;
 
   /** The upper half of a {@code Long} key, and the weight of any other. */
   private final int keyBits;
@@ -71,8 +75,7 @@ sealed class Node<K, V> extends Resident permits TimedNode, TierEntry {
   Node(K key, int hash, int keyWeight) {
     this.key = key;
     this.hash = hash;
-    this.keyKind =
-        key instanceof Long ? LONG_KEY : key instanceof Integer ? INTEGER_KEY : OTHER_KEY;
+    this.marks = key instanceof Long ? LONG_KEY : key instanceof Integer ? INTEGER_KEY : 0;
     this.keyBits = key instanceof Long number ? upperHalf(number) : keyWeight;
     setVersion(1);
   }
@@ -83,15 +86,25 @@ sealed class Node<K, V> extends Resident permits TimedNode, TierEntry {
    */
   final boolean hasKey(Object other) {
     if (other instanceof Long number) {
-      return keyKind == LONG_KEY && keyBits == upperHalf(number);
+      return has(LONG_KEY) && keyBits == upperHalf(number);
     } else if (other instanceof Integer) {
-      return keyKind == INTEGER_KEY;
+      return has(INTEGER_KEY);
     }
     return other == key || (this != NodeTable.TOMBSTONE && other.equals(key));
   }
 
   final int keyWeight() {
-    return keyKind == LONG_KEY ? HeapLayout.BOXED_LONG : keyBits;
+    return has(LONG_KEY) ? HeapLayout.BOXED_LONG : keyBits;
+  }
+
+  final int valueWeight() {
+    return (int) Float.intBitsToFloat(packedWeight << DROPPED_WEIGHT_BITS);
+  }
+
+  /** Returns a float's exponent and first eight binary digits, rounded up by at most 0.4%. */
+  static char packWeight(int weight) {
+    int bits = Float.floatToRawIntBits((float) weight);
+    return (char) ((bits + (1 << DROPPED_WEIGHT_BITS) - 1) >>> DROPPED_WEIGHT_BITS);
   }
 
   final boolean has(byte mark) {
@@ -148,13 +161,26 @@ sealed class Node<K, V> extends Resident permits TimedNode, TierEntry {
     return version > 0 && WORD.compareAndSet(this, version, LATCHED_BRIEFLY);
   }
 
+  /** Takes the latch likewise at any version, and returns that, or 0 if others keep it. */
+  final long latchBriefly() {
+    for (int tries = 1; ; tries++) {
+      long version = word;
+      if (tryLatchBriefly(version)) {
+        return version;
+      } else if (tries == TRIES_AT_BRIEF_LATCH) {
+        return 0;
+      }
+      Thread.onSpinWait();
+    }
+  }
+
   final void unlatch() {
     WORD.setRelease(this, version());
   }
 
-  /** Unlatches, with that version, a new node that no other thread can have seen. */
-  final void begin(long version) {
-    WORD.setOpaque(this, version);
+  /** Unlatches a new node that no other thread can have seen. */
+  final void begin() {
+    WORD.setOpaque(this, version());
   }
 
   /** Gives up the latch for good. That publishes nothing, so it needs no fence. */

@@ -26,8 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class NodeMutations<K, V> {
   final SegmentTags<K, V> tags;
-
-  private final VersionCounter versions = new VersionCounter();
+  final VersionCounter versions = new VersionCounter();
 
   private final Ticker ticker;
   private final ValueCopier copier;
@@ -202,10 +201,10 @@ final class NodeMutations<K, V> {
     Link[] oldLinks = TaggedNode.linksOf(node);
     Link[] links = tagged == null ? oldLinks : SegmentTags.after(tagged, write.tags());
     V old = node.value;
-    int oldWeight = node.valueWeight;
+    int oldWeight = node.valueWeight();
     long before = node.deadline();
     long deadline = lifetime == Expiry.KEEP ? before : Expiry.deadline(now, lifetime);
-    node.setVersion(nextVersion(node));
+    versions.advance(node);
     node.set(value.object(), deadline, Expiry.deadline(now, expiry.ceiling()));
     // No call comes in between, so that no error can part a value from its tags.
     if (tagged != null) {
@@ -217,7 +216,7 @@ final class NodeMutations<K, V> {
       scheduleIfEarlier(node, before);
     }
     if (old == null) {
-      node.valueWeight = value.weight();
+      node.packedWeight = Node.packWeight(value.weight());
       occupancy.add(node);
     } else {
       occupancy.reweigh(node, value.weight());
@@ -234,11 +233,8 @@ final class NodeMutations<K, V> {
     }
   }
 
-  /** Adds a new node that has its value already, and reports it to no sink. It enters unlatched. */
-  void create(Node<K, V> node, TableShard<K, V> shard) {
-    watches.changed(node.hash);
-    node.begin(versions.fresh());
-    shard.add(node);
+  /** Takes in an entry that the caller has just created, and reports it to no sink. */
+  void takeIn(Node<K, V> node) {
     scheduleIfEarlier(node, Expiry.NEVER);
     occupancy.add(node);
   }
@@ -246,13 +242,13 @@ final class NodeMutations<K, V> {
   /** Empties a present node, and returns the removal's version. */
   long remove(Node<K, V> node, Change.Type type, ChangeSink<K, V> sink) {
     V old = requireNonNull(node.value);
-    long version = nextVersion(node);
+    versions.advance(node);
     discard(node);
     if (changes.hasAudience) {
-      var change = new StoredChange<>(type, node.key, null, packed(node, old), version);
+      var change = new StoredChange<>(type, node.key, null, packed(node, old), node.version());
       changes.record(change, node.keyWeight(), sink);
     }
-    return version;
+    return node.version();
   }
 
   /** Ends the lock, drops the value and cancels the hold, and tells no sink. */
@@ -305,9 +301,9 @@ final class NodeMutations<K, V> {
 
   /** Locks a node that is not locked. */
   Lease<K> startLease(Node<K, V> node, long span) {
-    Lease<K> lease = new Lease<>(node, versions.fresh(), ticker, span);
+    Lease<K> lease = new Lease<>(node, versions.token(node), ticker, span);
     timers.schedule(lease, lease.endsAt());
-    node.mark(Node.TOKEN_ISSUED, /* set= */ true);
+
     node.ensureClaims().lease = lease;
     locksHeld++;
     return lease;
@@ -361,13 +357,7 @@ final class NodeMutations<K, V> {
     }
   }
 
-  private long nextVersion(Node<K, V> node) {
-    boolean versionIsLatest = node.value != null && !node.has(Node.TOKEN_ISSUED);
-    node.mark(Node.TOKEN_ISSUED, /* set= */ false);
-    return versionIsLatest ? versions.after(node.version()) : versions.fresh();
-  }
-
   private Packed<V> packed(Node<K, V> node, V value) {
-    return new Kept<>(value, node.valueWeight, copier);
+    return new Kept<>(value, node.valueWeight(), copier);
   }
 }

@@ -40,7 +40,7 @@ final class NodePrefetcher {
     for (Node<?, ?> node : nodes) {
       sum += node == null ? 0 : touch(node.key) + touch(node.value);
     }
-    keep(sum);
+    consume(sum);
   }
 
   /** Fetches the next few nodes, which are known already, with their slots and their tags. */
@@ -59,10 +59,11 @@ final class NodePrefetcher {
         sum += link == null || link.derived ? 0 : 1;
       }
     }
-    keep(sum);
+    consume(sum);
   }
 
-  private static void keep(int sum) {
+  /** Makes the loads that went into a sum count as needed. */
+  static void consume(int sum) {
     if (sum == Integer.MIN_VALUE) {
       sink = sum;
     }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * and a shard that is too full or too empty is copied to a new array while readers finish on the
  * old one.
  *
- * <p>Hash codes are mixed with a random seed, so nobody can choose distinct ones that crowd
+ * <p>Hash codes are mixed with a random multiplier, so nobody can choose distinct ones that crowd
  * together. No seed separates equal hash codes. Beyond two of those, keys go to a {@code
  * ConcurrentHashMap}, whose trees keep a flood of them logarithmic if the keys are {@link
  * Comparable}.
@@ -30,14 +30,13 @@ final class NodeTable<K, V> {
   static final int PARTS = 1 << PART_BITS;
   static final Node<?, ?> TOMBSTONE = new Node<>(new Object(), 0, 0);
 
-  private static final long GOLDEN_RATIO = 0x9E37_79B9_7F4A_7C15L;
   private static final VarHandle PART = MethodHandles.arrayElementVarHandle(Node[][].class);
   private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Node[].class);
 
   /** The slots of each part. Writers put a release fence before their stores. */
   final Node<?, ?>[][] slotsByPart = new Node<?, ?>[PARTS][];
 
-  private final long seed = ThreadLocalRandom.current().nextLong();
+  private final long multiplier = ThreadLocalRandom.current().nextLong() | 1;
   private volatile @Nullable Map<K, Node<K, V>> overflow;
 
   /** Most keys are in their home slot. Asking there first keeps this small enough to inline. */
@@ -111,8 +110,8 @@ final class NodeTable<K, V> {
   }
 
   private long mix(int hash) {
-    long mixed = (hash + seed) * GOLDEN_RATIO;
-    return (mixed ^ (mixed >>> 32)) * GOLDEN_RATIO;
+    long mixed = hash * multiplier;
+    return (mixed ^ (mixed >>> 32)) * multiplier;
   }
 
   private static int partOf(long mixed) {

@@ -6,6 +6,7 @@ import dev.latchkey.internal.heap.budget.Allowance;
 import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.internal.heap.budget.BudgetAccount;
 import dev.latchkey.internal.heap.eviction.EvictionPolicy;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * policy until it is unpinned, so that no sweep ever walks over locked entries twice.
  */
 final class Occupancy<K, V> {
-  /** A node with a deadline, and its share of the table. */
+  /** A node with a deadline, and its share of the table and of the eviction order. */
   static final int BYTES_PER_ENTRY = 84;
 
   /** A segment is thin if it has this fraction fewer entries than its share. */
@@ -45,13 +46,8 @@ final class Occupancy<K, V> {
   static long bytes(Node<?, ?> node) {
     return (long) BYTES_PER_ENTRY
         + node.keyWeight()
-        + node.valueWeight
+        + node.valueWeight()
         + TaggedNode.tagWeightOf(node);
-  }
-
-  /** A slightly smaller value keeps the old weight, so that most updates need not count it. */
-  static boolean weighsTheSame(int oldWeight, int newWeight) {
-    return newWeight <= oldWeight && oldWeight - newWeight <= oldWeight / 8;
   }
 
   long size() {
@@ -94,11 +90,15 @@ final class Occupancy<K, V> {
     }
   }
 
+  /** Does as {@link EvictionPolicy#prefetch} says. It needs no lock. */
+  int prefetch(int hash, IntUnaryOperator loadSlot) {
+    return policy == null ? 0 : policy.prefetch(hash, loadSlot);
+  }
+
   void reweigh(Node<K, V> node, int valueWeight) {
-    if (!weighsTheSame(node.valueWeight, valueWeight)) {
-      count(0, (long) valueWeight - node.valueWeight);
-      node.valueWeight = valueWeight;
-    }
+    long before = node.valueWeight();
+    node.packedWeight = Node.packWeight(valueWeight);
+    count(0, node.valueWeight() - before);
   }
 
   void reweighTags(TaggedNode<K, V> node, int tagWeight) {

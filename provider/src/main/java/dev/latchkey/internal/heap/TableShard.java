@@ -10,8 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The slots for a run of a {@link NodeTable}'s parts, at most five eighths full. The lock of its
- * {@link Segment} guards it.
+ * The slots for a run of a {@link NodeTable}'s parts, at most half full. The lock of its {@link
+ * Segment} guards it.
  */
 final class TableShard<K, V> {
   private static final int FEWEST_SLOTS = 8;
@@ -50,7 +50,7 @@ final class TableShard<K, V> {
 
   /** Adds a node whose key has none. */
   void add(Node<K, V> node) {
-    if (8L * (live + tombstones + 1) > 5L * slots.length) {
+    if (2L * (live + tombstones + 1) > slots.length) {
       resize();
     }
     int free = -1;
@@ -87,25 +87,45 @@ final class TableShard<K, V> {
   }
 
   /**
-   * Tombstones at the end of a run lead nowhere, so they can go at once. These stores need no
-   * fence: the node is empty already, and a reader may see them in any order.
+   * Leaves only the tombstones that the search for some node must pass (Sanders, "Hashing with
+   * Linear Probing and Referential Integrity", 2018). So they do not pile up in a full cache, whose
+   * puts would stall to copy the slots. These stores need no fence: the node is empty already, and
+   * a reader may see them in any order.
    */
-  private void vacate(int index) {
+  private void vacate(int slot) {
+    int mask = slots.length - 1;
+    int home = homeOfNodeIn(slot);
+    int earliestHome = Integer.MAX_VALUE; // Of the nodes that come later in the run.
+    for (int i = slot + 1; slots[i & mask] != null; i++) {
+      earliestHome = Math.min(earliestHome, homeOfNodeIn(i));
+    }
     live--;
-    if (slots[next(index, slots)] != null) {
-      slots[index] = TOMBSTONE;
-      tombstones++;
+    if (earliestHome > slot) {
+      slots[slot] = null;
     } else {
-      slots[index] = null;
-      int mask = slots.length - 1;
-      for (int i = (index - 1) & mask; slots[i] == TOMBSTONE; i = (i - 1) & mask) {
-        slots[i] = null;
+      slots[slot] = TOMBSTONE;
+      tombstones++;
+    }
+    for (int i = slot - 1; i >= home; i--) {
+      if (slots[i & mask] == TOMBSTONE && earliestHome > i) {
+        slots[i & mask] = null;
         tombstones--;
+      } else {
+        earliestHome = Math.min(earliestHome, homeOfNodeIn(i));
       }
     }
     if (slots.length > FEWEST_SLOTS && live < slots.length / 16) {
       resize();
     }
+  }
+
+  /** Both slots may lie beyond the array's ends, so that those of a run that wraps compare. */
+  private int homeOfNodeIn(int slot) {
+    int mask = slots.length - 1;
+    Node<?, ?> node = slots[slot & mask];
+    return node == TOMBSTONE
+        ? Integer.MAX_VALUE
+        : slot - ((slot - table.home(node.hash, slots)) & mask);
   }
 
   private void resize() {

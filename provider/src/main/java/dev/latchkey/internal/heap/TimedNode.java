@@ -19,9 +19,10 @@ sealed class TimedNode<K, V> extends Node<K, V> implements Timer permits CappedN
   /** Makes this new node the successor of a latched one. */
   void succeed(Node<K, V> old) {
     set(old.value, old.deadline(), CappedNode.ceilingOf(old));
-    valueWeight = old.valueWeight;
+    packedWeight = old.packedWeight;
     claims = old.claims;
     marks = old.marks;
+    blockBits = old.blockBits;
     setVersion(old.version());
   }
 

@@ -1,13 +1,16 @@
 package dev.latchkey.internal.heap;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.locking.Change;
 import dev.latchkey.store.Expiry;
 import java.util.function.BiFunction;
 
 /**
- * The commonest changes that need the segment: giving a key its node, and removing an entry that
- * nobody claims. Like {@link InPlaceWrites}, each may decline, having changed nothing, and the
- * caller then makes a {@link KeyCall}.
+ * The commonest changes that need the segment: giving a key its node or its first value, and
+ * removing an entry that nobody claims. As with {@link InPlaceWrites}, each may decline, having
+ * changed nothing, and the caller then makes a {@link KeyCall}.
  *
  * <p>They are a third faster than that, since they allocate no request and no outcome, and a new
  * node is whole before it enters the table. Each of those objects, and each latch, costs a fence
@@ -31,19 +34,11 @@ final class UnclaimedWrites<K, V> {
 
   /** Creates the entry of a key that was just seen to have no node. */
   boolean create(K key, int hash, V value, int weight, Expiry expiry) {
-    if (changes.hasAudience || expiry.onCreate() == 0) {
+    if (!mayCreate(expiry)) {
       return false;
     }
     Node<K, V> node = store.newNode(key, hash, expiry.isFinite(), /* tagged= */ false);
-    if (expiry.isFinite()) {
-      store.sweeper.start();
-    }
-    long now = node instanceof TimedNode ? ticker.now() : 0;
-    node.set(
-        value, Expiry.deadline(now, expiry.onCreate()), Expiry.deadline(now, expiry.ceiling()));
-    node.valueWeight = weight;
-    node.mark(Node.FIXED_LIFETIME, expiry.fixed());
-    RefreshingNode.restart(node, now, store.refreshAfter);
+    giveValue(node, value, weight, expiry, timeOfCreation(node, expiry));
     boolean added = store.segments.locked(table.partOf(hash), adding, node);
     store.afterChange();
     return added;
@@ -52,6 +47,25 @@ final class UnclaimedWrites<K, V> {
   /** Adds a new node that has a claim and no value. */
   boolean addEmpty(Node<K, V> node) {
     return store.segments.locked(table.partOf(node.hash), addingEmpty, node);
+  }
+
+  /**
+   * Gives its value to the node that a hold began with, and takes the hold off it, if no other call
+   * has come by.
+   *
+   * @return the entry's version, or 0
+   */
+  long fill(HeapHold<K, V> hold, Kept<V> value, Expiry expiry) {
+    Node<K, V> node = hold.node;
+    if (!mayCreate(expiry) || (expiry.isFinite() && !(node instanceof TimedNode))) {
+      return 0;
+    }
+    long now = timeOfCreation(node, expiry);
+    long version =
+        store.segments.locked(
+            table.partOf(node.hash), segment -> fillIn(segment, hold, value, expiry, now));
+    store.afterChange();
+    return version;
   }
 
   /** Removes the entry of that node. */
@@ -64,12 +78,36 @@ final class UnclaimedWrites<K, V> {
     return removed;
   }
 
+  private boolean mayCreate(Expiry expiry) {
+    return !changes.hasAudience && expiry.onCreate() != 0;
+  }
+
+  /** Starts the sweeper too, if the entry will need it. Hold no lock. */
+  private long timeOfCreation(Node<K, V> node, Expiry expiry) {
+    if (expiry.isFinite()) {
+      store.sweeper.start();
+    }
+    return node instanceof TimedNode ? ticker.now() : 0;
+  }
+
+  private void giveValue(Node<K, V> node, V value, int weight, Expiry expiry, long now) {
+    node.set(
+        value, Expiry.deadline(now, expiry.onCreate()), Expiry.deadline(now, expiry.ceiling()));
+    node.packedWeight = Node.packWeight(weight);
+    node.mark(Node.FIXED_LIFETIME, expiry.fixed());
+    RefreshingNode.restart(node, now, store.refreshAfter);
+  }
+
   /** An audience passes through every segment before it begins, so it misses nothing here. */
   boolean addIn(Segment<K, V> segment, Node<K, V> node) {
     if (changes.hasAudience || table.get(node.key, node.hash) != null) {
       return false;
     }
-    segment.mutations.create(node, segment.shard);
+    store.watches.changed(node.hash);
+    segment.mutations.versions.advance(node);
+    node.begin();
+    segment.shard.add(node);
+    segment.mutations.takeIn(node);
     store.evictor.makeRoom(segment, node);
     return true;
   }
@@ -78,9 +116,30 @@ final class UnclaimedWrites<K, V> {
     if (table.get(node.key, node.hash) != null) {
       return false;
     }
-    node.begin(node.version());
+    node.begin();
     segment.shard.add(node);
     return true;
+  }
+
+  private long fillIn(
+      Segment<K, V> segment, HeapHold<K, V> hold, Kept<V> value, Expiry expiry, long now) {
+    Node<K, V> node = hold.node;
+    if (changes.hasAudience || !requireNonNull(hold.firstClaims).undisturbed || !node.latch()) {
+      return 0;
+    }
+    if (hold.kind.isLoad()) {
+      store.watches.loaded(node.hash);
+    } else {
+      store.watches.changed(node.hash);
+    }
+    segment.mutations.versions.advance(node);
+    long version = node.version();
+    giveValue(node, value.object(), value.weight(), expiry, now);
+    segment.mutations.takeIn(node);
+    node.claims = null;
+    node.unlatch();
+    store.evictor.makeRoom(segment, node);
+    return version;
   }
 
   /** A clock may throw, so it is read before the latch. Meanwhile a deadline can only get later. */

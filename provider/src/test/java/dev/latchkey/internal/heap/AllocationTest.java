@@ -24,11 +24,11 @@ class AllocationTest {
   }
 
   @Test
-  void aNodeTakesAtMost56Bytes() {
+  void aNodeTakesAtMost48Bytes() {
     assumeTrue(Runtime.getRuntime().maxMemory() < 31L << 30, "references are compressed");
     Object[] escaped = new Object[1];
 
-    assertThat(bytesPerCall(() -> escaped[0] = new Node<>("key", 0, 1))).isBetween(16L, 56L);
+    assertThat(bytesPerCall(() -> escaped[0] = new Node<>("key", 0, 1))).isBetween(16L, 48L);
   }
 
   private static long bytesPerCall(Runnable call) {

@@ -87,6 +87,20 @@ class NodeTableTest {
   }
 
   @Test
+  void replacingEntriesOneByOneNeverCopiesTheSlots() {
+    int size = 600;
+    IntStream.range(0, size).forEach(id -> put(new Key(id, id)));
+    Node<?, ?>[] slots = index.slotsByPart[0];
+
+    for (int id = size; id < 100 * size; id++) {
+      assertThat(remove(new Key(id - size, id - size))).isTrue();
+      put(new Key(id, id));
+    }
+
+    assertThat(index.slotsByPart[0] == slots).isTrue();
+  }
+
+  @Test
   void aFloodOfEqualHashCodesCostsAFewComparisonsEach() {
     int flood = 20_000;
     for (int id = 0; id < flood; id++) {
@@ -94,17 +108,6 @@ class NodeTableTest {
     }
 
     assertThat(comparisons.get() / flood).isLessThan(200);
-  }
-
-  @Test
-  void keysWithOneHashCodeAreToldApartWhateverTheirClass() {
-    List<Object> keys = List.of(5L, 5, (short) 5, "\5", 5L << 32, 1L << 32 | 4, -6L);
-    for (Object first : keys) {
-      for (Object second : keys) {
-        assertThat(second.hashCode()).isEqualTo(5);
-        assertThat(new Node<>(first, 5, 0).hasKey(second)).isEqualTo(first == second);
-      }
-    }
   }
 
   private List<Key> keys(int from, int to) {

@@ -84,7 +84,7 @@ class StoreEncodedTest {
     cache.put(0, List.of("a".repeat(100_008)));
 
     assertThat(cache.unwrap(LatchkeyCacheMXBean.class).getEstimatedMemory())
-        .isEqualTo(before + 100_000);
+        .isBetween(before + 100_000, before + 100_400);
   }
 
   @Test

@@ -22,7 +22,7 @@ class VersionCounterTest {
       var cache = LockingCache.of(manager.createCache("c", new LatchkeyConfiguration<>()));
       for (int step = 0; step < 20_000; step++) {
         int key = random.nextInt(latest.length);
-        int choice = random.nextInt(60);
+        int choice = random.nextInt(4 << (3 * key)); // The last keys outlast the longest blocks.
         long number;
         if (choice == 0) {
           cache.remove(key);

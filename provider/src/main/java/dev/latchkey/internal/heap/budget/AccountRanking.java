@@ -36,13 +36,16 @@ final class AccountRanking {
   private int turnsUntilSurvey;
 
   private volatile long largestReservation;
+  private volatile boolean hasRivals;
 
   synchronized void add(BudgetAccount account) {
     accounts.add(account);
+    hasRivals = accounts.size() > 1;
   }
 
   synchronized void remove(BudgetAccount account) {
     accounts.remove(account);
+    hasRivals = accounts.size() > 1;
     ranks.clear();
     largestReservation = Long.MAX_VALUE;
   }
@@ -52,6 +55,11 @@ final class AccountRanking {
    */
   long largestReservation() {
     return largestReservation;
+  }
+
+  /** Returns whether there is more than one account. */
+  boolean hasRivals() {
+    return hasRivals;
   }
 
   /** Returns the largest account but for those, or null if no other has reserved anything. */

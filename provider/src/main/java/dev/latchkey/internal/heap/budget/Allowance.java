@@ -89,6 +89,9 @@ public final class Allowance {
       setReserved(used + Math.min(slack(), room / SLACK_FRACTION));
       return true;
     }
+    if (!budget.accounts.hasRivals()) {
+      return false;
+    }
     long largest = budget.accounts.largestReservation();
     if (turnsOnTrust > 0 && account.reserved() >= largest - largest / TOLERANCE_FRACTION) {
       turnsOnTrust--;

@@ -88,6 +88,10 @@ final class AdaptiveState {
     boundary.missed(Hashes.spread(keyHash));
   }
 
+  int prefetch(int keyHash) {
+    return history.prefetch(Hashes.spread(keyHash));
+  }
+
   void evicted(int keyHash, int frequency, int place) {
     long hash = Hashes.spread(keyHash);
     // The request that brings a key back counts for it. If that let main's victim beat its equals,

@@ -5,11 +5,13 @@ import static dev.latchkey.internal.heap.eviction.Resident.MAIN;
 import static dev.latchkey.internal.heap.eviction.Resident.MAX_FREQUENCY;
 import static dev.latchkey.internal.heap.eviction.Resident.WINDOW;
 
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses victims by recency and frequency, in whatever mix the workload rewards. Callers hold one
- * lock around every call but {@link #missed}. Hits need no call, only {@link Resident#markUsed}.
+ * lock around every call but {@link #missed} and {@link #prefetch}. Hits need no call, only {@link
+ * Resident#markUsed}.
  *
  * <p>The shape is W-TinyLFU's (Einziger, Friedman and Manes, "TinyLFU: A Highly Efficient Cache
  * Admission Policy"). A new entry joins the <em>window</em>. When the window's turn comes to give
@@ -52,10 +54,13 @@ public final class EvictionPolicy<R extends Resident> {
    */
   private static final int MAX_HOT_PASSED = 2048;
 
+  /** Each step of main's hand may wait for memory. Longer sweeps gave no more hits. */
+  private static final int MAX_SWEEP = 6;
+
   private static final long NO_MISS = Long.MIN_VALUE;
 
-  private final Window window = new Window();
-  private final ClockRing main = new ClockRing();
+  private final ResidentQueue window = new ResidentQueue(WINDOW);
+  private final ResidentQueue main = new ResidentQueue(MAIN);
 
   /** Null until the first eviction, and again once the cache has shrunk far. */
   private volatile @Nullable AdaptiveState adaptive;
@@ -102,11 +107,7 @@ public final class EvictionPolicy<R extends Resident> {
    */
   public void adopt(R entry) {
     entry.setFrequency(entry.lastFrequency(), epoch);
-    if (entry.place() == MAIN) {
-      main.add(entry);
-    } else {
-      window.add(entry);
-    }
+    queueOf(entry).add(entry);
   }
 
   /**
@@ -125,9 +126,9 @@ public final class EvictionPolicy<R extends Resident> {
 
   /** Takes the entry out, if it is in. */
   public void remove(R entry) {
-    if (entry.place() == WINDOW || entry.place() == MAIN) {
+    if (entry.isQueued()) {
       entry.collectUses(epoch);
-      unlink(entry);
+      queueOf(entry).remove(entry);
       AdaptiveState current = adaptive;
       if (current != null) {
         current.removed(entry.keyHash(), entry.frequency(epoch));
@@ -138,12 +139,8 @@ public final class EvictionPolicy<R extends Resident> {
 
   /** Gives {@code fresh} the place and the uses of {@code old}, if that is in. */
   public void replace(R old, R fresh) {
-    if (old.place() == WINDOW) {
-      fresh.inheritFrom(old);
-      window.replace(old, fresh);
-    } else if (old.place() == MAIN) {
-      fresh.inheritFrom(old);
-      main.replace(old, fresh);
+    if (old.isQueued()) {
+      queueOf(old).replace(old, fresh);
     }
   }
 
@@ -166,11 +163,34 @@ public final class EvictionPolicy<R extends Resident> {
     @SuppressWarnings("unchecked") // Every method that puts an entry in takes an R.
     R victim = (R) (faded != null ? faded : chooseVictim(current.mainTarget()));
     int place = victim.place();
-    unlink(victim);
+    queueOf(victim).remove(victim);
     victim.setPlace(EVICTED);
     current.evicted(victim.keyHash(), victim.frequency(epoch), place);
     dropIfOversized(current);
     return victim;
+  }
+
+  /**
+   * Loads what adding that key and then evicting are likely to read, and returns a sum of it. Any
+   * thread may call it, with no lock.
+   *
+   * @param loadSlot does the same for the caller's own record of the key with a hash code
+   */
+  public int prefetch(int keyHash, IntUnaryOperator loadSlot) {
+    AdaptiveState current = adaptive;
+    Resident candidate = window.peek(0);
+    if (current == null || candidate == null) {
+      return 0;
+    }
+    int sum =
+        loadSlot.applyAsInt(keyHash)
+            + current.prefetch(keyHash)
+            + loadSlot.applyAsInt(candidate.keyHash())
+            + current.prefetch(candidate.keyHash());
+    for (int distance = 1; distance <= MAX_PASSED + 1; distance++) {
+      sum += load(window.peek(distance)) + load(main.peek(distance));
+    }
+    return sum;
   }
 
   /** Returns the number of entries. */
@@ -193,7 +213,7 @@ public final class EvictionPolicy<R extends Resident> {
     }
     Resident incumbent = main.oldest();
     incumbent.collectUses(epoch);
-    main.advance();
+    main.rotate();
     return incumbent.frequency(epoch) == 0 ? incumbent : null;
   }
 
@@ -214,14 +234,14 @@ public final class EvictionPolicy<R extends Resident> {
         return hasRoom ? candidate : holdContest(candidate, /* justUsed= */ uses > 0);
       } else if (uses > 0 && hasHistory) {
         // A first hit earns no second pass: it may be the only read that the entry ever gets.
-        window.requeue(candidate);
+        window.rotateBeforeNewest();
       } else if (hasRoom) {
         admit(candidate);
       } else {
         return holdContest(candidate, /* justUsed= */ uses > 0);
       }
     }
-    return main.size() == 0 ? window.oldest() : main.sweep(epoch);
+    return main.size() == 0 ? window.oldest() : sweepMain();
   }
 
   /** Returns the loser. A tie goes to the incumbent, unless the candidate has just been used. */
@@ -229,14 +249,26 @@ public final class EvictionPolicy<R extends Resident> {
     if (main.size() == 0) {
       return candidate;
     }
-    Resident incumbent = main.sweep(epoch);
+    Resident incumbent = sweepMain();
     int claim = candidate.frequency(epoch) + (justUsed ? 1 : 0);
     if (claim > incumbent.frequency(epoch) || claim == MAX_FREQUENCY) {
       admit(candidate);
       return incumbent;
     }
-    main.advance();
+    main.rotate();
     return candidate;
+  }
+
+  /** Moves main's hand past a few entries that were used, and returns the one where it stops. */
+  private Resident sweepMain() {
+    for (int passed = 0; main.oldest().collectUses(epoch) > 0 && passed < MAX_SWEEP; passed++) {
+      main.rotate();
+    }
+    return main.oldest();
+  }
+
+  private static int load(@Nullable Resident entry) {
+    return entry == null ? 0 : entry.place() + entry.keyHash();
   }
 
   private void admit(Resident entry) {
@@ -244,12 +276,8 @@ public final class EvictionPolicy<R extends Resident> {
     main.add(entry);
   }
 
-  private void unlink(Resident entry) {
-    if (entry.place() == MAIN) {
-      main.remove(entry);
-    } else {
-      window.remove(entry);
-    }
+  private ResidentQueue queueOf(Resident entry) {
+    return entry.place() == MAIN ? main : window;
   }
 
   private void dropIfOversized(AdaptiveState current) {

@@ -43,6 +43,11 @@ final class FrequencyHistory {
     return 0;
   }
 
+  /** Loads the key's word, and returns some bits of it. */
+  int prefetch(long hash) {
+    return (int) words[Hashes.index(hash, words.length)];
+  }
+
   /** Remembers a key, in place of the least frequent of its word, or the oldest such. */
   void put(long hash, int frequency) {
     if (frequency > 0) {

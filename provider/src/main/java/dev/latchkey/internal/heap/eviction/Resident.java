@@ -1,10 +1,8 @@
 package dev.latchkey.internal.heap.eviction;
 
-import org.jspecify.annotations.Nullable;
-
 /**
- * The part of a cache entry that belongs to the {@link EvictionPolicy}: two references and two
- * bytes. All but {@link #markUsed} is guarded by the policy's lock.
+ * The part of a cache entry that belongs to the {@link EvictionPolicy}: four bytes. All but {@link
+ * #markUsed} is guarded by the policy's lock.
  */
 public abstract class Resident {
   static final int MAX_FREQUENCY = 15;
@@ -22,8 +20,8 @@ public abstract class Resident {
   private static final int EPOCH_SHIFT = 2;
   private static final int FREQUENCY_SHIFT = 4;
 
-  @Nullable Resident previous;
-  @Nullable Resident next;
+  /** Where it is in its {@link ResidentQueue}. */
+  char position;
 
   /**
    * Uses since the policy last looked, and {@link #ASKED_FOR}. Readers race on it, and a lost count
@@ -59,6 +57,10 @@ public abstract class Resident {
     return state & PLACE_MASK;
   }
 
+  final boolean isQueued() {
+    return place() == WINDOW || place() == MAIN;
+  }
+
   final void setPlace(int place) {
     state = (byte) ((state & ~PLACE_MASK) | place);
   }
@@ -89,14 +91,8 @@ public abstract class Resident {
     return seen;
   }
 
-  /** Drops the links, so that an entry that has left keeps no other alive. */
-  final void leave() {
-    previous = null;
-    next = null;
-    setPlace(OUTSIDE);
-  }
-
   final void inheritFrom(Resident old) {
+    position = old.position;
     uses = old.uses;
     state = old.state;
   }

@@ -91,41 +91,40 @@ class EvictionPolicyTest {
   }
 
   @Test
-  void takesTenBytesOfAnEntry() {
+  void takesFourBytesOfAnEntry() {
     var fields = ClassLayout.parseClass(Resident.class).fields();
 
     assertThat(fields.stream().map(field -> field.typeClass()))
-        .containsExactlyInAnyOrder(
-            "byte", "byte", Resident.class.getName(), Resident.class.getName());
+        .containsExactlyInAnyOrder("byte", "byte", "char");
   }
 
   @Test
   void holdsTablesOfAFewBytesPerEntryOnlyWhileFull() {
     int size = 20_000;
     List<Entry> entries = fill(size);
-    assertThat(bytesBesideEntries()).isLessThan(200);
+    long queues = bytesBesideEntries();
+    assertThat(queues).isLessThan(8L * size);
 
     for (int key = size; key < 2 * size; key++) {
       entries.add(new Entry(key));
       policy.add(entries.get(key));
       policy.evict();
     }
-    assertThat(bytesBesideEntries()).isBetween(3L * size, 7L * size / 2);
+    assertThat(bytesBesideEntries() - queues).isBetween(3L * size, 7L * size / 2);
 
     entries.forEach(policy::remove);
     assertThat(bytesBesideEntries()).isLessThan(200);
   }
 
   @Test
-  void adoptsEntriesWhateverTheirLinks() {
+  void adoptsEntriesWhateverTheirPositions() {
     var cache = new SimulatedCache(100);
     var random = new Random(1);
     cache.replay(5000, i -> random.nextInt(300));
     List<Entry> entries = List.copyOf(cache.entries.values());
     List<Integer> frequencies = entries.stream().map(Entry::lastFrequency).toList();
     for (Entry entry : entries) {
-      entry.previous = null;
-      entry.next = new Entry(-1);
+      entry.position = (char) random.nextInt();
       policy.adopt(entry);
     }
 
@@ -201,7 +200,7 @@ class EvictionPolicyTest {
       assertThat(inside.remove(victim)).isTrue();
     }
     assertThat(inside).isEmpty();
-    assertThat(known).allMatch(entry -> entry.next == null && entry.previous == null);
+    assertThat(known).noneMatch(Entry::isQueued);
   }
 
   @Property(tries = 200, seed = "2")

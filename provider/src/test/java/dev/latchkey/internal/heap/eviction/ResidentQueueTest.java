@@ -1,0 +1,89 @@
+package dev.latchkey.internal.heap.eviction;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.openjdk.jol.info.GraphLayout;
+
+class ResidentQueueTest {
+  private final ResidentQueue queue = new ResidentQueue(Resident.WINDOW);
+
+  @Property(tries = 100, seed = "1")
+  void keepsTheOrderOfAList(@ForAll long seed) {
+    var random = new Random(seed);
+    List<Entry> model = new ArrayList<>();
+    for (int step = 0; step < 2000; step++) {
+      boolean growing = step / 500 % 2 == 0;
+      int choice = model.size() < 2 ? 0 : random.nextInt(growing ? 0 : 3, 9);
+      int index = random.nextInt(Math.max(1, model.size()));
+      var fresh = new Entry(step);
+      switch (choice) {
+        case 0, 1, 2, 3 -> {
+          queue.add(fresh);
+          model.add(fresh);
+        }
+        case 4 -> {
+          queue.rotate();
+          model.add(model.remove(0));
+        }
+        case 5 -> {
+          queue.rotateBeforeNewest();
+          model.add(model.size() - 2, model.remove(0));
+        }
+        case 6 -> queue.replace(model.set(index, fresh), fresh);
+        default -> queue.remove(model.remove(index));
+      }
+      assertThat(queue.oldest()).isSameAs(model.get(0));
+    }
+
+    assertThat(drain()).isEqualTo(model);
+  }
+
+  @Test
+  void findsEntriesInAQueueThatIsLongerThanTheirPositionsCanCount() {
+    List<Entry> entries =
+        new ArrayList<>(IntStream.range(0, 200_000).mapToObj(Entry::new).toList());
+    entries.forEach(queue::add);
+    for (int i = 0; i < 70_001; i++) {
+      queue.rotate();
+    }
+    Collections.rotate(entries, -70_001);
+
+    entries.stream().filter(entry -> entry.key % 7 != 0).forEach(queue::remove);
+
+    assertThat(drain()).isEqualTo(entries.stream().filter(entry -> entry.key % 7 == 0).toList());
+  }
+
+  @Test
+  void holesBehindAnEntryThatStaysTakeNoLastingRoom() {
+    queue.add(new Entry(-1));
+    var previous = new Entry(0);
+    queue.add(previous);
+    for (int key = 1; key < 10_000; key++) {
+      var next = new Entry(key);
+      queue.add(next);
+      queue.remove(previous);
+      previous = next;
+    }
+
+    GraphLayout layout = GraphLayout.parseInstance(queue);
+    assertThat(layout.getClassCounts().count(Entry.class)).isEqualTo(2);
+    assertThat(layout.totalSize()).isLessThan(200);
+  }
+
+  private List<Resident> drain() {
+    List<Resident> drained = new ArrayList<>();
+    while (queue.size() > 0) {
+      drained.add(queue.oldest());
+      queue.remove(queue.oldest());
+    }
+    return drained;
+  }
+}
