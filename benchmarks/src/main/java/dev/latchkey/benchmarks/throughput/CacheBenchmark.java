@@ -41,18 +41,24 @@ public class CacheBenchmark {
     }
   }
 
-  /** A thread's position in the requests. Threads start far apart. */
+  /**
+   * A thread's position in its own share of the requests. On one sequence, a thread that caught up
+   * with another would hit on what that one had just missed, and stay behind it.
+   */
   @State(Scope.Thread)
   public static class Cursor {
     private CacheCall operation;
     private @Nullable CacheFixture toClose;
+    private int first;
+    private int share;
     private int step;
 
     @Setup
     public void setUp(Shared shared, ThreadParams thread) {
       operation = shared.operation;
       toClose = thread.getThreadIndex() == 0 ? shared.fixture : null;
-      step = ZipfRequests.PERIOD / thread.getThreadCount() * thread.getThreadIndex();
+      share = Integer.highestOneBit(ZipfRequests.PERIOD / thread.getThreadCount());
+      first = share * thread.getThreadIndex();
     }
 
     /** Not in the shared state, whose tear-down makes the other threads sleep for a second. */
@@ -66,6 +72,6 @@ public class CacheBenchmark {
 
   @Benchmark
   public @Nullable Object run(Cursor cursor) {
-    return cursor.operation.run(cursor.step++);
+    return cursor.operation.run(cursor.first + (cursor.step++ & (cursor.share - 1)));
   }
 }
