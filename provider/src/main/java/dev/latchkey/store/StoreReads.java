@@ -2,6 +2,7 @@ package dev.latchkey.store;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,13 @@ public interface StoreReads<K, V> {
    *     Expiry#ceiling}; or {@link Expiry#KEEP}
    */
   @Nullable V get(K key, long onAccess);
+
+  /**
+   * Returns {@link #get} for one access expiry, so that a store can decide once what that needs.
+   */
+  default Function<K, @Nullable V> getter(long onAccess) {
+    return key -> get(key, onAccess);
+  }
 
   /**
    * Returns the entry, with its deadline after this access, or null.

@@ -17,6 +17,7 @@ import dev.latchkey.store.StoredChange;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import javax.cache.Cache;
 import javax.cache.CacheManager;
@@ -64,15 +65,16 @@ public final class CacheRuntime<K, V> {
   final KeepAlives<K> keepAlives;
 
   /**
-   * Whether a get can go straight to the store: the cache is open, keeps no statistics, and has no
-   * expiry policy to ask or refresh to start. It is one field, and not volatile, because the
-   * compiler must load everything again after each volatile read, which was half the cost of a get.
-   * A get that races with a change of it may fall on either side.
+   * The way of a get straight to the store, or null unless the cache is open, keeps no statistics,
+   * and has no expiry policy to ask or refresh to start. It is one field, and not volatile, because
+   * the compiler must load everything again after each volatile read, which was half the cost of a
+   * get. A get that races with a change of it may fall on either side.
    */
-  boolean readsAreDirect;
+  @Nullable Function<K, @Nullable V> directGet;
 
   /**
-   * The same for a put or removal: the cache is open, and has no writer, listener or policy to ask.
+   * Whether a put or removal can go straight too: the cache is open, and has no writer, listener or
+   * policy to ask.
    */
   boolean writesAreDirect;
 
@@ -232,11 +234,12 @@ public final class CacheRuntime<K, V> {
   }
 
   private synchronized void updateRoutes() {
-    readsAreDirect =
+    boolean readsAreDirect =
         !closed
             && !management.isStatisticsEnabled()
             && !expiryRules.isCustom()
             && !refreshes.runsInBackground();
+    directGet = readsAreDirect ? store.reads().getter(expiryRules.onAccess()) : null;
     writesAreDirect =
         !closed && writer == null && !events.hasListeners() && !expiryRules.isCustom();
   }

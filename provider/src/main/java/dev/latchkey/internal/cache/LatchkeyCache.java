@@ -16,7 +16,6 @@ import dev.latchkey.locking.Versioned;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.Outcome.Status;
-import dev.latchkey.store.StoreReads;
 import dev.latchkey.store.StoreWrites;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Watch;
@@ -56,16 +55,11 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V>, Prefetcher {
 
   final View<V> view;
 
-  // Copied from the runtime, so that a get follows as few references as it can.
-  private final StoreReads<K, V> storeReads;
-  private final long onAccess;
   private final boolean givesTags;
 
   LatchkeyCache(CacheRuntime<K, V> runtime, View<V> view) {
     this.runtime = runtime;
     this.view = view;
-    this.storeReads = runtime.store.reads();
-    this.onAccess = runtime.expiryRules.onAccess();
     this.givesTags = runtime.tags.areGivenBy(view);
   }
 
@@ -76,9 +70,10 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V>, Prefetcher {
 
   @Override
   public @Nullable V get(K key) {
+    Function<K, @Nullable V> direct = runtime.directGet;
     V value =
-        runtime.readsAreDirect
-            ? storeReads.get(requireNonNull(key, "key"), onAccess)
+        direct != null
+            ? direct.apply(requireNonNull(key, "key"))
             : open(key).refreshes.get(key, view);
     return value != null ? value : CacheReads.valueOf(runtime.reads.loadThrough(key, view));
   }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,27 +32,32 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   private final NodeTable<K, V> table;
   private final ValueCopier copier;
   private final Ticker ticker;
-  private final boolean byValue;
 
   HeapReads(HeapStore<K, V> store) {
     this.store = store;
     this.table = store.table;
     this.copier = store.copier;
     this.ticker = store.ticker;
-    this.byValue = copier.copies();
   }
 
   @Override
   public @Nullable V get(K key, long onAccess) {
-    boolean copies = byValue; // Read now, since every field is read again after a volatile one.
-    int hash = key.hashCode();
-    Node<K, V> node = table.get(key, hash);
-    V value = node == null ? null : valueOf(node, onAccess);
-    if (value == null) {
-      missed(hash);
-      return null;
+    return handOut(copier, find(table, key, onAccess));
+  }
+
+  /**
+   * A get is mostly waiting for memory, and the shorter it is, the more of the next overlaps it.
+   */
+  @Override
+  public Function<K, @Nullable V> getter(long onAccess) {
+    if (onAccess != Expiry.KEEP) {
+      return StoreReads.super.getter(onAccess);
     }
-    return copies ? copier.handOut(value) : value;
+    NodeTable<K, V> nodes = table;
+    ValueCopier copying = copier;
+    return copier.copies()
+        ? key -> handOut(copying, find(nodes, key, Expiry.KEEP))
+        : key -> find(nodes, key, Expiry.KEEP);
   }
 
   @Override
@@ -113,7 +119,21 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
     return copier.detachKey(key);
   }
 
+  private static <V> @Nullable V handOut(ValueCopier copier, @Nullable V stored) {
+    return stored == null ? null : copier.handOut(stored);
+  }
+
   /** Returns the stored object. */
+  private @Nullable V find(NodeTable<K, V> nodes, K key, long onAccess) {
+    int hash = key.hashCode();
+    Node<K, V> node = nodes.get(key, hash);
+    V value = node == null ? null : valueOf(node, onAccess);
+    if (value == null) {
+      missed(hash);
+    }
+    return value;
+  }
+
   private @Nullable V valueOf(Node<K, V> node, long onAccess) {
     node.markUsed();
     if (onAccess == Expiry.KEEP && node.getClass() == Node.class) {

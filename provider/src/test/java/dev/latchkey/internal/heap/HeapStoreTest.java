@@ -79,6 +79,28 @@ class HeapStoreTest {
     eventually("the entry is evicted", () -> store.usage().entries() == 0);
   }
 
+  /** The node of a load is made before its lifetime is known, in the form that the last needed. */
+  @Test
+  void loadsKeepTheirOwnLifetimesWhateverTheOneBeforeHad() {
+    List<Expiry> expiries =
+        List.of(ONE_SECOND, ONE_SECOND, Expiry.ETERNAL, Expiry.ETERNAL, ONE_SECOND);
+    for (int key = 0; key < expiries.size(); key++) {
+      try (Hold<Object, String> load = store.claims().hold(key, Intent.LOAD, 0, true, 0)) {
+        var outcome =
+            load.commit(Write.put(store.writes().pack("value"), expiries.get(key)), observer);
+        var entry = store.reads().read(key, Expiry.KEEP, 0);
+        assertThat(outcome.found()).isFalse();
+        assertThat(outcome.version()).isEqualTo(entry.version());
+        assertThat(outcome.deadline()).isEqualTo(entry.deadline());
+      }
+    }
+    clock.advance(Duration.ofSeconds(1));
+    sweeping.forEach(threads::execute);
+
+    eventually("the three are freed", () -> store.usage().entries() == 2);
+    assertThat(List.of(2, 3)).allMatch(store.reads()::contains);
+  }
+
   @Test
   void aRemovalDoesNotFindAValueThatExpiredUnderALoad() {
     put("key", ONE_SECOND);
