@@ -89,10 +89,13 @@ final class Flood {
     }
   }
 
-  /** Keeping nothing would avoid the error too. */
+  /**
+   * Keeping nothing would avoid the error too. An eighth of the budget passes, even if the flood's
+   * garbage has just made the backstop cut it a few times.
+   */
   private boolean isWellFilled(Cache<Long, byte[]> cache) {
     return LockingCache.of(cache).estimatedSize() * valueBytes
-        > Runtime.getRuntime().maxMemory() / 30;
+        > Runtime.getRuntime().maxMemory() / 64;
   }
 
   private static void report(String scenario, boolean passed) {

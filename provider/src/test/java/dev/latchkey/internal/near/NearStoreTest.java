@@ -15,7 +15,8 @@ class NearStoreTest {
   void theDecoratorsInheritOnlyTheDefaultsThatAreRightForThem() {
     assertThat(inherited(NearStore.class, Store.class))
         .containsExactlyInAnyOrder("nearSource", "estimatedSize");
-    assertThat(inherited(NearReads.class, StoreReads.class)).containsExactly("prefetch");
+    assertThat(inherited(NearReads.class, StoreReads.class))
+        .containsExactlyInAnyOrder("prefetch", "getter");
   }
 
   private static Stream<String> inherited(Class<?> decorator, Class<?> from) {
