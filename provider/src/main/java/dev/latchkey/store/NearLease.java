@@ -20,11 +20,6 @@ public final class NearLease {
     return until - now > 0;
   }
 
-  /** Returns the moment at which it ends, unless it is extended or ended before. */
-  public long until() {
-    return until;
-  }
-
   /** Returns whether the copies will never be used again. */
   public boolean hasEnded() {
     return ended;

@@ -34,7 +34,7 @@ public interface NearSource<K, V> {
     /** Drops a key's copy, and refuses any that is on its way. */
     void drop(K key);
 
-    /** Hears that a lease has ended. Its copies may be in use until this returns. */
+    /** Hears that a lease has ended, so that its copies can be freed. */
     void leaseEnded();
   }
 

@@ -21,17 +21,14 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the entries
  */
 public final class HeapTier<K, T extends TierEntry<K, ?>> implements AutoCloseable {
+  private final Unobserved<K, Object> nobody = new Unobserved<>();
   private final HeapStore<K, Object> store;
   private final NodeTable<K, Object> table;
 
-  /**
-   * Opens a store in a backend of {@link HeapStoreProvider}.
-   *
-   * @param onEviction runs after each eviction, under a segment's lock
-   */
-  public HeapTier(Backend heap, String cacheName, Runnable onEviction) {
+  /** Opens a store in a backend of {@link HeapStoreProvider}. */
+  public HeapTier(Backend heap, String cacheName) {
     var byReference = new LatchkeyConfiguration<K, Object>().setStoreByValue(false);
-    store = (HeapStore<K, Object>) heap.open(cacheName, byReference, new Unobserved<>(onEviction));
+    store = (HeapStore<K, Object>) heap.open(cacheName, byReference, nobody);
     table = store.table;
   }
 
@@ -100,7 +97,7 @@ public final class HeapTier<K, T extends TierEntry<K, ?>> implements AutoCloseab
   }
 
   /** What happens in a tier is no event of the cache. */
-  private record Unobserved<K, T>(Runnable onEviction) implements StoreObserver<K, T> {
+  private static final class Unobserved<K, T> implements StoreObserver<K, T> {
     @Override
     public void changed(StoredChange<K, T> change) {}
 
@@ -113,9 +110,7 @@ public final class HeapTier<K, T extends TierEntry<K, ?>> implements AutoCloseab
     public void missedChanges(String reason) {}
 
     @Override
-    public void evicted() {
-      onEviction.run();
-    }
+    public void evicted() {}
 
     @Override
     public void lockLapsed() {}

@@ -36,23 +36,13 @@ public abstract non-sealed class TierEntry<K, V> extends Node<K, Object> {
     return expiresAt;
   }
 
-  /** Returns {@link NearLease#until}. */
-  public final long leaseEnd() {
-    return lease.until();
-  }
-
-  /** Returns whether it has been neither removed nor evicted. */
-  public final boolean isPresent() {
-    return value != null;
-  }
-
   /** Returns whether its terms allow a hit at that moment. */
   public final boolean isUsableAt(long moment) {
     return lease.covers(moment) && expiresAt - moment > 0;
   }
 
   /** Returns the value if it needs no copy. */
-  public final @Nullable V immutableValue() {
+  protected final @Nullable V immutableValue() {
     return immutableValue;
   }
 

@@ -4,6 +4,7 @@ import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.internal.classmodel.CopyPlans;
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.copy.Copier;
+import dev.latchkey.internal.heap.HeapTier;
 import dev.latchkey.store.Backend;
 import dev.latchkey.store.BackendContext;
 import dev.latchkey.store.CopySettings;
@@ -39,7 +40,9 @@ public final class NearBackend implements Backend {
     if (source == null) {
       return store;
     }
-    var copies = new NearCopies<K, V>(heap, cacheName, new Copier(cacheName, plans), threads);
+    var copies =
+        new NearCopies<K, V>(
+            new HeapTier<>(heap, cacheName), new Copier(cacheName, plans), threads);
     source.invalidateIn(copies);
     var accesses = new AccessReports<>(source, copies, upkeep);
     var reads = new NearReads<>(store.reads(), source, copies, accesses, observer);

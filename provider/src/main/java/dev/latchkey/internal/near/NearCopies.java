@@ -2,8 +2,6 @@ package dev.latchkey.internal.near;
 
 import dev.latchkey.internal.copy.Copier;
 import dev.latchkey.internal.heap.HeapTier;
-import dev.latchkey.store.Backend;
-import dev.latchkey.store.NearClock;
 import dev.latchkey.store.NearSource;
 import dev.latchkey.store.NearSource.Terms;
 import dev.latchkey.store.Store;
@@ -19,15 +17,13 @@ import org.jspecify.annotations.Nullable;
  * the key that begins before the request is sent.
  */
 final class NearCopies<K, V> implements NearSource.Copies<K>, AutoCloseable {
-  final Shortcuts<K, V> shortcuts = new Shortcuts<>(NearClock.SYSTEM::nowOrSoon);
-
   private final AtomicBoolean purgeIsQueued = new AtomicBoolean();
   private final HeapTier<K, NearCopy<K, V>> heap;
   private final Copier copier;
   private final Executor threads;
 
-  NearCopies(Backend heap, String cacheName, Copier copier, Executor threads) {
-    this.heap = new HeapTier<>(heap, cacheName, shortcuts::pause);
+  NearCopies(HeapTier<K, NearCopy<K, V>> heap, Copier copier, Executor threads) {
+    this.heap = heap;
     this.copier = copier;
     this.threads = threads;
   }
@@ -51,15 +47,11 @@ final class NearCopies<K, V> implements NearSource.Copies<K>, AutoCloseable {
   @Override
   public void drop(K key) {
     heap.remove(key);
-    shortcuts.remove(key);
   }
 
-  /**
-   * Without shortcuts those copies are out of use, so nobody waits for the pass that frees them.
-   */
+  /** Those copies are out of use already, so nobody has to wait for the pass that frees them. */
   @Override
   public void leaseEnded() {
-    shortcuts.removeAll();
     if (!purgeIsQueued.getAndSet(true)) {
       try {
         threads.execute(this::purge);

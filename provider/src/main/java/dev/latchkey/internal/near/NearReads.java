@@ -19,7 +19,6 @@ final class NearReads<K, V> implements StoreReads<K, V> {
   private final StoreReads<K, V> shared;
   private final NearSource<K, V> source;
   private final NearCopies<K, V> copies;
-  private final Shortcuts<K, V> shortcuts;
   private final AccessReports<K> accesses;
   private final StoreObserver<K, V> observer;
 
@@ -32,19 +31,18 @@ final class NearReads<K, V> implements StoreReads<K, V> {
     this.shared = shared;
     this.source = source;
     this.copies = copies;
-    this.shortcuts = copies.shortcuts;
     this.accesses = accesses;
     this.observer = observer;
   }
 
   @Override
   public @Nullable V get(K key, long onAccess) {
-    V value = onAccess == Expiry.KEEP ? shortcuts.get(key) : null;
-    if (value == null) {
-      return getWithoutShortcut(key, onAccess);
+    NearCopy<K, V> copy = hit(key, onAccess);
+    if (copy != null) {
+      return copy.unpack();
     }
-    observer.nearHit();
-    return value;
+    StoredEntry<V> entry = fill(List.of(key), onAccess).get(0);
+    return entry == null ? null : entry.value().unpack();
   }
 
   @Override
@@ -99,18 +97,6 @@ final class NearReads<K, V> implements StoreReads<K, V> {
   @Override
   public K detachKey(K key) {
     return shared.detachKey(key);
-  }
-
-  private @Nullable V getWithoutShortcut(K key, long onAccess) {
-    NearCopy<K, V> copy = hit(key, onAccess);
-    if (copy != null) {
-      if (onAccess == Expiry.KEEP) {
-        shortcuts.offer(copy);
-      }
-      return copy.unpack();
-    }
-    StoredEntry<V> entry = fill(List.of(key), onAccess).get(0);
-    return entry == null ? null : entry.value().unpack();
   }
 
   /** The caller can have a version from elsewhere whose invalidation is still on its way. */

@@ -43,12 +43,9 @@ abstract class NearCaches extends Managers {
     return cache.unwrap(LatchkeyCacheMXBean.class);
   }
 
-  /** Reads the key until its near cache answers, and then often enough for a shortcut. */
+  /** Reads the key until its near cache answers. */
   static <K> void keepNear(Cache<K, ?> reader, K key) throws Exception {
     eventually("the near cache has " + key, () -> isHit(reader, key));
-    for (int i = 0; i < 30; i++) {
-      reader.get(key);
-    }
   }
 
   static <K> boolean isHit(Cache<K, ?> reader, K key) {
