@@ -86,7 +86,7 @@ final class RedisNearSource<K, V> implements NearSource<K, V> {
 
   /** An invalidation has a key's bytes, and finds only a copy whose key they decode to. */
   private @Nullable K keyToKeep(K key, EncodedKey encoded) {
-    K decoded = near.decode(encoded);
+    K decoded = scripts.encoding.decodeQuietly(encoded);
     if (decoded == null || !key.equals(decoded) || key.hashCode() != decoded.hashCode()) {
       unkept.log(
           scripts.keyspace.errors.aboutCache(

@@ -18,6 +18,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -116,9 +117,7 @@ class NearReadsTest extends NearCaches {
 
   @Test
   void aKeyThatAnInvalidationCouldNotFindIsNotKept() throws Exception {
-    var settings = new LatchkeyConfiguration<String, String>();
-    settings.setKeyCodecFactory(() -> new TextCodec<>(text -> text.toLowerCase(Locale.ROOT)));
-    var cache = cache(near, settings);
+    var cache = cache(near, decodingKeys(text -> text.toLowerCase(Locale.ROOT)));
     cache.putAll(Map.of("lower", "old", "UPPER", "old"));
     keepNear(cache, "lower");
     cache.get("UPPER");
@@ -127,6 +126,42 @@ class NearReadsTest extends NearCaches {
 
     assertThat(cache.get("UPPER")).isEqualTo("new");
     assertThat(isHit(cache, "UPPER")).isFalse();
+  }
+
+  @Test
+  void anInvalidationWhoseKeyFailsToDecodeStillEndsItsCopy() throws Exception {
+    var failing = new AtomicBoolean();
+    var flaky =
+        decodingKeys(
+            text -> {
+              if (failing.get()) {
+                throw new IllegalStateException("The schema registry is away.");
+              }
+              return text;
+            });
+    var cache = cache(near, flaky);
+    cache.put("k", "old");
+    keepNear(cache, "k");
+
+    failing.set(true);
+    cache.put("k", "new");
+    failing.set(false);
+
+    assertThat(cache.get("k")).isEqualTo("new");
+  }
+
+  @Test
+  void anInvalidationOfAKeyThatOnlyOthersCanHaveCostsNoCopy() throws Exception {
+    var other = cache(near(plain, "1h"), decodingKeys(text -> text));
+    LockingCache<String, String> cache = cache(near);
+    for (var each : List.of(other, cache)) {
+      each.put("k", "old");
+      keepNear(each, "k");
+    }
+
+    other.put("k", "new");
+
+    assertThat(isHit(cache, "k")).isTrue();
   }
 
   @Test
@@ -197,6 +232,12 @@ class NearReadsTest extends NearCaches {
     assertThat(figures(cache).getEvictions()).isZero();
     cache.clear();
     eventually("they are freed", () -> figures(cache).getEstimatedMemory() == 0);
+  }
+
+  private static LatchkeyConfiguration<String, String> decodingKeys(
+      Function<String, String> decoder) {
+    return new LatchkeyConfiguration<String, String>()
+        .setKeyCodecFactory(() -> new TextCodec<>(decoder));
   }
 
   private static LatchkeyConfiguration<String, Object> decodingValues(Function<String, ?> decoder) {

@@ -32,7 +32,7 @@ final class LeasedCopies<K> {
     return lease != null;
   }
 
-  /** Only keys that can be decoded are kept. But decoding runs the user's code, which can fail. */
+  /** If a key's codec or {@code equals} fails, any copy may be the outdated one, so all go. */
   void drop(List<byte[]> keys) {
     try {
       for (byte[] bytes : keys) {

@@ -54,14 +54,24 @@ public final class EntryEncoding<K, V> {
 
   /** Does the same, but logs nothing. */
   public @Nullable K decodeQuietly(EncodedKey key) {
-    return decodeQuietly(key.bytes);
+    try {
+      return codecs.decodeKey(key.bytes);
+    } catch (UndecodableException e) {
+      return null;
+    }
   }
 
-  /** Returns null if the bytes are no key that this JVM can decode. */
-  @Nullable K decodeQuietly(byte[] key) {
+  /**
+   * Returns null if this JVM's classes and settings rule the key out. Throws if decoding has itself
+   * thrown, as the user's code may do only now and then.
+   */
+  @Nullable K decodeUnlessForeign(byte[] key) {
     try {
       return codecs.decodeKey(key);
     } catch (UndecodableException e) {
+      if (e.getCause() != null) {
+        throw e;
+      }
       return null;
     }
   }

@@ -118,14 +118,12 @@ public final class NearScripts<K, V> {
         .map(ReplyReader::receipt);
   }
 
-  /** Returns the key that an invalidation names, or null if this JVM cannot decode it. */
+  /**
+   * Returns the key that an invalidation names, or null if this JVM cannot have a copy of it.
+   * Throws if it cannot tell.
+   */
   public @Nullable K decode(byte[] key) {
-    return encoding.decodeQuietly(key);
-  }
-
-  /** Returns the key as an invalidation would name it, or null if this JVM cannot decode it. */
-  public @Nullable K decode(EncodedKey key) {
-    return decode(key.bytes);
+    return encoding.decodeUnlessForeign(key);
   }
 
   private static byte[] pack(Position own, long lease, boolean fetches) {
