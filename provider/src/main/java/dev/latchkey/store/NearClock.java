@@ -16,8 +16,8 @@ import java.util.function.LongSupplier;
  *
  * <p>Reading a clock is a third of a hit, so a hit reads one. While the wall clock shows the very
  * millisecond that it showed when the two were last compared, less than one of its ticks has
- * passed. A time that a background thread keeps would not do: after a pause, a reader can run
- * first.
+ * passed, unless it was set back by just the time for which no thread has read this clock. A time
+ * that a background thread keeps would not do: after a pause, a reader can run first.
  */
 public final class NearClock {
   /** The clock of this JVM. */

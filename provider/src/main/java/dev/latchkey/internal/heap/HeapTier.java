@@ -56,7 +56,9 @@ public final class HeapTier<K, T extends TierEntry<K, ?>> implements AutoCloseab
     store.segments.locked(
         table.partOf(node.hash),
         segment ->
-            !store.watches.hasChanged(node.hash, watch) && store.unclaimed.addIn(segment, node));
+            !store.watches.hasChanged(node.hash, watch)
+                && tryVacate(segment, node)
+                && store.unclaimed.addIn(segment, node));
     store.afterChange();
   }
 
@@ -94,6 +96,15 @@ public final class HeapTier<K, T extends TierEntry<K, ?>> implements AutoCloseab
 
   int weigh(K key) {
     return store.copier.keepKey(key).weight();
+  }
+
+  /** Returns false if the key has an entry. Takes out a dead node whose key threw on removal. */
+  private boolean tryVacate(Segment<K, Object> segment, Node<K, Object> node) {
+    Node<K, Object> other = segment.latch(node.key, node.hash, /* timed= */ false);
+    if (other != null) {
+      other.unlatch();
+    }
+    return other == null;
   }
 
   /** What happens in a tier is no event of the cache. */

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An entry of the shared store, as this JVM keeps it. */
 final class NearCopy<K, V> extends TierEntry<K, V> implements Packed<V> {
-  /** What this object has more than a node of the heap store. */
-  private static final int BYTES = 64;
+  /** This object takes 112 bytes and its report 24, of which the heap store counts a node's 64. */
+  private static final int BYTES = 72;
 
   final long storedVersion;
   final long storedDeadline;

@@ -33,11 +33,26 @@ class NearCopiesTest {
 
   private record Fetched(Object unpack, int weight) implements Packed<Object> {}
 
+  private record Colliding(int id, AtomicBoolean failing) {
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Colliding that && id == that.id;
+    }
+
+    @Override
+    public int hashCode() {
+      if (failing.get()) {
+        throw new IllegalStateException("The key is broken.");
+      }
+      return 1;
+    }
+  }
+
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Backend heap =
       new HeapStoreProvider()
           .open(new BackendContext("heap", Map.of(), BUDGET, getClass().getClassLoader(), threads));
-  private final NearCopies<String, Object> copies =
+  private final NearCopies<Object, Object> copies =
       new NearCopies<>(
           new HeapTier<>(heap, "c"), new Copier("c", CopyPlans.sharing(List.of())), threads);
   private final long later = NearClock.SYSTEM.now() + HOURS.toNanos(1);
@@ -55,6 +70,20 @@ class NearCopiesTest {
     IntStream.range(0, 40).forEach(i -> keep("large" + i, "x".repeat(BUDGET / 32)));
 
     assertThat(copies.usage().heapBytes()).isBetween(BUDGET / 2L, (long) BUDGET);
+  }
+
+  @Test
+  void aKeyIsKeptAgainAfterItHasFailedHalfwayThroughADrop() {
+    var failing = new AtomicBoolean();
+    IntStream.range(0, 4).forEach(id -> keep(new Colliding(id, failing), "old"));
+    var key = new Colliding(3, new AtomicBoolean());
+
+    failing.set(true);
+    copies.drop(key);
+    failing.set(false);
+    assertThat(copies.get(key)).isNull();
+
+    assertThat(keep(key, "new")).isSameAs(copies.get(key));
   }
 
   @Test
@@ -78,7 +107,7 @@ class NearCopiesTest {
       for (int version = 1; version <= 200_000; version++) {
         stored.set(version);
         copies.drop("k");
-        NearCopy<String, Object> copy = copies.get("k");
+        NearCopy<Object, Object> copy = copies.get("k");
         assertThat(copy == null ? version : copy.unpack()).isEqualTo(version);
       }
     } finally {
@@ -87,7 +116,7 @@ class NearCopiesTest {
     }
   }
 
-  private NearCopy<String, Object> keep(String key, Object value) {
+  private NearCopy<Object, Object> keep(Object key, Object value) {
     return copies.keep(entry(value), terms(key), copies.beginFill(key));
   }
 
@@ -95,7 +124,7 @@ class NearCopiesTest {
     return new StoredEntry<>(new Fetched(value, 0), /* version= */ 1, Expiry.NEVER);
   }
 
-  private Terms<String> terms(String key) {
+  private Terms<Object> terms(Object key) {
     return new Terms<>(key, lease, later, /* fixed= */ false, Expiry.NEVER);
   }
 }
