@@ -7,7 +7,7 @@ local entry = open(ARGV[3])
 local reply = {notes, now, 0, 0, false, 0, 0, 0}
 if isVisible(entry) then
   applyAccess(entry, onAccess)
-  reply = markAndAnswer(entry, valueOf(entry))
+  reply = markAndAnswer(entry)
   if entry.near and reindex then
     addToIndex(entry.key, digits(entry.version), entry.kept) -- For noticeVanishedCopy.
   end

@@ -1,12 +1,5 @@
 -- Everything that can happen to an entry. Whether it may happen is for the script to decide.
 
--- Returns false for a value that is foreign or too large.
-local function valueOf(entry)
-  local start = entry.ceiling and LONG_VALUE_AT or SHORT_VALUE_AT
-  local value = not entry.foreign and call('GETRANGE', entry.name, start, VALUE_LIMIT)
-  return value and #value <= LARGEST_VALUE and value
-end
-
 local function setDeadline(entry, deadline, fixed)
   if not entry.foreign then
     if entry.near and (deadline < entry.deadline or fixed == 1) then

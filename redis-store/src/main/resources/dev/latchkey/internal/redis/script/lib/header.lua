@@ -48,6 +48,13 @@ local function readEntry(key)
   return entry
 end
 
+-- Returns false for a value that is foreign or too large.
+local function valueOf(entry)
+  local start = entry.ceiling and LONG_VALUE_AT or SHORT_VALUE_AT
+  local value = not entry.foreign and call('GETRANGE', entry.name, start, VALUE_LIMIT)
+  return value and #value <= LARGEST_VALUE and value
+end
+
 -- Gives an entry the header of a put.
 local function rewrite(entry, version, lifetime, fixed, ceiling)
   entry.version, entry.ceiling, entry.loaded = version, ceiling < NEVER and after(ceiling), false

@@ -3,21 +3,19 @@
 -- follow are set up.
 local onAccess = struct.unpack('>d', ARGV[2])
 
-local function markAndAnswer(entry, value)
+local function markAndAnswer(entry)
   if not entry.near and not entry.foreign and entry.deadline > now then
     entry.near = true
     entry.near = call('SETRANGE', entry.name, '0', header(entry)) > 0 -- See no-writes.lua.
   end
-  return {notes, now, entry.version, entry.deadline, value, entry.near and 1 or 0,
+  return {notes, now, entry.version, entry.deadline, valueOf(entry), entry.near and 1 or 0,
       entry.fixed, entry.ceiling or NEVER}
 end
 
 if onAccess == KEEP and not claimOfArgument and not reindex then
   local entry = readEntry(ARGV[3])
   if entry.version and not entry.foreign and entry.version >= cleared and entry.deadline > now then
-    local start = entry.ceiling and LONG_VALUE_AT or SHORT_VALUE_AT
-    local value = call('GETRANGE', entry.name, start, VALUE_LIMIT)
-    return markAndAnswer(entry, #value <= LARGEST_VALUE and value)
+    return markAndAnswer(entry)
   end
 end
 
