@@ -140,6 +140,7 @@ final class RedisWrites<K, V> implements StoreWrites<K, V> {
         case UNCHECKED -> {
           checked = unreadable.check(reply);
           if (checked > 0 && !write.accepts(checked)) {
+            scripts.failover.afterWrite(key, write, reply);
             return Outcome.unchanged(
                 Outcome.Status.UNMET,
                 /* found= */ true,

@@ -213,12 +213,15 @@ class NearFaultsTest extends NearCaches {
     Properties impatient = with(near(behind(proxy, plain), LEASE), "store-timeout", "1s");
     LockingCache<String, String> reader = cache(impatient);
     keepNear(reader, "k");
+    LockingCache<String, String> patient = cache(near(behind(proxy, plain), LEASE));
+    keepNear(patient, "k");
 
     replica.cli("REPLICAOF", "NO", "ONE");
     reader.get("unmarked"); // Only the old primary learns of this copy.
     LockingCache<String, String> writer = cache(with(plain, "store", replica.address()));
     writer.put("unmarked", "new");
 
+    Future<String> ridingItOut = threads.submit(() -> patient.get("unmarked"));
     List<Runnable> reads =
         List.of(
             () -> reader.get("unmarked"),
@@ -227,6 +230,8 @@ class NearFaultsTest extends NearCaches {
             () -> reader.getAll(Set.of("k")),
             () -> reader.getByAnyTag(Set.of("a")),
             () -> reader.invoke("k", (entry, arguments) -> entry.getValue()),
+            () -> reader.putIfAbsent("unmarked", "v"),
+            () -> reader.replace("absent", "v"),
             () -> reader.iterator().next());
     for (Future<?> read : reads.stream().map(threads::submit).toList()) {
       assertThatThrownBy(read::get)
@@ -236,6 +241,7 @@ class NearFaultsTest extends NearCaches {
     }
     proxy.leadTo(replica.port());
     redis.cli("REPLICAOF", HOST, replica.port());
+    assertThat(ridingItOut.get()).isEqualTo("new");
     onceBack(() -> reader.get("unmarked"));
     keepNear(reader, "unmarked");
     assertThat(reader.get("unmarked")).isEqualTo("new");

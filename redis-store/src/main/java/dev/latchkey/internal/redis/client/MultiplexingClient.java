@@ -74,6 +74,13 @@ final class MultiplexingClient implements RedisTransport {
   }
 
   @Override
+  public SentRequest sendToConfirmedPrimary(RedisRequest request) {
+    long start = System.nanoTime();
+    RetryingCall call = new RetryingCall(this, request);
+    return new SentRequest(status.counted(start, call::awaitConfirmed), call::receipt);
+  }
+
+  @Override
   public LatchkeyStoreMXBean status() {
     return status;
   }

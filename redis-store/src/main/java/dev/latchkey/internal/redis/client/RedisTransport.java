@@ -36,6 +36,9 @@ public interface RedisTransport extends AutoCloseable {
    */
   SentRequest send(RedisRequest request);
 
+  /** Does the same for a read, whose reply is held back for {@link Receipt#confirmPrimary}. */
+  SentRequest sendToConfirmedPrimary(RedisRequest request);
+
   /** Returns the primaries that are away, as far as requests have shown. It sends nothing. */
   List<Outage> outages();
 

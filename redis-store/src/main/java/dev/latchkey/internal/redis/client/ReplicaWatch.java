@@ -132,6 +132,10 @@ final class ReplicaWatch {
     }
   }
 
+  boolean isAbandoned() {
+    return whyAbandoned != null;
+  }
+
   synchronized boolean hasUnreplicatedWrites() {
     return !unreplicated.isEmpty();
   }

@@ -63,6 +63,24 @@ final class RetryingCall implements PendingReply<List<?>> {
     throw abandoned;
   }
 
+  /** Returns a confirmed primary's replies. If it is replaced meanwhile, its successor is asked. */
+  List<?> awaitConfirmed() {
+    while (true) {
+      List<?> replies = await();
+      try {
+        receipt().confirmPrimary();
+        return replies;
+      } catch (StoreUnavailableException e) {
+        if (!request.repeatable() || !requireNonNull(watch).isAbandoned()) {
+          throw e;
+        }
+        client.topology.doubt();
+        pause("answered, but may no longer be the primary", e.getCause());
+        roundTrip = send(/* importer= */ null);
+      }
+    }
+  }
+
   Receipt receipt() {
     return new Receipt(request.subject(), requireNonNull(watch), answeredAt, deadline);
   }

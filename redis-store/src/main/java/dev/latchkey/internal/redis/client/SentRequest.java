@@ -18,17 +18,6 @@ public final class SentRequest implements PendingReply<List<?>> {
     return reply.await();
   }
 
-  /** Returns the same request, whose reply is held back for {@link Receipt#confirmPrimary}. */
-  public SentRequest fromConfirmedPrimary() {
-    return new SentRequest(
-        () -> {
-          List<?> replies = await();
-          receipt().confirmPrimary();
-          return replies;
-        },
-        receipt);
-  }
-
   /** Returns what a write needs to outlast a failover. Call it once {@link #await} has returned. */
   public Receipt receipt() {
     return receipt.get();

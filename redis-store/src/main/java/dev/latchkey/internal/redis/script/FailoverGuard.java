@@ -63,6 +63,12 @@ public final class FailoverGuard {
           awaitReplicasIfKeptNear(keyspace, key.partition, reply.receipt());
         }
       }
+      case UNMET, UNCHECKED -> {
+        // Nothing has changed, but the caller learns what the entry is, as from a read.
+        if (keyspace.nearGates.of(key.partition).isInUse()) {
+          reply.receipt().confirmPrimary();
+        }
+      }
       default -> {}
     }
   }

@@ -190,13 +190,11 @@ public final class Keyspace {
             script.repeatable,
             replies -> serverTime.heard(Resp.number(new ReplyReader(replies.get(0)).list().get(0))),
             onReplies);
-    SentRequest sent =
-        NearDuty.showsEntries(script)
-            ? nearGates.of(partition).read(client, request)
-            : client.send(request);
+    NearGate gate = nearGates.of(partition);
+    SentRequest sent = send(script, gate, request);
     return () -> {
       try {
-        return nearGates.of(partition).pass(script, ReplyReader.awaitScript(sent));
+        return gate.pass(script, ReplyReader.awaitScript(sent));
       } catch (ErrorReplyException e) {
         if (e.is("NOREPLICAS") || e.is("MISCONF")) {
           LuaScript reader = script.withoutWrites;
@@ -213,7 +211,7 @@ public final class Keyspace {
           throw e;
         }
         attaching.convert(partition);
-        return nearGates.of(partition).pass(script, ReplyReader.awaitScript(client.send(request)));
+        return gate.pass(script, ReplyReader.awaitScript(send(script, gate, request)));
       }
     };
   }
@@ -228,6 +226,10 @@ public final class Keyspace {
       LuaScript script, PartitionKeys partition, byte[] key, byte[] packed) {
     byte[][] command = script.command(partition, NOT_LISTENING, packed, key, /* value= */ null);
     return submit(script, partition, clock -> command, replies -> {}).map(ReplyReader::skip);
+  }
+
+  private SentRequest send(LuaScript script, NearGate gate, RedisRequest request) {
+    return NearDuty.showsEntries(script) ? gate.read(client, request) : client.send(request);
   }
 
   private RedisRequest endingInTime(

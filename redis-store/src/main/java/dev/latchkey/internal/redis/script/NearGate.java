@@ -113,9 +113,7 @@ public final class NearGate {
    * one, a JVM with a near cache has the replicas prove it, as Raft's leader does before a read.
    */
   SentRequest read(RedisTransport client, RedisRequest request) {
-    boolean inDoubt = session.lacksLease();
-    SentRequest sent = client.send(request);
-    return inDoubt ? sent.fromConfirmedPrimary() : sent;
+    return session.lacksLease() ? client.sendToConfirmedPrimary(request) : client.send(request);
   }
 
   /** Returns the reply once the script's {@link NearDuty} is done. */
