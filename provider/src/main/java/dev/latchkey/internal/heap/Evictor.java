@@ -150,6 +150,11 @@ final class Evictor<K, V> implements AutoCloseable {
         segment.mutations.remove(node, Change.Type.EVICTED, store.observer);
         store.observer.evicted();
       }
+    } catch (RuntimeException clockThrew) {
+      if (node.value != null) {
+        segment.occupancy.spare(node); // Its release hands it back to the policy.
+      }
+      throw clockThrew;
     } finally {
       segment.release(node);
     }

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Begins and finishes holds. A hold is two turns at the latch, with the user's code between them.
- * On an entry that nobody else claims meanwhile, neither turn needs the segment's lock.
+ * On an entry that nobody else claims meanwhile, neither turn needs the segment's lock, and on an
+ * absent key both take the short way of {@link UnclaimedWrites}.
  */
 final class HeapHolds<K, V> {
   final TagStamps tagStamps;
@@ -111,11 +112,11 @@ final class HeapHolds<K, V> {
         || write.tags() != null
         || !(write.value() instanceof Kept<V> value)) {
       return null;
+    } else if (!found) {
+      return store.unclaimed.fill(hold, value, write.expiry());
     }
     long version =
-        found
-            ? inPlace.update(hold.node, claims, value.object(), value.weight(), write.expiry())
-            : store.unclaimed.fill(hold, value, write.expiry());
+        inPlace.update(hold.node, claims, value.object(), value.weight(), write.expiry());
     return version == 0 ? null : Outcome.done(found, hold.entry(), version, hold.node.deadline());
   }
 

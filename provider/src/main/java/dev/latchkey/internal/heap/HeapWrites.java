@@ -165,8 +165,11 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   private boolean wipe(Segment<K, V> segment, Node<K, V> found) {
     Node<K, V> node = segment.relatch(found, /* timed= */ false);
     if (node != null) {
-      segment.mutations.wipe(node);
-      segment.release(node);
+      try {
+        segment.mutations.wipe(node);
+      } finally {
+        segment.release(node);
+      }
       segment.occupancy.tryCover();
     }
     return node != null;

@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * positive word before and after reading has seen one consistent entry, as with a seqlock.
  *
  * <p>The latch is taken either under the {@link Segment}'s lock, or <b>briefly</b>, by {@link
- * InPlaceWrites}, which calls no method until it has let go. Others try a few times, but only the
- * holder of the lock waits for a latch, and so only for one that is held briefly.
+ * InPlaceWrites}, which calls no method until it has let go. Others try a few times. Only the
+ * holder of the lock, or a feed or listener that starts, waits for a latch, and only for one that
+ * is held briefly.
  */
 sealed class Node<K, V> extends Resident permits TimedNode, TierEntry {
   /** The mark of an entry whose deadline access expiry must leave alone. */

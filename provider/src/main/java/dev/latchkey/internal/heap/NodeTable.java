@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A key's hash code chooses one of 64 <b>parts</b>, and each part refers to the slots of the
  * shard that has it now. Slots are probed linearly (Knuth, volume 3, section 6.4). Readers lock
- * nothing. That is safe because a node never moves within an array: a removal leaves a tombstone,
- * and a shard that is too full or too empty is copied to a new array while readers finish on the
- * old one.
+ * nothing. That is safe because a node never moves within an array: a removal leaves a tombstone
+ * wherever a search must pass, and a shard that is too full or too empty is copied to a new array
+ * while readers finish on the old one.
  *
  * <p>Hash codes are mixed with a random multiplier, so nobody can choose distinct ones that crowd
  * together. No seed separates equal hash codes. Beyond two of those, keys go to a {@code

@@ -116,8 +116,9 @@ final class Occupancy<K, V> {
     }
   }
 
+  /** A node that an error left empty may still name a place in an earlier segment's policy. */
   void replace(Node<K, V> old, Node<K, V> fresh) {
-    if (policy != null) {
+    if (policy != null && old.value != null) {
       policy.replace(old, fresh);
     }
   }

@@ -16,7 +16,8 @@ final class SegmentTimers {
 
   void schedule(Timer timer, long time) {
     if (wheel == null) {
-      wheel = new TimerWheel(ticker.now());
+      // A clock must not throw halfway through a change. The first advance sets the time.
+      wheel = new TimerWheel(/* now= */ 0);
     }
     wheel.schedule(timer, time);
   }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.locking.Change;
 import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Outcome;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The commonest changes that need the segment: giving a key its node or its first value, and
@@ -53,19 +55,20 @@ final class UnclaimedWrites<K, V> {
    * Gives its value to the node that a hold began with, and takes the hold off it, if no other call
    * has come by.
    *
-   * @return the entry's version, or 0
+   * @return the outcome, or null if this declines
    */
-  long fill(HeapHold<K, V> hold, Kept<V> value, Expiry expiry) {
+  @Nullable Outcome<V> fill(HeapHold<K, V> hold, Kept<V> value, Expiry expiry) {
     Node<K, V> node = hold.node;
     if (!mayCreate(expiry) || (expiry.isFinite() && !(node instanceof TimedNode))) {
-      return 0;
+      return null;
     }
     long now = timeOfCreation(node, expiry);
     long version =
         store.segments.locked(
             table.partOf(node.hash), segment -> fillIn(segment, hold, value, expiry, now));
     store.afterChange();
-    return version;
+    long deadline = Expiry.deadline(now, expiry.onCreate()); // The node may have lost it by now.
+    return version == 0 ? null : Outcome.done(/* found= */ false, null, version, deadline);
   }
 
   /** Removes the entry of that node. */
@@ -90,12 +93,13 @@ final class UnclaimedWrites<K, V> {
     return node instanceof TimedNode ? ticker.now() : 0;
   }
 
+  /** The value comes last, so that no error leaves an entry without the rest. */
   private void giveValue(Node<K, V> node, V value, int weight, Expiry expiry, long now) {
-    node.set(
-        value, Expiry.deadline(now, expiry.onCreate()), Expiry.deadline(now, expiry.ceiling()));
     node.packedWeight = Node.packWeight(weight);
     node.mark(Node.FIXED_LIFETIME, expiry.fixed());
     RefreshingNode.restart(node, now, store.refreshAfter);
+    node.set(
+        value, Expiry.deadline(now, expiry.onCreate()), Expiry.deadline(now, expiry.ceiling()));
   }
 
   /** An audience passes through every segment before it begins, so it misses nothing here. */
@@ -124,7 +128,8 @@ final class UnclaimedWrites<K, V> {
   private long fillIn(
       Segment<K, V> segment, HeapHold<K, V> hold, Kept<V> value, Expiry expiry, long now) {
     Node<K, V> node = hold.node;
-    if (changes.hasAudience || !requireNonNull(hold.firstClaims).undisturbed || !node.latch()) {
+    NodeClaims<K, V> own = requireNonNull(hold.firstClaims);
+    if (changes.hasAudience || node.claims != own || !own.undisturbed || !node.latch()) {
       return 0;
     }
     if (hold.kind.isLoad()) {

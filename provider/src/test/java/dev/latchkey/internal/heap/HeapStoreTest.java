@@ -17,11 +17,13 @@ import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.LockOwners;
 import dev.latchkey.store.LockResult;
+import dev.latchkey.store.Outcome;
 import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.StoreWrites;
 import dev.latchkey.store.Write;
 import dev.latchkey.support.MovedClock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,6 +38,7 @@ class HeapStoreTest {
   private static final Expiry ONE_SECOND = new Expiry(SECOND, SECOND, false);
 
   private final MovedClock clock = new MovedClock();
+  private volatile boolean clockFails;
   private final Budget budget = Budget.ofCache(10_000);
   private final List<Runnable> sweeping = new ArrayList<>();
   private final StoreObserver<Object, String> observer = mock();
@@ -45,7 +48,7 @@ class HeapStoreTest {
   private final HeapStore<Object, String> store =
       new HeapStore<>(
           "store",
-          new LatchkeyConfiguration<Object, String>().setClock(clock).setStoreByValue(false),
+          new LatchkeyConfiguration<Object, String>().setClock(this::now).setStoreByValue(false),
           observer,
           budget,
           new PeriodicTasks("Sweeping", ExpirySweeper.IDLE_NANOS, sweeping::add),
@@ -57,10 +60,7 @@ class HeapStoreTest {
   void anEvictionThatALockPutOffIsMadeWhoeverEndsTheLock(String ender) throws Exception {
     put("key", new Expiry(100 * SECOND, Expiry.KEEP, false));
     long token = lock();
-    var locked = new Allowance(budget.open("another cache, all locked", () -> false));
-    locked.add(20_000);
-    locked.cover();
-    budget.enforce();
+    evictAll();
     assertThat(store.reads().contains("key")).isTrue();
 
     if (ender.equals("unlock")) {
@@ -99,6 +99,63 @@ class HeapStoreTest {
 
     eventually("the three are freed", () -> store.usage().entries() == 2);
     assertThat(List.of(2, 3)).allMatch(store.reads()::contains);
+  }
+
+  @Test
+  void aLoadReportsItsOwnDeadlineEvenIfItsEntryIsGoneAtOnce() {
+    String oversized = "x".repeat(20_000);
+    for (int key = 0; key < 3; key++) {
+      try (Hold<Object, String> load = store.claims().hold(key, Intent.LOAD, 0, true, 0)) {
+        var outcome = load.commit(Write.put(store.writes().pack(oversized), ONE_SECOND), observer);
+
+        assertThat(store.reads().contains(key)).isFalse();
+        assertThat(outcome.deadline()).isEqualTo(store.ticker.now() + SECOND);
+      }
+    }
+  }
+
+  @Test
+  void aHoldThatHasCommittedCannotCommitAgain() {
+    try (Hold<Object, String> load = store.claims().hold("key", Intent.LOAD, 0, true, 0)) {
+      load.commit(Write.put(store.writes().pack("first"), Expiry.ETERNAL), observer);
+      var again = load.commit(Write.put(store.writes().pack("second"), Expiry.ETERNAL), observer);
+
+      assertThat(again.status()).isEqualTo(Outcome.Status.CANCELLED);
+    }
+    assertThat(store.reads().get("key", Expiry.KEEP)).isEqualTo("first");
+    assertThat(store.usage().entries()).isEqualTo(1);
+  }
+
+  @Test
+  void aNodeThatAnErrorLeftEmptyTakesNoOthersPlaceInTheEvictionOrder() {
+    put("held", Expiry.ETERNAL);
+    put("other", Expiry.ETERNAL);
+    try (Hold<Object, String> hold = store.claims().hold("held", Intent.WRITE, 0, true, 0)) {
+      var interruptedRemoval =
+          store.call(
+              "held",
+              (mutations, node, now) -> {
+                node.set(null, Expiry.NEVER, Expiry.NEVER);
+                throw new StackOverflowError();
+              });
+      assertThatThrownBy(interruptedRemoval::run).isInstanceOf(StackOverflowError.class);
+
+      hold.commit(Write.put(store.writes().pack("value"), ONE_SECOND), observer);
+    }
+
+    evictAll();
+    assertThat(store.usage().entries()).isZero();
+  }
+
+  @Test
+  void aVictimThatCouldNotBeEvictedIsChosenAgain() {
+    put("key", ONE_SECOND);
+    clockFails = true;
+    assertThatThrownBy(this::evictAll).hasMessage("no time");
+    clockFails = false;
+
+    budget.enforce();
+    assertThat(store.usage().entries()).isZero();
   }
 
   @Test
@@ -175,6 +232,20 @@ class HeapStoreTest {
     assertThat(store.writes().write(key, Write.delete(), observer).found()).isTrue();
     assertThat(store.usage().entries()).isEqualTo(2);
     assertThat(store.usage().heapBytes()).isEqualTo(memory);
+  }
+
+  private void evictAll() {
+    var locked = new Allowance(budget.open("another cache, all locked", () -> false));
+    locked.add(20_000);
+    locked.cover();
+    budget.enforce();
+  }
+
+  private Instant now() {
+    if (clockFails) {
+      throw new IllegalStateException("no time");
+    }
+    return clock.instant();
   }
 
   private long lock() throws InterruptedException {

@@ -14,6 +14,8 @@ import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import javax.cache.CacheManager;
 import javax.cache.integration.CacheLoader;
 import org.junit.jupiter.api.AfterEach;
@@ -89,6 +91,42 @@ class InterruptedCallsTest {
 
     assertThat(cache.remove(key)).isTrue();
     assertThat(cache.estimatedSize()).isZero();
+  }
+
+  @Test
+  void aClockThatFailsAtAnyReadingLeavesEveryEntryCounted() throws Exception {
+    Thread caller = Thread.currentThread();
+    var readingsLeft = new AtomicInteger();
+    InstantSource fragile =
+        () -> {
+          if (caller.equals(Thread.currentThread()) && readingsLeft.decrementAndGet() == 0) {
+            throw new IllegalStateException("no time");
+          }
+          return clock.instant();
+        };
+    for (int failing = 1; readingsLeft.get() <= 0; failing++) {
+      var settings = new LatchkeyConfiguration<Integer, String>().setMaximumSize(2);
+      try (var cache = LockingCache.of(manager.createCache("c", settings.setClock(fragile)))) {
+        readingsLeft.set(failing);
+        try {
+          IntStream.range(0, 4).forEach(id -> cache.withTimeToLive(MINUTE).put(id, "v"));
+          var unused = cache.lock(3, MINUTE, Duration.ZERO);
+          cache.clear();
+        } catch (IllegalStateException e) {
+          assertThat(e).hasMessage("no time");
+        }
+        int left = readingsLeft.getAndSet(0);
+
+        cache.put(100, "v");
+        cache.put(101, "v");
+        assertThat(cache).as("after reading %d", failing).hasSize(2);
+        assertThat(cache.estimatedSize()).isEqualTo(2);
+        cache.clear();
+        assertThat(cache.estimatedSize()).as("after reading %d", failing).isZero();
+        readingsLeft.set(left);
+      }
+      manager.destroyCache("c");
+    }
   }
 
   private LockingCache<FragileKey, String> cache(

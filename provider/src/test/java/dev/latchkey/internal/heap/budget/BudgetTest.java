@@ -135,6 +135,19 @@ class BudgetTest {
   }
 
   @Test
+  void anAccountOverdrawsAFullBudgetOnlyWhileItHasARival() {
+    Budget budget = Budget.ofCache(1000);
+    var user = new User(budget, "user", 10);
+    user.take(1000);
+    budget.open("gone", () -> false).close();
+    user.allowance.add(10);
+    assertThat(user.allowance.tryCover()).isFalse();
+
+    budget.open("rival", () -> false);
+    assertThat(user.allowance.tryCover()).isTrue();
+  }
+
+  @Test
   void thousandsOfAccountsSettleAtEqualShares() {
     Budget budget = Budget.ofCache(1_000_000);
     var users = IntStream.range(0, 2000).mapToObj(i -> new User(budget, "c" + i, 10)).toList();
