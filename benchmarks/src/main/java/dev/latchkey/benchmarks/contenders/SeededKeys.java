@@ -1,5 +1,10 @@
 package dev.latchkey.benchmarks.contenders;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.IntSupplier;
 import java.util.stream.LongStream;
@@ -19,6 +24,17 @@ public final class SeededKeys {
   /** Returns the keys of the numbers below {@code count}. */
   public static Long[] first(int count) {
     return LongStream.range(0, count).map(SeededKeys::scramble).boxed().toArray(Long[]::new);
+  }
+
+  /**
+   * Returns the keys in the order in which to store them. Stored by rank, the busiest entries would
+   * lie side by side in memory, unless a collection happened to scatter them, and that chance moves
+   * a figure by a quarter.
+   */
+  public static <K> List<K> shuffled(K[] keys) {
+    List<K> order = new ArrayList<>(Arrays.asList(keys));
+    Collections.shuffle(order, new Random(1));
+    return order;
   }
 
   /**

@@ -76,7 +76,7 @@ final class CacheFixture {
 
   private <K, V> Filled<K, V> fill(
       Cache<K, V> cache, Supplier<K[]> newKeys, Function<K, V> valueOf) {
-    for (K key : newKeys.get()) {
+    for (K key : SeededKeys.shuffled(newKeys.get())) {
       cache.put(key, valueOf.apply(key));
     }
     K[] keys = newKeys.get();

@@ -74,7 +74,7 @@ final class FloorCalls {
 
   private static <V> Map<Long, V> filled(Function<Long, V> valueOf) {
     Map<Long, V> map = new ConcurrentHashMap<>();
-    for (Long key : SeededKeys.first(ENTRIES)) {
+    for (Long key : SeededKeys.shuffled(SeededKeys.first(ENTRIES))) {
       map.put(key, valueOf.apply(key));
     }
     return map;

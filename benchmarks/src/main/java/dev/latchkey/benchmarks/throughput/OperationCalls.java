@@ -77,7 +77,7 @@ final class OperationCalls {
             .expireAfterWrite(spec.lifetime())
             .refreshAfterWrite(spec.lifetime().dividedBy(2))
             .build(key -> key);
-    for (Long key : SeededKeys.first(entries)) {
+    for (Long key : SeededKeys.shuffled(SeededKeys.first(entries))) {
       cache.put(key, key);
     }
     ZipfRequests<Long> requests = ZipfRequests.equalToFirst(entries);

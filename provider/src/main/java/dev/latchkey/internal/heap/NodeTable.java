@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * while readers finish on the old one.
  *
  * <p>Hash codes are mixed with a random multiplier, so nobody can choose distinct ones that crowd
- * together. No seed separates equal hash codes. Beyond two of those, keys go to a {@code
+ * together. No multiplier separates equal hash codes. Beyond two of those, keys go to a {@code
  * ConcurrentHashMap}, whose trees keep a flood of them logarithmic if the keys are {@link
  * Comparable}.
  */

@@ -9,7 +9,7 @@ import java.util.function.IntUnaryOperator;
  * segment is locked.
  */
 final class VictimPrefetcher {
-  /** A segment is this large only in a store that has outgrown the processor's cache. */
+  /** With this many in each of its 64 segments, a store has outgrown the processor's cache. */
   private static final int ENTRIES_IN_LARGE_SEGMENT = 2048;
 
   private final HeapStore<?, ?> store;
@@ -24,7 +24,7 @@ final class VictimPrefetcher {
   }
 
   void noteEviction(Segment<?, ?> segment) {
-    if (!worthwhile && segment.occupancy.size() > ENTRIES_IN_LARGE_SEGMENT) {
+    if (!worthwhile && segment.parts == 1 && segment.occupancy.size() > ENTRIES_IN_LARGE_SEGMENT) {
       worthwhile = true;
     }
   }
