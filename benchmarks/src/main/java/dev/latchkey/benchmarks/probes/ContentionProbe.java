@@ -55,7 +55,7 @@ final class ContentionProbe {
 
   private static double[] measure(Cache<Long, Long> cache, int distinct, Consumer<Long> call) {
     try (CacheManager unused = cache.getCacheManager()) {
-      for (Long key : SeededKeys.first(ENTRIES)) {
+      for (Long key : SeededKeys.shuffled(SeededKeys.first(ENTRIES))) {
         cache.put(key, key);
       }
       Long[] requests =
@@ -83,8 +83,8 @@ final class ContentionProbe {
       runs[i] =
           CompletableFuture.runAsync(
               () -> {
-                for (int step = first; System.nanoTime() < end; step += CALLS_PER_CLOCK_READING) {
-                  callMany(requests, step, call);
+                for (int step = 0; System.nanoTime() < end; step += CALLS_PER_CLOCK_READING) {
+                  callMany(requests, first + step % (REQUESTS / threads), call);
                   calls.add(CALLS_PER_CLOCK_READING);
                 }
                 ThreadInfo self =

@@ -48,12 +48,11 @@ public record JmhRunner(
   private ChainedOptionsBuilder options(Section section) {
     TimeValue iteration = TimeValue.microseconds((long) (seconds * 1e6 / ITERATIONS));
     TimeValue half = TimeValue.microseconds(iteration.getTime() / 2);
-    TimeValue warmUp = TimeValue.microseconds((long) (iteration.getTime() * warmUpShare(section)));
     ChainedOptionsBuilder options =
         new OptionsBuilder()
             .include(CacheBenchmark.class.getName())
             .warmupIterations(ITERATIONS)
-            .warmupTime(warmUp)
+            .warmupTime(iteration)
             .measurementIterations(ITERATIONS)
             .measurementTime(hasManyFigures(section) ? half : iteration)
             .timeUnit(section.ratePer)
@@ -73,14 +72,6 @@ public record JmhRunner(
     return switch (section) {
       case CORE, USERS, GROWTH, OPERATIONS, ENCODE, DECODE -> true;
       default -> false;
-    };
-  }
-
-  /** The paths of these sections are short, and compiled in less than the full time. */
-  private static double warmUpShare(Section section) {
-    return switch (section) {
-      case CORE, GROWTH, OPERATIONS -> 0.6;
-      default -> 1;
     };
   }
 
