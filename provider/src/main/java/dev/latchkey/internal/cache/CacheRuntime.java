@@ -151,7 +151,11 @@ public final class CacheRuntime<K, V> {
       management.enableManagement(settings.isManagementEnabled());
       return cache;
     } catch (RuntimeException | Error e) {
-      close();
+      try {
+        close();
+      } catch (RuntimeException alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
       throw e;
     }
   }

@@ -5,6 +5,7 @@ import static dev.latchkey.support.Fixtures.properties;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.RETURNS_MOCKS;
 import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
@@ -35,6 +36,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import javax.cache.Cache;
 import javax.cache.CacheException;
 import javax.cache.CacheManager;
+import javax.cache.configuration.MutableCacheEntryListenerConfiguration;
 import javax.cache.configuration.MutableConfiguration;
 import javax.cache.spi.CachingProvider;
 import javax.management.ObjectName;
@@ -146,6 +148,28 @@ class LifeCycleTest {
   }
 
   @Test
+  void aStoreThatFailsToCloseDoesNotHideWhyACacheFailedToStart(@TempDir Path folder)
+      throws IOException {
+    var configuration =
+        new LatchkeyConfiguration<>()
+            .addCacheEntryListenerConfiguration(
+                new MutableCacheEntryListenerConfiguration<>(
+                    () -> {
+                      throw new IllegalStateException("no listener");
+                    },
+                    null,
+                    /* isOldValueRequired= */ false,
+                    /* isSynchronous= */ true));
+    try (var loader = withFaultyStore(folder);
+        var unused = new Warnings();
+        var manager = provider.getCacheManager(NAME, loader, properties("store=faulty:close"))) {
+      assertThatThrownBy(() -> manager.createCache("c", configuration))
+          .hasMessage("no listener")
+          .hasSuppressedException(new CacheException("no connection"));
+    }
+  }
+
+  @Test
   void readingOrWritingThroughNothingIsRefused() {
     try (var own = new PrivateCacheManager()) {
       assertThatThrownBy(
@@ -199,7 +223,7 @@ class LifeCycleTest {
       if (context.location().endsWith("open")) {
         throw failure;
       }
-      Store<Object, Object> store = mock();
+      Store<Object, Object> store = mock(RETURNS_MOCKS);
       Backend backend = mock();
       doThrow(failure).when(store).close();
       doThrow(failure).when(backend).close();
