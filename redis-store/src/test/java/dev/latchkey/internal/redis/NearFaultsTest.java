@@ -3,6 +3,7 @@ package dev.latchkey.internal.redis;
 import static dev.latchkey.redis.testing.RedisServer.HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.latchkey.locking.FeedStart;
 import dev.latchkey.locking.LockingCache;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.Future;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -232,6 +234,7 @@ class NearFaultsTest extends NearCaches {
             () -> reader.invoke("k", (entry, arguments) -> entry.getValue()),
             () -> reader.putIfAbsent("unmarked", "v"),
             () -> reader.replace("absent", "v"),
+            () -> reader.getAndLock("absent"),
             () -> reader.iterator().next());
     for (Future<?> read : reads.stream().map(threads::submit).toList()) {
       assertThatThrownBy(read::get)
@@ -245,6 +248,25 @@ class NearFaultsTest extends NearCaches {
     onceBack(() -> reader.get("unmarked"));
     keepNear(reader, "unmarked");
     assertThat(reader.get("unmarked")).isEqualTo("new");
+  }
+
+  @Test
+  void aHoldThatTheReplicasDoNotConfirmIsGivenBack() throws Exception {
+    RedisServer replica = closing(redis.startReplica());
+    Properties holding = with(near(prepared(plain), "100ms"), "hold-lease", "1h");
+    LockingCache<String, String> cache = cache(with(holding, "store-timeout", "1s"));
+    cache.put("k", "old");
+    keepNear(cache, "k");
+    replica.freeze();
+    eventually("its lease has ended", () -> fails(() -> cache.get("k")));
+
+    assertThatThrownBy(() -> cache.invoke("k", (entry, arguments) -> entry.getValue()))
+        .hasMessageContaining("still the primary");
+
+    replica.thaw();
+    LockingCache<String, String> other = cache(with(plain, "defaults.busy-timeout", "1s"));
+    other.put("k", "new");
+    assertThat(other.get("k")).isEqualTo("new");
   }
 
   @Test
@@ -330,6 +352,10 @@ class NearFaultsTest extends NearCaches {
   private void evict(String pattern) {
     String script = "return redis.call('DEL', unpack(redis.call('KEYS', ARGV[1])))";
     assertThat(redis.cli("EVAL", script, 0, prefix(plain) + pattern)).matches("[1-9]\\d*");
+  }
+
+  private static boolean fails(ThrowingCallable call) {
+    return catchThrowable(call) instanceof StoreUnavailableException;
   }
 
   private long listeners() {

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
@@ -84,6 +85,59 @@ class NearLossesTest extends NearCaches {
         .isBetween(lease.dividedBy(2), lease.multipliedBy(12));
   }
 
+  @Test
+  void aRenewalThatArrivesLateAcknowledgesNothingForTheSessionThatItsRetryBegan() throws Exception {
+    Proxy proxy = closing(new Proxy(redis.port()));
+    LockingCache<String, String> writer = cache(plain);
+    LockingCache<String, String> reader = cache(near(behind(proxy, plain), "1h"));
+    writer.put("k", "old");
+    keepNear(reader, "k");
+    proxy.stall(true);
+    Future<?> write = threads.submit(() -> writer.put("k", "new"));
+    eventually("the server has it", () -> "new".equals(writer.get("k")));
+
+    try (Jedis jedis = new Jedis(RedisServer.HOST, redis.port())) {
+      long id = Long.parseLong(onSessions("return (next(sessions))"));
+      SingleScripts.renewLostSession(jedis, prefix(plain), id, Duration.ofHours(1));
+    }
+
+    assertStillWaiting(write);
+    proxy.stall(false);
+    write.get();
+    assertThat(reader.get("k")).isEqualTo("new");
+  }
+
+  @Test
+  void aServerWhoseClockIsSetBackWaitsNoLongerThanALeaseForADeadJvm() throws Exception {
+    Proxy proxy = closing(new Proxy(redis.port()));
+    LockingCache<String, String> writer = cache(plain);
+    LockingCache<String, String> reader = cache(near(behind(proxy, plain), "1s"));
+    writer.put("k", "old");
+    keepNear(reader, "k");
+    proxy.stall(true);
+
+    onSessions(
+        """
+        local near = {struct.unpack('>dddddd', redis.call('HGET', ARGV[1], 'near'))}
+        near[3] = near[3] + 3600e6
+        for _, session in pairs(sessions) do
+          session.ends = near[3]
+        end
+        redis.call('HSET', ARGV[1], 'sessions', cmsgpack.pack(sessions),
+            'near', struct.pack('>dddddd', unpack(near, 1, 6)))
+        """);
+    Future<?> write = threads.submit(() -> writer.put("k", "new"));
+    eventually("the write ends", write::isDone);
+
+    String secondsLeft =
+        """
+        local _, session = next(sessions)
+        return session and session.ends / 1e6 - redis.call('TIME')[1] or 0
+        """;
+    assertThat(Long.parseLong(onSessions(secondsLeft))).as("for later writes").isLessThan(3);
+    assertThat(readWhileStalled(reader, proxy, "k")).isEqualTo("new");
+  }
+
   /** A manager that has heard nothing of near caches for five minutes takes them to be gone. */
   @Test
   void anIdleWriterIsRemindedOfNearCachesByItsSweeps() {
@@ -93,6 +147,11 @@ class NearLossesTest extends NearCaches {
       assertThat(SingleScripts.sweep(jedis, prefix(plain))).isLessThan(Duration.ofMinutes(3));
       assertThat(SingleScripts.sweep(jedis, prefix(unused))).isGreaterThan(LONG);
     }
+  }
+
+  private String onSessions(String script) {
+    String load = "local sessions = cmsgpack.unpack(redis.call('HGET', ARGV[1], 'sessions'))\n";
+    return redis.cli("EVAL", load + script, 0, prefix(plain) + "state");
   }
 
   /** Does to one namespace what a flush does to all. */

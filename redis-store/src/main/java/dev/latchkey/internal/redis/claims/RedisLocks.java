@@ -79,6 +79,7 @@ public final class RedisLocks<K, V> {
       if (reply.status() == Status.LOCKED) {
         return new LockResult.LockRefusal<>(reply.remainingLease());
       } else if (reply.status() != Status.DONE) {
+        scripts.failover.afterUnmet(encoded, reply);
         return new LockResult.NothingToLock<>();
       } else if (!unlockIfUnreadable(key, reply)) {
         return handOut(key, encoded, answer.term(), reply);

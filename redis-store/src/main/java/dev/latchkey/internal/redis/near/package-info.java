@@ -1,6 +1,6 @@
 /**
- * This JVM's sessions for a cache that it keeps near, and the reads that fill that cache. The
- * writer's side, which every JVM has, is {@code script.NearGate}.
+ * This JVM's sessions for a cache that it keeps near. The writer's side, which every JVM has, is
+ * {@code script.NearGate}.
  *
  * <p>Depends on {@code script} and {@code client}.
  */

@@ -63,13 +63,15 @@ public final class FailoverGuard {
           awaitReplicasIfKeptNear(keyspace, key.partition, reply.receipt());
         }
       }
-      case UNMET, UNCHECKED -> {
-        // Nothing has changed, but the caller learns what the entry is, as from a read.
-        if (keyspace.nearGates.of(key.partition).isInUse()) {
-          reply.receipt().confirmPrimary();
-        }
-      }
+      case UNMET, UNCHECKED -> afterUnmet(key, reply);
       default -> {}
+    }
+  }
+
+  /** Follows up on a request that changed nothing, but told of the entry as a read does. */
+  public void afterUnmet(EncodedKey key, KeyReply<?> reply) {
+    if (keyspace.nearGates.of(key.partition).isInUse()) {
+      reply.receipt().confirmPrimary();
     }
   }
 

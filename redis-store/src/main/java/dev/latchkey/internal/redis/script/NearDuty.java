@@ -27,12 +27,7 @@ enum NearDuty {
   private static final Map<LuaScript, NearDuty> BY_SCRIPT = new HashMap<>();
 
   private static final Set<LuaScript> SHOWING_ENTRIES =
-      Stream.of(
-              LuaScript.READ,
-              LuaScript.HOLD,
-              LuaScript.SCAN,
-              LuaScript.FIND_TAGGED,
-              LuaScript.READ_TAGS)
+      Stream.of(LuaScript.READ, LuaScript.SCAN, LuaScript.FIND_TAGGED, LuaScript.READ_TAGS)
           .flatMap(
               script -> Stream.concat(Stream.of(script), Stream.ofNullable(script.withoutWrites)))
           .collect(Collectors.toUnmodifiableSet());
@@ -74,7 +69,7 @@ enum NearDuty {
         LuaScript.TAGGED_CACHES);
   }
 
-  /** Returns whether the script shows its caller entries, and nothing then waits for replicas. */
+  /** Returns whether the script only shows its caller entries, and so can be sent again. */
   static boolean showsEntries(LuaScript script) {
     return SHOWING_ENTRIES.contains(script);
   }

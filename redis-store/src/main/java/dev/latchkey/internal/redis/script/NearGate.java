@@ -219,7 +219,9 @@ public final class NearGate {
       return;
     }
     long start = System.nanoTime();
-    long end = reply.answeredAt() + withDrift(MICROSECONDS.toNanos(state.ends() - state.now()));
+    // The end is further off than a lease if the server's clock was set back.
+    long left = Math.min(state.ends() - state.now(), state.lease());
+    long end = reply.answeredAt() + withDrift(MICROSECONDS.toNanos(left));
     if (!keyspace.wakeups().ensureSubscribed()) {
       session.catchUpSoon();
     }

@@ -12,10 +12,12 @@ if not own and lease == 0 then
   return {notes, 0, 0, {}}
 elseif not own then
   id, applied = spareId, near[NEAR_LAST]
-  own = {acked = applied}
+  -- If a retry has overtaken this request, the session is there and may have copies.
+  own = sessions[digits(id)] or {acked = applied}
   sessions[digits(id)] = own
+else
+  own.acked = max(own.acked, min(applied, near[NEAR_LAST]))
 end
-own.acked = max(own.acked, min(applied, near[NEAR_LAST]))
 if lease > 0 then
   own.lease, own.ends = lease, after(lease)
 end

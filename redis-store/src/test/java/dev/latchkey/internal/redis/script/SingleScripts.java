@@ -18,7 +18,13 @@ public final class SingleScripts {
     return Duration.ofNanos(run(jedis, prefix, LuaScript.SWEEP, StoredFormat.NEVER).skip().nanos());
   }
 
-  private static ReplyReader run(Jedis jedis, String prefix, LuaScript script, long number) {
+  /** Starts a session under that id, as a renewal does that names one which is gone. */
+  public static void renewLostSession(Jedis jedis, String prefix, long spareId, Duration lease) {
+    long micros = StoredFormat.micros(lease.toNanos());
+    run(jedis, prefix, LuaScript.NEAR_SESSION, 1, spareId, 0, 0, micros, 1);
+  }
+
+  private static ReplyReader run(Jedis jedis, String prefix, LuaScript script, long... numbers) {
     var partition = new PartitionKeys(0, prefix);
     return new ReplyReader(
         jedis.eval(
@@ -27,7 +33,7 @@ public final class SingleScripts {
             partition.prefix,
             partition.state,
             Keyspace.NOT_LISTENING,
-            LuaScript.pack(number),
+            LuaScript.pack(numbers),
             Keyspace.NO_KEY));
   }
 }

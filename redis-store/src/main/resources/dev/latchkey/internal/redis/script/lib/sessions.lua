@@ -4,6 +4,7 @@
 local sessions = {}
 if near then
   for id, session in pairs(cmsgpack.unpack(call('HGET', STATE, 'sessions'))) do
+    session.ends = min(session.ends, after(session.lease)) -- The clock may have been set back.
     sessions[id] = session.ends > now and session or nil
   end
 end
