@@ -1,6 +1,7 @@
 package dev.latchkey.internal.redis;
 
 import static dev.latchkey.redis.testing.RedisServer.HOST;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -267,6 +269,32 @@ class NearFaultsTest extends NearCaches {
     LockingCache<String, String> other = cache(with(plain, "defaults.busy-timeout", "1s"));
     other.put("k", "new");
     assertThat(other.get("k")).isEqualTo("new");
+  }
+
+  @Test
+  void aHoldIsRenewedWhileTheReplicasHaveYetToConfirmIt() throws Exception {
+    RedisServer replica = closing(redis.startReplica());
+    LockingCache<String, String> cache =
+        cache(with(near(prepared(plain), "100ms"), "hold-lease", "1s"));
+    cache.put("k", "old");
+    keepNear(cache, "k");
+    replica.freeze();
+    Thread.sleep(200); // The near cache's lease ends.
+
+    Future<?> update =
+        threads.submit(
+            () ->
+                cache.invoke(
+                    "k",
+                    (entry, arguments) -> {
+                      entry.setValue(entry.getValue() + " and new");
+                      return null;
+                    }));
+    assertThatThrownBy(() -> update.get(1500, MILLISECONDS)).isInstanceOf(TimeoutException.class);
+    replica.thaw();
+
+    update.get();
+    assertThat(cache.get("k")).isEqualTo("old and new");
   }
 
   @Test

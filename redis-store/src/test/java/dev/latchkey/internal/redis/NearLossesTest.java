@@ -118,13 +118,10 @@ class NearLossesTest extends NearCaches {
 
     onSessions(
         """
-        local near = {struct.unpack('>dddddd', redis.call('HGET', ARGV[1], 'near'))}
         near[3] = near[3] + 3600e6
         for _, session in pairs(sessions) do
           session.ends = near[3]
         end
-        redis.call('HSET', ARGV[1], 'sessions', cmsgpack.pack(sessions),
-            'near', struct.pack('>dddddd', unpack(near, 1, 6)))
         """);
     Future<?> write = threads.submit(() -> writer.put("k", "new"));
     eventually("the write ends", write::isDone);
@@ -138,6 +135,22 @@ class NearLossesTest extends NearCaches {
     assertThat(readWhileStalled(reader, proxy, "k")).isEqualTo("new");
   }
 
+  @Test
+  void anEpochThatSeemsToLieAheadIsWaitedOutOnceAndNotByEveryWriter() throws Exception {
+    LockingCache<String, String> first = cache(near(plain, "200ms"));
+    LockingCache<String, String> second = cache(near(plain, "200ms"));
+    first.put("k", "v");
+    second.put("k", "v");
+    onSessions("near[1] = near[1] + 3600e6");
+
+    first.put("k", "v");
+    String epoch = onSessions("return near[1]");
+    eventually("the wait is over", () -> onSessions("return sessions.lost and 1").isEmpty());
+    second.put("k", "v");
+
+    assertThat(onSessions("return near[1]")).isEqualTo(epoch);
+  }
+
   /** A manager that has heard nothing of near caches for five minutes takes them to be gone. */
   @Test
   void anIdleWriterIsRemindedOfNearCachesByItsSweeps() {
@@ -149,9 +162,19 @@ class NearLossesTest extends NearCaches {
     }
   }
 
-  private String onSessions(String script) {
-    String load = "local sessions = cmsgpack.unpack(redis.call('HGET', ARGV[1], 'sessions'))\n";
-    return redis.cli("EVAL", load + script, 0, prefix(plain) + "state");
+  /** Runs Lua that may read and change {@code near} and {@code sessions}. */
+  private String onSessions(String code) {
+    String script =
+        """
+        local near = {struct.unpack('>dddddd', redis.call('HGET', ARGV[1], 'near'))}
+        local sessions = cmsgpack.unpack(redis.call('HGET', ARGV[1], 'sessions'))
+        local result = (function() %s end)()
+        redis.call('HSET', ARGV[1], 'sessions', cmsgpack.pack(sessions),
+            'near', struct.pack('>dddddd', unpack(near, 1, 6)))
+        return result
+        """
+            .formatted(code);
+    return redis.cli("EVAL", script, 0, prefix(plain) + "state");
   }
 
   /** Does to one namespace what a flush does to all. */

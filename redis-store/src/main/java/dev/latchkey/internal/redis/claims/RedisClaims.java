@@ -77,6 +77,7 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
     while (true) {
       long id = renewer.nextId();
       long sent = checked;
+      boolean inDoubt = scripts.failover.doubtsReads(encoded);
       KeyReply<V> reply =
           waits.pastHolds(
               encoded,
@@ -93,10 +94,13 @@ public final class RedisClaims<K, V> implements StoreClaims<K, V> {
         scripts.keyClasses.register(encoded);
         continue;
       }
-      // Decoding runs the user's code, for which the hold has to be renewed too.
+      // The hold has to be renewed while the replicas confirm it, and the user's code decodes.
       Hold<K, V> hold = null;
       try {
         renewer.add(id, scripts, encoded);
+        if (inDoubt) {
+          reply.receipt().confirmPrimary();
+        }
         StoredEntry<V> found = reply.found();
         boolean isLoad = intent.holdKind(token != 0, found == null).isLoad();
         boolean evictable = scripts.evictable && token == 0 && reply.remainingLease() == 0;

@@ -57,7 +57,7 @@ final class NearSession<K> implements NearGate.OwnSession {
   @GuardedBy("this")
   private long id;
 
-  /** A session that was lost never comes back under its id, so no gap can go unnoticed. */
+  /** A session that was lost is renewed under another id, so that the gap is noticed. */
   @GuardedBy("this")
   private long spareId = newId();
 

@@ -12,12 +12,10 @@ import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.StoreObserver;
-import dev.latchkey.store.StoreUnavailableException;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
 import java.util.List;
 import java.util.Optional;
-import javax.cache.CacheException;
 
 /**
  * The scripts of an open cache, a method for each. Spans of time are nanoseconds, and an {@code
@@ -192,7 +190,7 @@ public final class CacheScripts<K, V> {
     return sender.changed(key, send(LuaScript.TOUCH, key, numbers).await());
   }
 
-  /** Takes a hold, under an id that the caller has chosen. Its entry is confirmed as a read is. */
+  /** Takes a hold, under an id that the caller has chosen. */
   public KeyReply<V> hold(
       EncodedKey key,
       long holdId,
@@ -202,26 +200,20 @@ public final class CacheScripts<K, V> {
       boolean withValue,
       long checked,
       long owner) {
-    boolean inDoubt = keyspace.nearGates.of(key.partition).session().lacksLease();
-    KeyReply<V> reply =
-        sendWithClasses(
-                LuaScript.HOLD,
-                key,
-                holdId,
-                micros(lease),
-                intent.ordinal(),
-                intent.holdKind(token != 0, /* keyIsAbsent= */ false).ordinal(),
-                intent.holdKind(token != 0, /* keyIsAbsent= */ true).ordinal(),
-                token,
-                flag(withValue),
-                owner,
-                key.topic(),
-                checked)
-            .await();
-    if (inDoubt) {
-      confirmOrEndHold(key, holdId, reply);
-    }
-    return reply;
+    return sendWithClasses(
+            LuaScript.HOLD,
+            key,
+            holdId,
+            micros(lease),
+            intent.ordinal(),
+            intent.holdKind(token != 0, /* keyIsAbsent= */ false).ordinal(),
+            intent.holdKind(token != 0, /* keyIsAbsent= */ true).ordinal(),
+            token,
+            flag(withValue),
+            owner,
+            key.topic(),
+            checked)
+        .await();
   }
 
   /** Makes a hold last one lease from now, or ends it if that is 0. */
@@ -310,19 +302,6 @@ public final class CacheScripts<K, V> {
                     encoding.entry(item),
                     item.number() != 0))
         .toList();
-  }
-
-  private void confirmOrEndHold(EncodedKey key, long holdId, KeyReply<V> grant) {
-    try {
-      grant.receipt().confirmPrimary();
-    } catch (StoreUnavailableException unconfirmed) {
-      try {
-        keepHold(key, holdId, /* lease= */ 0).await();
-      } catch (CacheException | IllegalStateException leftToLapse) {
-        unconfirmed.addSuppressed(leftToLapse);
-      }
-      throw unconfirmed;
-    }
   }
 
   private PendingReply<Optional<StoredEntry<V>>> read(

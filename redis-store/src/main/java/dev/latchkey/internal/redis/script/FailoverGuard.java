@@ -75,6 +75,11 @@ public final class FailoverGuard {
     }
   }
 
+  /** Returns whether what a call that begins now is shown has to be confirmed by the replicas. */
+  public boolean doubtsReads(EncodedKey key) {
+    return keyspace.nearGates.of(key.partition).session().lacksLease();
+  }
+
   /** Follows up on a change to any number of a partition's entries. */
   public void afterBulkChange(PartitionKeys partition, Receipt receipt) {
     if (evictable) {

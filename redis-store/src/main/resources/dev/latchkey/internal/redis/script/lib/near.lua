@@ -49,7 +49,7 @@ local function forgetNearIfUnused()
   if near and not isKeptNear() then
     call('UNLINK', prefix .. 'invalidations')
     if near[NEAR_ENDS] + NEAR_MEMORY < now then
-      call('HDEL', STATE, 'near', 'nearServer', 'sessions')
+      call('HDEL', STATE, 'near', 'nearServer', 'nearWaited', 'sessions')
     end
   end
 end

@@ -60,15 +60,15 @@ local function checkHistory(knownEpoch, lease, reconnected)
   elseif server and server ~= call('HGET', STATE, 'nearServer') or not server and reconnected then
     lost = true
   elseif knownEpoch ~= 0 and knownEpoch ~= near[NEAR_EPOCH] and near[NEAR_EPOCH] + lease > now
-      and (sessions.lost and sessions.lost.lease or 0) < lease then
+      and (tonumber(call('HGET', STATE, 'nearWaited')) or 0) < lease then
     lost = true -- Whoever began this epoch took the partition for new, or knew of shorter leases.
   else
     return
   end
   near[NEAR_EPOCH] = max(now, near[NEAR_EPOCH] + 1)
-  call('HSET', STATE, 'nearServer', server or '')
+  lease = lost and max(lease, near[NEAR_LEASE]) or 0
+  call('HSET', STATE, 'nearServer', server or '', 'nearWaited', digits(lease))
   if lost then
-    lease = max(lease, near[NEAR_LEASE])
     sessions = {lost = {lease = lease, ends = after(lease), acked = near[NEAR_LAST]}}
     near[NEAR_ENDS] = after(lease)
     invalidateNear()
