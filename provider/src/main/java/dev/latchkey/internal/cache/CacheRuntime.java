@@ -153,8 +153,10 @@ public final class CacheRuntime<K, V> {
     } catch (RuntimeException | Error e) {
       try {
         close();
-      } catch (RuntimeException alsoFailed) {
-        e.addSuppressed(alsoFailed);
+      } catch (RuntimeException | Error alsoFailed) {
+        if (!alsoFailed.equals(e)) {
+          e.addSuppressed(alsoFailed);
+        }
       }
       throw e;
     }

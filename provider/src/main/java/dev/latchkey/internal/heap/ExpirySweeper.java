@@ -17,8 +17,9 @@ final class ExpirySweeper<K, V> implements AutoCloseable {
   /** The pause between rounds. */
   static final long IDLE_NANOS = MILLISECONDS.toNanos(100);
 
+  static final int STEPS_PER_TURN = 1024;
+
   private static final long CONGESTED_NANOS = MILLISECONDS.toNanos(5);
-  private static final int STEPS_PER_TURN = 1024;
   private static final ThrottledLog FAILURES = new ThrottledLog(ExpirySweeper.class, ERROR);
 
   private final HeapStore<K, V> store;
@@ -64,6 +65,7 @@ final class ExpirySweeper<K, V> implements AutoCloseable {
 
   private long turn() {
     store.ticker.noticeSuspension();
+    int failed = 0;
     for (int i = 0; i < STEPS_PER_TURN; i++) {
       if (store.observer.isCongested()) {
         return CONGESTED_NANOS;
@@ -73,6 +75,7 @@ final class ExpirySweeper<K, V> implements AutoCloseable {
           store.afterChange();
         }
       } catch (RuntimeException e) {
+        failed++;
         FAILURES.log("Could not free an expired entry.", e);
       }
       if (part == NodeTable.PARTS) {
@@ -80,7 +83,7 @@ final class ExpirySweeper<K, V> implements AutoCloseable {
         return IDLE_NANOS;
       }
     }
-    return 0;
+    return failed == STEPS_PER_TURN ? IDLE_NANOS : 0;
   }
 
   /**

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Begins and finishes holds. A hold is two turns at the latch, with the user's code between them.
  * On an entry that nobody else claims meanwhile, neither turn needs the segment's lock, and on an
- * absent key both take the short way of {@link UnclaimedWrites}.
+ * absent key the beginning and a plain put take the short way of {@link UnclaimedWrites}.
  */
 final class HeapHolds<K, V> {
   final TagStamps tagStamps;
@@ -117,7 +117,9 @@ final class HeapHolds<K, V> {
     }
     long version =
         inPlace.update(hold.node, claims, value.object(), value.weight(), write.expiry());
-    return version == 0 ? null : Outcome.done(found, hold.entry(), version, hold.node.deadline());
+    return version == 0
+        ? null
+        : Outcome.done(/* found= */ true, hold.entry(), version, hold.node.deadline());
   }
 
   private Outcome<V> commitInSegment(HeapHold<K, V> hold, Write<V> write, ChangeSink<K, V> sink) {

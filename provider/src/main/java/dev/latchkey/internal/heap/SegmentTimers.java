@@ -17,7 +17,7 @@ final class SegmentTimers {
   void schedule(Timer timer, long time) {
     if (wheel == null) {
       // A clock must not throw halfway through a change. The first advance sets the time.
-      wheel = new TimerWheel(/* now= */ 0);
+      wheel = new TimerWheel();
     }
     wheel.schedule(timer, time);
   }

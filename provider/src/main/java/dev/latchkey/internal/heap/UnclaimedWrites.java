@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * removing an entry that nobody claims. As with {@link InPlaceWrites}, each may decline, having
  * changed nothing, and the caller then makes a {@link KeyCall}.
  *
- * <p>They are a third faster than that, since they allocate no request and no outcome, and a new
- * node is whole before it enters the table. Each of those objects, and each latch, costs a fence
- * that waits for every store before it.
+ * <p>They are a third faster than that, since they allocate no request, and a new node is whole
+ * before it enters the table. Each allocation, and each latch, costs a fence that waits for every
+ * store before it.
  */
 final class UnclaimedWrites<K, V> {
   private final HeapStore<K, V> store;

@@ -22,11 +22,13 @@ import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.StoreWrites;
 import dev.latchkey.store.Write;
 import dev.latchkey.support.MovedClock;
+import dev.latchkey.support.Warnings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,6 +41,7 @@ class HeapStoreTest {
 
   private final MovedClock clock = new MovedClock();
   private volatile boolean clockFails;
+  private final AtomicInteger clockFailures = new AtomicInteger();
   private final Budget budget = Budget.ofCache(10_000);
   private final List<Runnable> sweeping = new ArrayList<>();
   private final StoreObserver<Object, String> observer = mock();
@@ -159,6 +162,22 @@ class HeapStoreTest {
   }
 
   @Test
+  void theSweeperPausesWhileTheClockThrows() {
+    put("key", ONE_SECOND);
+    clockFails = true;
+    long start = System.nanoTime();
+    try (var unused = new Warnings()) {
+      sweeping.forEach(threads::execute);
+      eventually(
+          "it has had five turns", () -> clockFailures.get() > 4 * ExpirySweeper.STEPS_PER_TURN);
+    } finally {
+      clockFails = false;
+    }
+
+    assertThat(System.nanoTime() - start).isGreaterThan(4 * ExpirySweeper.IDLE_NANOS);
+  }
+
+  @Test
   void aRemovalDoesNotFindAValueThatExpiredUnderALoad() {
     put("key", ONE_SECOND);
     try (Hold<Object, String> load = store.claims().hold("key", Intent.LOAD, 0, true, 0)) {
@@ -243,6 +262,7 @@ class HeapStoreTest {
 
   private Instant now() {
     if (clockFails) {
+      clockFailures.incrementAndGet();
       throw new IllegalStateException("no time");
     }
     return clock.instant();

@@ -27,12 +27,8 @@ public final class TimerWheel {
   private final Timer thisTick = emptyRing();
   private final Timer due = emptyRing();
 
+  /** The tick of the last {@link #advance}. Times are nanoseconds, and not negative. */
   private long present;
-
-  /** Creates a wheel at that time. Times are nanoseconds, and not negative. */
-  public TimerWheel(long now) {
-    present = now >> TICK_BITS;
-  }
 
   /** Makes the timer fall due no later than the first {@link #advance} to that time or beyond. */
   public void schedule(Timer timer, long time) {

@@ -18,7 +18,8 @@ class TimerWheelTest {
   void noTimerIsLateAtAnyDistanceAndNoCancelledOneFallsDue(@ForAll long seed) {
     var random = new Random(seed);
     long now = span(random);
-    var wheel = new TimerWheel(now);
+    var wheel = new TimerWheel();
+    wheel.advance(now);
     Map<Timer, Long> times = new HashMap<>();
     List<Timer> timers = new ArrayList<>();
     for (int step = 0; step < 200; step++) {
@@ -50,7 +51,7 @@ class TimerWheelTest {
   @Example
   void aTimerIsEarlyAtMostOnceForEachLevel() {
     long time = 300_000 * TICK + 5;
-    var wheel = new TimerWheel(0);
+    var wheel = new TimerWheel();
     Timer timer = new Timer.Links();
     wheel.schedule(timer, time);
     int early = 0;
@@ -66,7 +67,8 @@ class TimerWheelTest {
 
   @Example
   void aClockThatStepsBackLosesNoTimer() {
-    var wheel = new TimerWheel(1000 * TICK);
+    var wheel = new TimerWheel();
+    wheel.advance(1000 * TICK);
     Timer timer = new Timer.Links();
     wheel.schedule(timer, 1010 * TICK);
 
