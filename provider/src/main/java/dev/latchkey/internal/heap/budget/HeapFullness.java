@@ -6,6 +6,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.lang.management.MemoryUsage;
+import java.util.List;
 import java.util.OptionalDouble;
 
 /**
@@ -39,6 +40,12 @@ final class HeapFullness {
    * @param collection changes with each collection of the old objects
    */
   record Reading(Collector collector, double used, double collected, long collection) {
+    /** Looking them up makes far more garbage than reading them, and the heap may have no room. */
+    private static final List<MemoryPoolMXBean> POOLS =
+        ManagementFactory.getMemoryPoolMXBeans().stream()
+            .filter(pool -> pool.getType() == MemoryType.HEAP)
+            .toList();
+
     /** Reads this JVM's heap. An eden or a survivor space is a pool that supports no threshold. */
     static Reading take() {
       Collector collector = Collector.CONCURRENT;
@@ -46,11 +53,9 @@ final class HeapFullness {
       double collected = 0;
       long collection = 0;
       long most = 0;
-      for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+      for (MemoryPoolMXBean pool : POOLS) {
         boolean young = pool.getName().contains("Young"); // Only concurrent collectors say so.
-        if (pool.getType() != MemoryType.HEAP) {
-          continue;
-        } else if (!young && !pool.isUsageThresholdSupported()) {
+        if (!young && !pool.isUsageThresholdSupported()) {
           collector = pool.getName().startsWith("G1") ? Collector.G1 : Collector.STOPPING;
           continue;
         }

@@ -86,14 +86,27 @@ final class JvmBudget extends Budget {
   @Override
   public void enforce() {
     if (isReadingDue()) {
-      warnIf(readHeapIfDue());
+      enforceAfterReading(readHeapIfDue());
+    } else {
+      super.enforce();
     }
-    super.enforce();
   }
 
   void collected() {
-    warnIf(readHeap());
+    enforceAfterReading(readHeap());
+  }
+
+  /** What cannot be freed must not make every write read the heap, which itself makes garbage. */
+  private void enforceAfterReading(boolean cut) {
+    warnIf(cut);
     super.enforce();
+    if (isReadingDue()) {
+      readNextAbove(reserved.get());
+    }
+  }
+
+  private void readNextAbove(long level) {
+    nextReadingAt = level + Math.max(level / GROWTH_BETWEEN_READINGS_FRACTION, LEAST_GROWTH_BYTES);
   }
 
   private boolean isReadingDue() {
@@ -120,8 +133,7 @@ final class JvmBudget extends Budget {
     OptionalDouble news = fullness.judge(heap.get(), cached);
     boolean cut = news.isPresent() && adapt(news.getAsDouble(), cached);
     setLimit(Math.min(managersLimit, ceiling));
-    long level = Math.min(cached, limit());
-    nextReadingAt = level + level / GROWTH_BETWEEN_READINGS_FRACTION;
+    readNextAbove(Math.min(cached, limit()));
     return cut;
   }
 

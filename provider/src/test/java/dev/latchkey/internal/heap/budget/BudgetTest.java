@@ -9,6 +9,7 @@ import dev.latchkey.support.Warnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.DoubleConsumer;
 import java.util.stream.DoubleStream;
@@ -77,6 +78,27 @@ class BudgetTest {
     locked.pinned = 2000;
     locked.take(1200);
     assertThat(other.allowance.used()).isZero();
+  }
+
+  @Test
+  void whatCannotBeFreedDoesNotMakeEveryWriteReadTheHeap() {
+    var readings = new AtomicInteger();
+    var jvm =
+        new JvmBudget(
+            1000,
+            () -> {
+              readings.incrementAndGet();
+              return new Reading(Collector.STOPPING, 0.5, 0.5, /* collection= */ 0);
+            });
+    var locked = new User(jvm, "locked", 10);
+    locked.pinned = 1_000_000;
+    locked.take(locked.pinned);
+
+    for (int write = 0; write < 100; write++) {
+      jvm.enforce();
+    }
+
+    assertThat(readings).hasValue(1);
   }
 
   @Test
