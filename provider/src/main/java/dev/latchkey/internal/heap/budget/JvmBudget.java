@@ -145,7 +145,8 @@ final class JvmBudget extends Budget {
       ceiling = (long) (CUT * Math.min(cached, ceiling));
     } else if (!wasNearlyFull) {
       double factor = 1 + GROWTH * (NEARLY_FULL - share);
-      ceiling = (long) (factor * ceiling + LEAST_GROWTH_BYTES); // The cast saturates.
+      long level = Math.max(ceiling, cached); // Cuts may have gone far below what is pinned.
+      ceiling = (long) (factor * level + LEAST_GROWTH_BYTES); // The cast saturates.
     }
     return cut;
   }

@@ -102,6 +102,25 @@ class BudgetTest {
   }
 
   @Test
+  void aLimitThatWasCutFarBelowWhatIsPinnedGrowsBackFromThere() {
+    var heap = new AtomicReference<>(new Reading(Collector.STOPPING, 0.5, 0.5, 0));
+    var jvm = new JvmBudget(10_000_000, heap::get);
+    var locked = new User(jvm, "locked", 10);
+    locked.pinned = 1_000_000;
+    locked.take(locked.pinned);
+    for (int collection = 1; collection <= 30; collection++) {
+      heap.set(new Reading(Collector.STOPPING, 0.99, 0.99, collection));
+      jvm.collected();
+    }
+    assertThat(jvm.limit()).isLessThan(1000);
+
+    heap.set(new Reading(Collector.STOPPING, 0.5, 0.5, /* collection= */ 31));
+    jvm.collected();
+
+    assertThat(jvm.limit()).isGreaterThan(locked.pinned);
+  }
+
+  @Test
   void aClosedAccountTakesNothingEvenIfItIsStillWrittenTo() {
     Budget budget = Budget.ofCache(1000);
     var closed = new User(budget, "closed", 10);
