@@ -32,6 +32,17 @@ public interface Hold<K, V> extends AutoCloseable {
   /** Returns the entry as it was when the hold began, or null. A load sees no unreadable entry. */
   @Nullable StoredEntry<V> entry();
 
+  /** Returns whether there was an entry. */
+  default boolean found() {
+    return entry() != null;
+  }
+
+  /** Unpacks that entry's value, if there was one. */
+  default @Nullable V value() {
+    StoredEntry<V> entry = entry();
+    return entry == null ? null : entry.value().unpack();
+  }
+
   /** Returns whether that entry was past its deadline, and alive only by a lock. */
   boolean isOverdue();
 
@@ -53,6 +64,16 @@ public interface Hold<K, V> extends AutoCloseable {
    * @throws HoldLostException if the store no longer has the hold
    */
   Outcome<V> commit(Write<V> write, ChangeSink<K, V> sink);
+
+  /**
+   * A shortcut for the commonest commit, with no request or outcome to allocate: a put with no tags
+   * or watch, over an entry that is not locked. A store may always decline.
+   *
+   * @return false, with nothing changed, if the caller must use {@link #commit}
+   */
+  default boolean tryUpdate(Packed<V> value, Expiry expiry) {
+    return false;
+  }
 
   /** Ends the hold, if {@link #commit} has not. */
   @Override

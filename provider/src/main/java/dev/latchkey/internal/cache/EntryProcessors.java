@@ -30,21 +30,15 @@ final class EntryProcessors<K, V> {
     long start = cache.statistics.start(CacheStatistics.GET);
     try (var scope = cache.events.begin(/* holdsKeys= */ true, /* endsLock= */ false);
         var hold = cache.holds.one(key, Intent.PROCESS, /* token= */ 0, /* withValue= */ true)) {
-      StoredEntry<V> entry = hold.entry();
-      cache.statistics.lookedUp(entry != null, start);
-      ProcessorEntry<K, V> edited = new ProcessorEntry<>(key, entry, cache, view);
+      cache.statistics.lookedUp(hold.found(), start);
+      ProcessorEntry<K, V> edited = new ProcessorEntry<>(key, hold, cache, view);
       T result = process(processor, edited, args);
       switch (edited.effect()) {
         case NONE -> {}
-        case READ -> cache.reads.accessed(key, requireNonNull(entry));
+        case READ -> cache.reads.accessed(key, requireNonNull(hold.entry()));
         case LOADED -> cache.loads.commit(edited.loaded(), hold, scope);
-        case SET, REMOVED -> {
-          V value = edited.getValue();
-          Write<V> write = value == null ? Write.delete() : cache.writes.putting(key, value, view);
-          long writeStart = cache.statistics.start(CacheWrites.kindOf(write));
-          Outcome<V> outcome = cache.writes.writeThrough(key, value, write, hold, scope);
-          cache.writes.settle(key, write, outcome, writeStart);
-        }
+        case SET -> cache.writes.putHeld(key, requireNonNull(edited.getValue()), view, hold, scope);
+        case REMOVED -> cache.writes.removeHeld(key, hold, scope);
       }
       return result;
     }

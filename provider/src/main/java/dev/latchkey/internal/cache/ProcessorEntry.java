@@ -2,7 +2,7 @@ package dev.latchkey.internal.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.latchkey.store.StoredEntry;
+import dev.latchkey.store.Hold;
 import dev.latchkey.store.Write;
 import javax.cache.processor.MutableEntry;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ final class ProcessorEntry<K, V> implements MutableEntry<K, V> {
   }
 
   private final K key;
-  private final @Nullable StoredEntry<V> original;
+  private final Hold<K, V> hold;
   private final CacheRuntime<K, V> cache;
   private final View<V> view;
   private @Nullable ConfiguredLoader<K, V> readThrough;
@@ -28,9 +28,9 @@ final class ProcessorEntry<K, V> implements MutableEntry<K, V> {
   private @Nullable Write<V> loaded;
   private boolean removed;
 
-  ProcessorEntry(K key, @Nullable StoredEntry<V> original, CacheRuntime<K, V> cache, View<V> view) {
+  ProcessorEntry(K key, Hold<K, V> hold, CacheRuntime<K, V> cache, View<V> view) {
     this.key = key;
-    this.original = original;
+    this.hold = hold;
     this.cache = cache;
     this.view = view;
     this.readThrough = cache.readThrough;
@@ -52,13 +52,13 @@ final class ProcessorEntry<K, V> implements MutableEntry<K, V> {
 
   @Override
   public boolean exists() {
-    return effect == Effect.NONE ? original != null : value != null;
+    return effect == Effect.NONE ? hold.found() : value != null;
   }
 
   @Override
   public @Nullable V getValue() {
-    if (effect == Effect.NONE && original != null) {
-      value = original.value().unpack();
+    if (effect == Effect.NONE && hold.found()) {
+      value = hold.value();
       effect = Effect.READ;
     } else if (effect == Effect.NONE && readThrough != null) {
       loaded = cache.loads.putting(key, readThrough.load(key), view);
@@ -81,7 +81,7 @@ final class ProcessorEntry<K, V> implements MutableEntry<K, V> {
   /** Creating an entry and removing it again amounts to nothing, even for the writer. */
   @Override
   public void remove() {
-    removed |= effect != Effect.SET || original != null || loaded != null;
+    removed |= effect != Effect.SET || hold.found() || loaded != null;
     effect = removed ? Effect.REMOVED : Effect.NONE;
     value = null;
     readThrough = null;

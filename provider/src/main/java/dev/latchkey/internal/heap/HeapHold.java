@@ -1,6 +1,9 @@
 package dev.latchkey.internal.heap;
 
+import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.ChangeSink;
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Packed;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.StoredEntry;
@@ -25,7 +28,13 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
 
   private final HeapHolds<K, V> holds;
   private final @Nullable Thread owner;
-  private final @Nullable StoredEntry<V> entry;
+
+  // The entry, in parts, since most holders never ask for it whole.
+  private final @Nullable V stored;
+  private final int weight;
+  private final long version;
+  private final long deadline;
+
   private final boolean overdue;
   private final long remainingLease;
   private volatile boolean cancelled;
@@ -33,10 +42,12 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   HeapHold(
       HeapHolds<K, V> holds,
       Node<K, V> node,
-      @Nullable NodeClaims<K, V> others,
       Hold.Kind kind,
-      @Nullable StoredEntry<V> entry,
-      long now) {
+      @Nullable V stored,
+      long version,
+      long deadline,
+      long now,
+ @Nullable NodeClaims<K, V> others) {
     Lease<K> lease = others == null ? null : others.lease;
     this.holds = holds;
     this.latestTagStamp = holds.tagStamps.latest();
@@ -44,8 +55,11 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
     this.outer = others == null ? null : others.hold;
     this.kind = kind;
     this.owner = kind == Hold.Kind.ASYNC_LOAD ? null : Thread.currentThread();
-    this.entry = entry;
-    this.overdue = entry != null && entry.deadline() <= now;
+    this.stored = stored;
+    this.weight = node.valueWeight();
+    this.version = version;
+    this.deadline = deadline;
+    this.overdue = stored != null && deadline <= now;
     this.remainingLease = lease == null || kind == Hold.Kind.UNDER_LOCK ? 0 : lease.remaining(now);
   }
 
@@ -73,7 +87,19 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
 
   @Override
   public @Nullable StoredEntry<V> entry() {
-    return entry;
+    return stored == null
+        ? null
+        : new StoredEntry<>(new Kept<>(stored, weight, holds.copier), version, deadline);
+  }
+
+  @Override
+  public boolean found() {
+    return stored != null;
+  }
+
+  @Override
+  public @Nullable V value() {
+    return stored == null ? null : holds.copier.handOut(stored);
   }
 
   @Override
@@ -94,6 +120,15 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   @Override
   public Outcome<V> commit(Write<V> write, ChangeSink<K, V> sink) {
     return holds.commit(this, write, sink);
+  }
+
+  @Override
+  public boolean tryUpdate(Packed<V> value, Expiry expiry) {
+    boolean updated = holds.updateInPlace(this, (Kept<V>) value, expiry) != 0;
+    if (updated) {
+      ended = true; // Nobody has met it, so nobody waits.
+    }
+    return updated;
   }
 
   /** If this fails, the hold is still marked as ended, and the next call on the key removes it. */

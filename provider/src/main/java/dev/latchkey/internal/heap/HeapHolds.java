@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class HeapHolds<K, V> {
   final TagStamps tagStamps;
+  final ValueCopier copier;
 
   private final HeapStore<K, V> store;
   private final NodeTable<K, V> table;
@@ -33,6 +34,7 @@ final class HeapHolds<K, V> {
     this.store = store;
     this.table = store.table;
     this.tagStamps = store.tagStamps;
+    this.copier = store.copier;
     this.inPlace = store.inPlace;
   }
 
@@ -50,7 +52,7 @@ final class HeapHolds<K, V> {
   /** Applies the write, unless the hold is cancelled, and ends the hold. */
   Outcome<V> commit(HeapHold<K, V> hold, Write<V> write, ChangeSink<K, V> sink) {
     boolean timed = write.expiry().isFinite();
-    if (hold.entry() == null && fillsAreTimed != timed) {
+    if (!hold.found() && fillsAreTimed != timed) {
       fillsAreTimed = timed;
     }
     Outcome<V> outcome = commitUndisturbed(hold, write);
@@ -65,7 +67,7 @@ final class HeapHolds<K, V> {
   /** Takes a hold that has nothing to commit off its node. */
   void release(HeapHold<K, V> hold) {
     NodeClaims<K, V> claims = hold.firstClaims;
-    if (claims == null || hold.entry() == null || !InPlaceWrites.endHold(hold.node, claims)) {
+    if (claims == null || !hold.found() || !InPlaceWrites.endHold(hold.node, claims)) {
       store
           .callAt(hold.node, false, (mutations, node, now) -> mutations.removeHold(node, hold))
           .run();
@@ -76,8 +78,7 @@ final class HeapHolds<K, V> {
     store.victims.beforeWrite(hash);
     Node<K, V> node = store.newNode(key, hash, fillsAreTimed, /* tagged= */ false);
     Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ true);
-    var hold =
-        new HeapHold<>(this, node, /* others= */ null, kind, /* entry= */ null, /* now= */ 0);
+    var hold = new HeapHold<>(this, node, kind, /* stored= */ null, /* version= */ 0, Expiry.NEVER, /* now= */ 0, /* others= */ null);
     node.claims = hold.claimAlone();
     try {
       return store.unclaimed.addEmpty(node) ? hold : null;
@@ -95,28 +96,30 @@ final class HeapHolds<K, V> {
     if (value == null || node.claims != null || deadline <= now) {
       return null;
     }
-    var entry =
-        new StoredEntry<>(new Kept<>(value, node.valueWeight(), store.copier), version, deadline);
     Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ false);
-    var hold = new HeapHold<>(this, node, /* others= */ null, kind, entry, now);
+    var hold = new HeapHold<>(this, node, kind, value, version, deadline, now, /* others= */ null);
     node.markUsed();
     return InPlaceWrites.beginHold(node, version, deadline, hold.claimAlone()) ? hold : null;
   }
 
-  private @Nullable Outcome<V> commitUndisturbed(HeapHold<K, V> hold, Write<V> write) {
+  /** Commits a put over the entry that a hold began alone on, and returns its version or 0. */
+  long updateInPlace(HeapHold<K, V> hold, Kept<V> value, Expiry expiry) {
     NodeClaims<K, V> claims = hold.firstClaims;
-    boolean found = hold.entry() != null;
-    if (claims == null
-        || (found && hold.kind.isLoad())
+    return claims == null || !hold.found() || hold.kind.isLoad()
+        ? 0
+        : inPlace.update(hold.node, claims, value.object(), value.weight(), expiry);
+  }
+
+  private @Nullable Outcome<V> commitUndisturbed(HeapHold<K, V> hold, Write<V> write) {
+    if (hold.firstClaims == null
         || write.watch() != null
         || write.tags() != null
         || !(write.value() instanceof Kept<V> value)) {
       return null;
-    } else if (!found) {
+    } else if (!hold.found()) {
       return store.unclaimed.fill(hold, value, write.expiry());
     }
-    long version =
-        inPlace.update(hold.node, claims, value.object(), value.weight(), write.expiry());
+    long version = updateInPlace(hold, value, write.expiry());
     return version == 0
         ? null
         : Outcome.done(/* found= */ true, hold.entry(), version, hold.node.deadline());
@@ -192,9 +195,9 @@ final class HeapHolds<K, V> {
       } else if (mutations.meetHold(node, intent, now, store.observer) != null) {
         return null;
       }
-      StoredEntry<V> entry = mutations.entry(node, now);
-      Hold.Kind kind = intent.holdKind(token != 0, entry == null);
-      hold = new HeapHold<>(HeapHolds.this, node, node.claims, kind, entry, now);
+      V value = node.isPresent(now) ? node.value : null;
+      Hold.Kind kind = intent.holdKind(token != 0, value == null);
+      hold = new HeapHold<>(HeapHolds.this, node, kind, value, node.version(), node.deadline(), now, node.claims);
       node.ensureClaims().hold = hold;
       node.markUsed();
       return true;
