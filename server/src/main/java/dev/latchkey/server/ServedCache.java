@@ -63,8 +63,9 @@ record ServedCache(
       var cache = LockingCache.of(manager.createCache(MemcachedServer.CACHE_NAME, configuration));
       return new ServedCache(cache, /* owned= */ true, /* mayBlock= */ !inHeap, fullAt);
     } catch (RuntimeException e) {
-      manager.close();
-      throw e;
+      try (manager) {
+        throw e;
+      }
     }
   }
 

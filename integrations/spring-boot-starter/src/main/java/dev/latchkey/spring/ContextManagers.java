@@ -74,8 +74,9 @@ final class ContextManagers {
       BootCustomizers.apply(context, "JCacheManagerCustomizer", manager);
       return manager;
     } catch (RuntimeException | Error e) {
-      manager.close();
-      throw e;
+      try (manager) {
+        throw e;
+      }
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.internal.concurrent.ManagerThreads;
 import dev.latchkey.internal.concurrent.TaskQueue;
 import dev.latchkey.internal.event.ChangeEvent;
@@ -151,13 +152,7 @@ public final class CacheRuntime<K, V> {
       management.enableManagement(settings.isManagementEnabled());
       return cache;
     } catch (RuntimeException | Error e) {
-      try {
-        close();
-      } catch (RuntimeException | Error alsoFailed) {
-        if (!alsoFailed.equals(e)) {
-          e.addSuppressed(alsoFailed);
-        }
-      }
+      FailureCollector.cleanUpAfter(e, this::close);
       throw e;
     }
   }

@@ -3,6 +3,7 @@ package dev.latchkey.internal.cache;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.latchkey.internal.cache.CacheTransaction.Action;
+import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.internal.management.CacheStatistics;
 import dev.latchkey.locking.LoadTicket;
 import dev.latchkey.store.Watch;
@@ -47,11 +48,7 @@ public final class MethodReload implements LoadTicket<Object> {
     try {
       write = reload.writing(value);
     } catch (RuntimeException e) {
-      try {
-        complete(null);
-      } catch (RuntimeException alsoFailed) {
-        e.addSuppressed(alsoFailed);
-      }
+      FailureCollector.cleanUpAfter(e, () -> complete(null));
       throw e;
     }
     if (transaction == null || !isDeferred()) {

@@ -9,6 +9,17 @@ public final class FailureCollector {
   private @Nullable RuntimeException first;
   private int suppressed;
 
+  /** Runs the clean-up after a failure that the caller will throw, so that it cannot hide that. */
+  public static void cleanUpAfter(Throwable failure, Runnable cleanUp) {
+    try {
+      cleanUp.run();
+    } catch (RuntimeException | Error alsoFailed) {
+      if (!alsoFailed.equals(failure)) {
+        failure.addSuppressed(alsoFailed);
+      }
+    }
+  }
+
   /** Runs a step, and keeps its exception for later. */
   public void attempt(Runnable step) {
     try {

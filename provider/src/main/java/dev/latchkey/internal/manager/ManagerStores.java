@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.latchkey.CacheStore;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.LatchkeyStoreMXBean;
+import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.internal.config.Settings;
 import dev.latchkey.internal.heap.HeapStoreProvider;
 import dev.latchkey.internal.management.MBeanRegistration;
@@ -55,7 +56,7 @@ final class ManagerStores implements AutoCloseable {
     try {
       statusEntry.ifPresent(entry -> entry.setRegistered(true));
     } catch (RuntimeException | Error e) {
-      backend.close();
+      FailureCollector.cleanUpAfter(e, backend::close);
       throw e;
     }
   }

@@ -7,6 +7,7 @@ import static java.util.function.BinaryOperator.maxBy;
 
 import dev.latchkey.HeldLock;
 import dev.latchkey.internal.cache.Futures;
+import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockLostException;
 import dev.latchkey.locking.LockedEntry;
@@ -43,7 +44,7 @@ final class KeptLock implements HeldLock {
     try {
       alive = entry.keepAlive();
     } catch (RuntimeException | Error e) {
-      entry.close();
+      FailureCollector.cleanUpAfter(e, entry::close);
       throw e;
     }
   }

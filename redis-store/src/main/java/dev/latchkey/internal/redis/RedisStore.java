@@ -3,6 +3,7 @@ package dev.latchkey.internal.redis;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.internal.redis.changes.RedisChanges;
 import dev.latchkey.internal.redis.claims.RedisClaims;
 import dev.latchkey.internal.redis.claims.RedisLocks;
@@ -100,7 +101,7 @@ final class RedisStore<K, V> implements Store<K, V> {
     try {
       attachment.begin();
     } catch (RuntimeException | Error e) {
-      close();
+      FailureCollector.cleanUpAfter(e, this::close);
       throw e;
     }
   }

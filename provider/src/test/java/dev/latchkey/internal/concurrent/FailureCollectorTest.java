@@ -1,0 +1,33 @@
+package dev.latchkey.internal.concurrent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class FailureCollectorTest {
+  private final Error failure = new OutOfMemoryError("first");
+
+  @Test
+  void aCleanUpThatFailsIsSuppressed() {
+    var second = new IllegalStateException("second");
+
+    FailureCollector.cleanUpAfter(
+        failure,
+        () -> {
+          throw second;
+        });
+
+    assertThat(failure.getSuppressed()).containsExactly(second);
+  }
+
+  @Test
+  void aCleanUpMayThrowTheVeryFailureAsTheJvmDoesWithItsErrors() {
+    FailureCollector.cleanUpAfter(
+        failure,
+        () -> {
+          throw failure;
+        });
+
+    assertThat(failure).hasNoSuppressedExceptions();
+  }
+}
