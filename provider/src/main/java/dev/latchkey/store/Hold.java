@@ -65,16 +65,6 @@ public interface Hold<K, V> extends AutoCloseable {
    */
   Outcome<V> commit(Write<V> write, ChangeSink<K, V> sink);
 
-  /**
-   * A shortcut for the commonest commit, with no request or outcome to allocate: a put with no tags
-   * or watch, over an entry that is not locked. A store may always decline.
-   *
-   * @return false, with nothing changed, if the caller must use {@link #commit}
-   */
-  default boolean tryUpdate(Packed<V> value, Expiry expiry) {
-    return false;
-  }
-
   /** Ends the hold, if {@link #commit} has not. */
   @Override
   void close();

@@ -36,6 +36,11 @@ public interface StoreWrites<K, V> {
     return write(key, Write.put(pack(value), expiry).ifAbsent(), sink);
   }
 
+  /** Does the same as the {@linkplain Hold#commit commit} of one of this store's holds. */
+  default Outcome<V> putHeld(Hold<K, V> hold, V value, Expiry expiry, ChangeSink<K, V> sink) {
+    return hold.commit(Write.put(pack(value), expiry), sink);
+  }
+
   /** Does the same for a delete. */
   default Outcome<V> remove(K key, ChangeSink<K, V> sink) {
     return write(key, Write.delete(), sink);

@@ -116,23 +116,20 @@ final class CacheWrites<K, V> {
     }
   }
 
-  /** Applies a processor's put to the key that it holds. */
-  void putHeld(K key, V value, View<V> view, Hold<K, V> hold, ChangeSink<K, V> sink) {
-    Packed<V> packed = pack(key, value);
-    long start = statistics.start(CacheStatistics.PUT);
-    Expiry expiry = view.expiry();
-    if (isDirect(expiry) && !cache.tags.areGivenBy(view) && hold.tryUpdate(packed, expiry)) {
-      statistics.changed(/* removed= */ false, 1, start);
+  /** Applies a processor's put of a checked value, or with null its removal, to the held key. */
+  void applyProcessed(
+      K key, @Nullable V value, View<V> view, Hold<K, V> hold, ChangeSink<K, V> sink) {
+    if (value != null
+        && isDirect(view.expiry())
+        && !cache.tags.areGivenBy(view)
+        && !isRefused(hold)) {
+      long start = statistics.start(CacheStatistics.PUT);
+      settle(key, /* removed= */ false, store.putHeld(hold, value, view.expiry(), sink), start);
     } else {
-      Write<V> put = cache.tags.tag(Write.put(packed, expiry), key, value, view);
-      settle(key, put, writeThrough(key, value, put, hold, sink), start);
+      Write<V> write = value == null ? Write.delete() : putting(key, value, view);
+      long start = statistics.start(kindOf(write));
+      settle(key, write, writeThrough(key, value, write, hold, sink), start);
     }
-  }
-
-  /** Does the same for its removal. */
-  void removeHeld(K key, Hold<K, V> hold, ChangeSink<K, V> sink) {
-    long start = statistics.start(CacheStatistics.REMOVE);
-    settle(key, /* removed= */ true, writeThrough(key, null, Write.delete(), hold, sink), start);
   }
 
   /** Removes a key from the cache alone, without telling the writer. */

@@ -4,9 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.internal.management.CacheStatistics;
 import dev.latchkey.store.Intent;
-import dev.latchkey.store.Outcome;
-import dev.latchkey.store.StoredEntry;
-import dev.latchkey.store.Write;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,8 +34,7 @@ final class EntryProcessors<K, V> {
         case NONE -> {}
         case READ -> cache.reads.accessed(key, requireNonNull(hold.entry()));
         case LOADED -> cache.loads.commit(edited.loaded(), hold, scope);
-        case SET -> cache.writes.putHeld(key, requireNonNull(edited.getValue()), view, hold, scope);
-        case REMOVED -> cache.writes.removeHeld(key, hold, scope);
+        case SET, REMOVED -> cache.writes.applyProcessed(key, edited.getValue(), view, hold, scope);
       }
       return result;
     }

@@ -3,7 +3,6 @@ package dev.latchkey.internal.heap;
 import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Expiry;
-import dev.latchkey.store.Packed;
 import dev.latchkey.store.Hold;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.StoredEntry;
@@ -47,7 +46,7 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
       long version,
       long deadline,
       long now,
- @Nullable NodeClaims<K, V> others) {
+      @Nullable NodeClaims<K, V> others) {
     Lease<K> lease = others == null ? null : others.lease;
     this.holds = holds;
     this.latestTagStamp = holds.tagStamps.latest();
@@ -122,11 +121,11 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
     return holds.commit(this, write, sink);
   }
 
-  @Override
-  public boolean tryUpdate(Packed<V> value, Expiry expiry) {
-    boolean updated = holds.updateInPlace(this, (Kept<V>) value, expiry) != 0;
+  /** Commits a put in place, or declines and changes nothing. */
+  boolean tryUpdate(V value, int newWeight, Expiry expiry) {
+    boolean updated = holds.updateInPlace(this, value, newWeight, expiry) != 0;
     if (updated) {
-      ended = true; // Nobody has met it, so nobody waits.
+      ended = true; // No other call has met it, so nobody waits.
     }
     return updated;
   }

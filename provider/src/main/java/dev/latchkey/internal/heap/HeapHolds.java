@@ -7,7 +7,6 @@ import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.StoreClaims;
-import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
 import org.jspecify.annotations.Nullable;
 
@@ -78,7 +77,16 @@ final class HeapHolds<K, V> {
     store.victims.beforeWrite(hash);
     Node<K, V> node = store.newNode(key, hash, fillsAreTimed, /* tagged= */ false);
     Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ true);
-    var hold = new HeapHold<>(this, node, kind, /* stored= */ null, /* version= */ 0, Expiry.NEVER, /* now= */ 0, /* others= */ null);
+    var hold =
+        new HeapHold<>(
+            this,
+            node,
+            kind,
+            /* stored= */ null,
+            /* version= */ 0,
+            Expiry.NEVER,
+            /* now= */ 0,
+            /* others= */ null);
     node.claims = hold.claimAlone();
     try {
       return store.unclaimed.addEmpty(node) ? hold : null;
@@ -103,11 +111,11 @@ final class HeapHolds<K, V> {
   }
 
   /** Commits a put over the entry that a hold began alone on, and returns its version or 0. */
-  long updateInPlace(HeapHold<K, V> hold, Kept<V> value, Expiry expiry) {
+  long updateInPlace(HeapHold<K, V> hold, V value, int weight, Expiry expiry) {
     NodeClaims<K, V> claims = hold.firstClaims;
     return claims == null || !hold.found() || hold.kind.isLoad()
         ? 0
-        : inPlace.update(hold.node, claims, value.object(), value.weight(), expiry);
+        : inPlace.update(hold.node, claims, value, weight, expiry);
   }
 
   private @Nullable Outcome<V> commitUndisturbed(HeapHold<K, V> hold, Write<V> write) {
@@ -119,7 +127,7 @@ final class HeapHolds<K, V> {
     } else if (!hold.found()) {
       return store.unclaimed.fill(hold, value, write.expiry());
     }
-    long version = updateInPlace(hold, value, write.expiry());
+    long version = updateInPlace(hold, value.object(), value.weight(), write.expiry());
     return version == 0
         ? null
         : Outcome.done(/* found= */ true, hold.entry(), version, hold.node.deadline());
@@ -197,7 +205,9 @@ final class HeapHolds<K, V> {
       }
       V value = node.isPresent(now) ? node.value : null;
       Hold.Kind kind = intent.holdKind(token != 0, value == null);
-      hold = new HeapHold<>(HeapHolds.this, node, kind, value, node.version(), node.deadline(), now, node.claims);
+      hold =
+          new HeapHold<>(
+              HeapHolds.this, node, kind, value, node.version(), node.deadline(), now, node.claims);
       node.ensureClaims().hold = hold;
       node.markUsed();
       return true;

@@ -3,6 +3,7 @@ package dev.latchkey.internal.heap;
 import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Hold;
 import dev.latchkey.store.Intent;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.Outcome.Status;
@@ -97,6 +98,16 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     return table.get(key, hash) == null && unclaimed.create(key, hash, object, weight, expiry)
         ? created
         : write(key, Write.put(new Kept<>(object, weight, copier), expiry).ifAbsent(), sink);
+  }
+
+  @Override
+  public Outcome<V> putHeld(Hold<K, V> hold, V value, Expiry expiry, ChangeSink<K, V> sink) {
+    Kept<V> kept = copier.keepValue(value);
+    V object = kept.object();
+    int weight = kept.weight();
+    return ((HeapHold<K, V>) hold).tryUpdate(object, weight, expiry)
+        ? done
+        : hold.commit(Write.put(new Kept<>(object, weight, copier), expiry), sink);
   }
 
   @Override
