@@ -10,8 +10,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The slots for a run of a {@link NodeTable}'s parts, at most half full. The lock of its {@link
- * Segment} guards it.
+ * The slots for a run of a {@link NodeTable}'s parts. The lock of its {@link Segment} guards it.
+ *
+ * <p>Nodes take at most three eighths of the slots, and with the tombstones at most half. The
+ * tombstones of a full cache fit in the difference, so its puts never stall to copy the slots.
  */
 final class TableShard<K, V> {
   private static final int FEWEST_SLOTS = 8;
@@ -50,7 +52,7 @@ final class TableShard<K, V> {
 
   /** Adds a node whose key has none. */
   void add(Node<K, V> node) {
-    if (2L * (live + tombstones + 1) > slots.length) {
+    if (8L * (live + 1) > 3L * slots.length || 2L * (live + tombstones + 1) > slots.length) {
       resize();
     }
     int free = -1;
@@ -88,9 +90,8 @@ final class TableShard<K, V> {
 
   /**
    * Leaves only the tombstones that the search for some node must pass (Sanders, "Hashing with
-   * Linear Probing and Referential Integrity", 2018). So they do not pile up in a full cache, whose
-   * puts would stall to copy the slots. These stores need no fence: the node is empty already, and
-   * a reader may see them in any order.
+   * Linear Probing and Referential Integrity", 2018). These stores need no fence: the node is empty
+   * already, and a reader may see them in any order.
    */
   private void vacate(int slot) {
     int mask = slots.length - 1;

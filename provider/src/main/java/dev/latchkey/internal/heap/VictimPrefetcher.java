@@ -9,13 +9,13 @@ import java.util.function.IntUnaryOperator;
  * segment is locked.
  */
 final class VictimPrefetcher {
-  /** With this many in each of its 64 segments, a store has outgrown the processor's cache. */
-  private static final int ENTRIES_IN_LARGE_SEGMENT = 2048;
+  /** With this many, a store has outgrown a core's own cache. */
+  private static final int ENTRIES_IN_LARGE_STORE = 32_768;
 
   private final HeapStore<?, ?> store;
   private final IntUnaryOperator loadSlot;
 
-  /** Whether a large segment has evicted. It is a hint that threads race on. */
+  /** Whether a large store has evicted. It is a hint that threads race on. */
   private boolean worthwhile;
 
   VictimPrefetcher(HeapStore<?, ?> store) {
@@ -24,7 +24,7 @@ final class VictimPrefetcher {
   }
 
   void noteEviction(Segment<?, ?> segment) {
-    if (!worthwhile && segment.parts == 1 && segment.occupancy.size() > ENTRIES_IN_LARGE_SEGMENT) {
+    if (!worthwhile && segment.occupancy.density() > ENTRIES_IN_LARGE_STORE) {
       worthwhile = true;
     }
   }

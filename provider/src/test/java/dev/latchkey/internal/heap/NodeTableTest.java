@@ -86,13 +86,13 @@ class NodeTableTest {
     churn.join();
   }
 
-  @Test
-  void replacingEntriesOneByOneNeverCopiesTheSlots() {
-    int size = 600;
+  @ParameterizedTest
+  @ValueSource(ints = {600, 1000, 1400, 2000})
+  void replacingEntriesOneByOneNeverCopiesTheSlots(int size) {
     IntStream.range(0, size).forEach(id -> put(new Key(id, id)));
     Node<?, ?>[] slots = index.slotsByPart[0];
 
-    for (int id = size; id < 100 * size; id++) {
+    for (int id = size; id < 50 * size; id++) {
       assertThat(remove(new Key(id - size, id - size))).isTrue();
       put(new Key(id, id));
     }

@@ -4,6 +4,7 @@ import static dev.latchkey.internal.heap.eviction.Resident.EVICTED;
 import static dev.latchkey.internal.heap.eviction.Resident.MAIN;
 import static dev.latchkey.internal.heap.eviction.Resident.MAX_FREQUENCY;
 import static dev.latchkey.internal.heap.eviction.Resident.WINDOW;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -157,6 +158,9 @@ public final class EvictionPolicy<R extends Resident> {
       current = new AdaptiveState(count() - 1);
       adaptive = current;
       evictionsUntilTick = current.evictionsPerTick();
+      if (window.size() > 0 && window.oldest().wasAskedFor()) {
+        main.reserve(current.mainTarget()); // It is about to take in the window's entries.
+      }
     }
     current.evictingDownTo(count() - 1);
     Resident faded = --evictionsUntilTick == 0 ? tick(current) : null;
@@ -178,17 +182,21 @@ public final class EvictionPolicy<R extends Resident> {
    */
   public int prefetch(int keyHash, IntUnaryOperator loadSlot) {
     AdaptiveState current = adaptive;
-    Resident candidate = window.peek(0);
-    if (current == null || candidate == null) {
+    Resident oldest = window.peek(0);
+    if (current == null || oldest == null) {
       return 0;
     }
+    // While main has room, an eviction admits the candidates that were read, as many as it may.
+    boolean admits = oldest.wasAskedFor() && main.size() < current.mainTarget();
+    int passed = admits ? MAX_PASSED : 0;
+    int victimHash = requireNonNullElse(window.peek(passed), oldest).keyHash();
     int sum =
         loadSlot.applyAsInt(keyHash)
             + current.prefetch(keyHash)
-            + loadSlot.applyAsInt(candidate.keyHash())
-            + current.prefetch(candidate.keyHash());
+            + loadSlot.applyAsInt(victimHash)
+            + current.prefetch(victimHash);
     for (int distance = 1; distance <= MAX_PASSED + 1; distance++) {
-      sum += load(window.peek(distance)) + load(main.peek(distance));
+      sum += load(window.peek(passed + distance)) + load(main.peek(distance));
     }
     return sum;
   }
@@ -206,6 +214,7 @@ public final class EvictionPolicy<R extends Resident> {
   private @Nullable Resident tick(AdaptiveState current) {
     if (current.tick()) {
       epoch++;
+      main.reserve(0); // It has taken in what it will, and the capacity may have fallen.
     }
     evictionsUntilTick = current.evictionsPerTick();
     if (main.size() == 0) {
@@ -283,6 +292,7 @@ public final class EvictionPolicy<R extends Resident> {
   private void dropIfOversized(AdaptiveState current) {
     if (current.isOversizedFor(count())) {
       adaptive = null;
+      main.reserve(0);
     }
   }
 }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Arrivals are numbered, and a number's low bits are its cell. An entry keeps 16 bits of its
  * number, so in a longer array it may be in one of several cells. One that leaves from the middle
  * leaves a hole, until the array runs out and is copied.
+ *
+ * <p>A copy stalls a put. So a queue that is draining is copied only when it is nearly empty, or
+ * when its tail next comes round.
  */
 final class ResidentQueue {
   private static final int FEWEST_CELLS = 4;
@@ -26,6 +29,7 @@ final class ResidentQueue {
   private int head;
   private int tail;
   private int size;
+  private int reserved;
 
   /** Creates the queue of the entries that are in that place. */
   ResidentQueue(int place) {
@@ -48,13 +52,21 @@ final class ResidentQueue {
   }
 
   void add(Resident entry) {
-    if (tail - head == cells.length) {
+    if (tail - head == cells.length || (cellOf(tail) == 0 && usesLessThanOneIn(4))) {
       resize();
     }
     entry.position = (char) tail;
     entry.setPlace(place);
     cells[cellOf(tail++)] = entry;
     size++;
+  }
+
+  /** Keeps room for that many entries from now on. */
+  void reserve(int entries) {
+    reserved = entries;
+    if (entries > cells.length || usesLessThanOneIn(4)) {
+      resize();
+    }
   }
 
   /** Sends the oldest entry to the back, as the hand of a clock does by passing it. */
@@ -87,7 +99,7 @@ final class ResidentQueue {
         tail--;
       } while (at(tail - 1) == null);
     }
-    if (size < cells.length / 4 && cells.length > FEWEST_CELLS) {
+    if (usesLessThanOneIn(32)) {
       resize();
     }
   }
@@ -109,9 +121,14 @@ final class ResidentQueue {
     return cellOf(number);
   }
 
-  /** Closes the holes, in an array that is between three eighths and three quarters full. */
+  private boolean usesLessThanOneIn(int cellsPerEntry) {
+    return Math.max(size, reserved) < cells.length / cellsPerEntry && cells.length > FEWEST_CELLS;
+  }
+
+  /** Closes the holes, in an array that is between three eighths and three quarters used. */
   private void resize() {
-    int length = Math.max(FEWEST_CELLS, Integer.highestOneBit(size + size / 3) << 1);
+    int used = Math.max(size, reserved);
+    int length = Math.max(FEWEST_CELLS, Integer.highestOneBit(used + used / 3) << 1);
     @Nullable Resident[] fresh = new Resident[length];
     int next = head;
     for (int number = head; number != tail; number++) {

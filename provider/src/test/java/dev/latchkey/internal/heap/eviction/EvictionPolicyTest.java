@@ -113,7 +113,18 @@ class EvictionPolicyTest {
     assertThat(bytesBesideEntries() - queues).isBetween(3L * size, 7L * size / 2);
 
     entries.forEach(policy::remove);
-    assertThat(bytesBesideEntries()).isLessThan(200);
+    assertThat(bytesBesideEntries()).isLessThan(256);
+  }
+
+  @Test
+  void givesUpTheRoomForMainWhenTheCacheShrinks() {
+    fill(20_000).forEach(Resident::markUsed);
+
+    while (policy.size() > 100) {
+      policy.evict();
+    }
+
+    assertThat(bytesBesideEntries()).isLessThan(8000);
   }
 
   @Test

@@ -24,6 +24,9 @@ class ResidentQueueTest {
       int choice = model.size() < 2 ? 0 : random.nextInt(growing ? 0 : 3, 9);
       int index = random.nextInt(Math.max(1, model.size()));
       var fresh = new Entry(step);
+      if (random.nextInt(200) == 0) {
+        queue.reserve(random.nextInt(2) * random.nextInt(1000));
+      }
       switch (choice) {
         case 0, 1, 2, 3 -> {
           queue.add(fresh);
@@ -76,6 +79,38 @@ class ResidentQueueTest {
     GraphLayout layout = GraphLayout.parseInstance(queue);
     assertThat(layout.getClassCounts().count(Entry.class)).isEqualTo(2);
     assertThat(layout.totalSize()).isLessThan(200);
+  }
+
+  @Test
+  void reservedRoomLastsUntilItIsGivenUp() {
+    queue.reserve(1000);
+    long reserved = bytesOfCells();
+    IntStream.range(0, 1000).mapToObj(Entry::new).forEach(queue::add);
+    assertThat(bytesOfCells()).isEqualTo(reserved);
+    drain();
+    assertThat(bytesOfCells()).isEqualTo(reserved);
+
+    queue.reserve(0);
+
+    assertThat(bytesOfCells()).isLessThan(100);
+  }
+
+  @Test
+  void aQueueThatHasShrunkGivesItsRoomBackWhenItsTailComesRound() {
+    IntStream.range(0, 1000).mapToObj(Entry::new).forEach(queue::add);
+    long full = bytesOfCells();
+    while (queue.size() > 100) {
+      queue.remove(queue.oldest());
+    }
+    assertThat(bytesOfCells()).isEqualTo(full);
+
+    IntStream.range(0, 1000).forEach(step -> queue.rotate());
+
+    assertThat(bytesOfCells()).isLessThan(full / 3);
+  }
+
+  private long bytesOfCells() {
+    return GraphLayout.parseInstance(queue).getClassSizes().count(Resident[].class);
   }
 
   private List<Resident> drain() {
