@@ -2,7 +2,6 @@ package dev.latchkey.store;
 
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One pass over a store's entries, which needs no closing. It meets every key that is present
@@ -21,10 +20,4 @@ public interface Scan<K, V> {
    * returned before this call. A store may read ahead as long as it keeps to that.
    */
   List<Map.Entry<K, StoredEntry<V>>> next(int count);
-
-  /** Returns one more entry by the same rules, or null when the pass is over. */
-  default Map.@Nullable Entry<K, StoredEntry<V>> next() {
-    List<Map.Entry<K, StoredEntry<V>>> one = next(1);
-    return one.isEmpty() ? null : one.get(0);
-  }
 }

@@ -63,6 +63,11 @@ public interface StoreReads<K, V> {
   /** Starts a pass over the entries. */
   Scan<K, V> scan();
 
+  /** Starts the same pass for a caller that takes one entry at a time. */
+  default EntryCursor<K, V> cursor() {
+    return new ScanCursor<>(scan());
+  }
+
   /** Returns a key that user code may keep or change, given one that the store has handed out. */
   K detachKey(K key);
 }

@@ -122,9 +122,14 @@ final class CacheReads<K, V> {
 
   /** Applies access expiry to an entry that was read without it, and returns it as it is now. */
   StoredEntry<V> accessed(K key, StoredEntry<V> entry) {
-    long lifetime = customExpiry ? expiryRules.askAccess() : onAccess;
-    long deadline = lifetime == Expiry.KEEP ? 0 : store.access(key, entry.version(), lifetime);
+    long deadline = access(key, entry.version());
     return deadline == 0 ? entry : new StoredEntry<>(entry.value(), entry.version(), deadline);
+  }
+
+  /** Does the same for the entry with that version, and returns its new deadline or 0. */
+  long access(K key, long version) {
+    long lifetime = customExpiry ? expiryRules.askAccess() : onAccess;
+    return lifetime == Expiry.KEEP ? 0 : store.access(key, version, lifetime);
   }
 
   static <V> @Nullable V valueOf(@Nullable StoredEntry<V> entry) {
@@ -147,8 +152,11 @@ final class CacheReads<K, V> {
   }
 
   static <V> Versioned<V> unpack(StoredEntry<V> entry) {
-    long deadline = entry.deadline();
+    return versioned(entry.value().unpack(), entry.version(), entry.deadline());
+  }
+
+  static <V> Versioned<V> versioned(V value, long version, long deadline) {
     Instant expiresAt = deadline == Expiry.NEVER ? null : Instant.EPOCH.plusNanos(deadline);
-    return new Versioned<>(entry.value().unpack(), entry.version(), expiresAt);
+    return new Versioned<>(value, version, expiresAt);
   }
 }

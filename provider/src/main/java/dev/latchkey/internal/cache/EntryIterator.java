@@ -2,10 +2,8 @@ package dev.latchkey.internal.cache;
 
 import dev.latchkey.internal.management.CacheStatistics;
 import dev.latchkey.locking.Versioned;
-import dev.latchkey.store.Scan;
-import dev.latchkey.store.StoredEntry;
+import dev.latchkey.store.EntryCursor;
 import java.util.Iterator;
-import java.util.Map;
 import java.util.NoSuchElementException;
 import javax.cache.Cache;
 import org.jspecify.annotations.Nullable;
@@ -18,40 +16,39 @@ import org.jspecify.annotations.Nullable;
 final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
   private final Cache<K, V> owner;
   private final CacheRuntime<K, V> cache;
-  private final Scan<K, V> scan;
-  private Map.@Nullable Entry<K, StoredEntry<V>> upcoming;
+  private final EntryCursor<K, V> cursor;
+  private boolean isAtUnseenEntry;
   private @Nullable K lastKey;
 
   EntryIterator(Cache<K, V> owner, CacheRuntime<K, V> cache) {
     this.owner = owner;
     this.cache = cache;
-    this.scan = cache.store.reads().scan();
+    this.cursor = cache.store.reads().cursor();
   }
 
   @Override
   public boolean hasNext() {
-    if (upcoming == null) {
-      upcoming = scan.next();
+    if (!isAtUnseenEntry) {
+      isAtUnseenEntry = cursor.advance();
       if (owner.isClosed()) {
         throw cache.errors.closed();
       }
     }
-    return upcoming != null;
+    return isAtUnseenEntry;
   }
 
   @Override
   public Cache.Entry<K, V> next() {
     long start = cache.statistics.start(CacheStatistics.GET);
-    if (!hasNext() || upcoming == null) {
+    if (!hasNext()) {
       throw new NoSuchElementException();
     }
-    K key = upcoming.getKey();
-    StoredEntry<V> entry = upcoming.getValue();
-    upcoming = null;
+    isAtUnseenEntry = false;
+    K key = cursor.key();
     lastKey = key;
-    cache.reads.accessed(key, entry);
+    cache.reads.access(key, cursor.version());
     cache.statistics.lookedUp(/* found= */ true, start);
-    Versioned<V> found = CacheReads.unpack(entry);
+    Versioned<V> found = CacheReads.versioned(cursor.value(), cursor.version(), cursor.deadline());
     return new LatchkeyEntry<>(cache.store.reads().detachKey(key), found.value(), found);
   }
 

@@ -3,18 +3,18 @@ package dev.latchkey.internal.heap;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.internal.heap.ValueCopier.Kept;
+import dev.latchkey.store.EntryCursor;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Scan;
 import dev.latchkey.store.StoreReads;
 import dev.latchkey.store.StoredEntry;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,24 +94,22 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   @Override
   public Scan<K, V> scan() {
     Iterator<Node<K, V>> nodes = store.nodes();
-    return new Scan<>() {
-      @Override
-      public List<Map.Entry<K, StoredEntry<V>>> next(int count) {
-        return Stream.generate(this::next).limit(count).takeWhile(Objects::nonNull).toList();
-      }
-
-      @Override
-      public Map.@Nullable Entry<K, StoredEntry<V>> next() {
-        while (nodes.hasNext()) {
-          Node<K, V> node = nodes.next();
-          StoredEntry<V> entry = read(node, Expiry.KEEP);
-          if (entry != null) {
-            return Map.entry(node.key, entry);
-          }
+    return count -> {
+      List<Map.Entry<K, StoredEntry<V>>> entries = new ArrayList<>();
+      while (entries.size() < count && nodes.hasNext()) {
+        Node<K, V> node = nodes.next();
+        StoredEntry<V> entry = read(node, Expiry.KEEP);
+        if (entry != null) {
+          entries.add(Map.entry(node.key, entry));
         }
-        return null;
       }
+      return entries;
     };
+  }
+
+  @Override
+  public EntryCursor<K, V> cursor() {
+    return new HeapCursor<>(store, this);
   }
 
   @Override
@@ -149,7 +147,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
     return entry == null ? null : ((Kept<V>) entry.value()).object();
   }
 
-  private @Nullable StoredEntry<V> read(Node<K, V> node, long onAccess) {
+  @Nullable StoredEntry<V> read(Node<K, V> node, long onAccess) {
     long version = node.word;
     long deadline = node.deadline();
     V value = node.value;

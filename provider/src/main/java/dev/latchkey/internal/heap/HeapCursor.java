@@ -1,0 +1,63 @@
+package dev.latchkey.internal.heap;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.internal.heap.ValueCopier.Kept;
+import dev.latchkey.store.EntryCursor;
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.StoredEntry;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/** Walks a store's entries. It takes each apart at once, so that the compiler allocates none. */
+final class HeapCursor<K, V> implements EntryCursor<K, V> {
+  private final HeapReads<K, V> reads;
+  private final ValueCopier copier;
+  private final Iterator<Node<K, V>> nodes;
+  private @Nullable K key;
+  private @Nullable V stored;
+  private long version;
+  private long deadline;
+
+  HeapCursor(HeapStore<K, V> store, HeapReads<K, V> reads) {
+    this.reads = reads;
+    this.copier = store.copier;
+    this.nodes = store.nodes();
+  }
+
+  @Override
+  public boolean advance() {
+    while (nodes.hasNext()) {
+      Node<K, V> node = nodes.next();
+      StoredEntry<V> entry = reads.read(node, Expiry.KEEP);
+      if (entry != null) {
+        key = node.key;
+        stored = ((Kept<V>) entry.value()).object();
+        version = entry.version();
+        deadline = entry.deadline();
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public K key() {
+    return requireNonNull(key);
+  }
+
+  @Override
+  public V value() {
+    return copier.handOut(requireNonNull(stored));
+  }
+
+  @Override
+  public long version() {
+    return version;
+  }
+
+  @Override
+  public long deadline() {
+    return deadline;
+  }
+}
