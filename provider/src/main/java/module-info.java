@@ -29,7 +29,8 @@ module dev.latchkey {
       dev.latchkey.cdi,
       dev.latchkey.spring;
   exports dev.latchkey.internal.concurrent to
-      dev.latchkey.redis;
+      dev.latchkey.redis,
+      dev.latchkey.spring;
   // No "provides" for Hibernate's services: the module would then not resolve without Hibernate.
   exports dev.latchkey.internal.hibernate to
       org.hibernate.orm.core;

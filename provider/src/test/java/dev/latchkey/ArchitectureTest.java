@@ -31,7 +31,7 @@ class ArchitectureTest {
   private static final Map<String, String> ARROWS =
       Map.ofEntries(
           entry("root", "locking config manager methodlock"),
-          entry("methodlock", "root locking store cache"),
+          entry("methodlock", "root locking store cache concurrent"),
           entry("config", "root store"),
           entry("manager", "root config cache heap near store management concurrent"),
           entry("near", "root store heap classmodel copy concurrent"),

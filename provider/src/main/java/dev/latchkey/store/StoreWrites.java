@@ -36,14 +36,17 @@ public interface StoreWrites<K, V> {
     return write(key, Write.put(pack(value), expiry).ifAbsent(), sink);
   }
 
-  /** Does the same as the {@linkplain Hold#commit commit} of one of this store's holds. */
-  default Outcome<V> putHeld(Hold<K, V> hold, V value, Expiry expiry, ChangeSink<K, V> sink) {
-    return hold.commit(Write.put(pack(value), expiry), sink);
-  }
-
   /** Does the same for a delete. */
   default Outcome<V> remove(K key, ChangeSink<K, V> sink) {
     return write(key, Write.delete(), sink);
+  }
+
+  /**
+   * Packs a value and {@linkplain Hold#commit commits} one of this store's holds with it. As with
+   * {@link #put}, only the outcome's status counts.
+   */
+  default Outcome<V> putHeld(Hold<K, V> hold, V value, Expiry expiry, ChangeSink<K, V> sink) {
+    return hold.commit(Write.put(pack(value), expiry), sink);
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.latchkey.spring;
 import dev.latchkey.CredentialsSupplier;
 import dev.latchkey.LatchkeyCachingProvider;
 import dev.latchkey.SslContextSupplier;
+import dev.latchkey.internal.concurrent.FailureCollector;
 import dev.latchkey.store.StoreLocator;
 import java.io.IOException;
 import java.net.URI;
@@ -74,9 +75,8 @@ final class ContextManagers {
       BootCustomizers.apply(context, "JCacheManagerCustomizer", manager);
       return manager;
     } catch (RuntimeException | Error e) {
-      try (manager) {
-        throw e;
-      }
+      FailureCollector.closeAfter(e, manager);
+      throw e;
     }
   }
 

@@ -144,6 +144,7 @@ public final class CacheRuntime<K, V> {
 
   /** Makes the cache, and starts what can reach it from outside: its listeners and MBeans. */
   public LatchkeyCache<K, V> start(UnaryOperator<LatchkeyCache<K, V>> decorator) {
+    AutoCloseable self = this::close;
     try {
       LatchkeyCache<K, V> cache = decorator.apply(new LatchkeyCache<>(this, plainView()));
       eventSource = cache;
@@ -152,7 +153,7 @@ public final class CacheRuntime<K, V> {
       management.enableManagement(settings.isManagementEnabled());
       return cache;
     } catch (RuntimeException | Error e) {
-      FailureCollector.cleanUpAfter(e, this::close);
+      FailureCollector.closeAfter(e, self);
       throw e;
     }
   }

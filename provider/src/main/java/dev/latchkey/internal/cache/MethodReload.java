@@ -48,7 +48,7 @@ public final class MethodReload implements LoadTicket<Object> {
     try {
       write = reload.writing(value);
     } catch (RuntimeException e) {
-      FailureCollector.cleanUpAfter(e, () -> complete(null));
+      FailureCollector.closeAfter(e, () -> complete(null));
       throw e;
     }
     if (transaction == null || !isDeferred()) {

@@ -9,11 +9,14 @@ public final class FailureCollector {
   private @Nullable RuntimeException first;
   private int suppressed;
 
-  /** Runs the clean-up after a failure that the caller will throw, so that it cannot hide that. */
-  public static void cleanUpAfter(Throwable failure, Runnable cleanUp) {
+  /**
+   * Closes something after a failure that the caller will throw, so that closing cannot hide that.
+   * The failure may be a lack of memory, so make the argument beforehand.
+   */
+  public static void closeAfter(Throwable failure, AutoCloseable resource) {
     try {
-      cleanUp.run();
-    } catch (RuntimeException | Error alsoFailed) {
+      resource.close();
+    } catch (Exception | Error alsoFailed) {
       if (!alsoFailed.equals(failure)) {
         failure.addSuppressed(alsoFailed);
       }

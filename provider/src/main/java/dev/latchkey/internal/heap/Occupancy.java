@@ -40,7 +40,7 @@ final class Occupancy<K, V> {
     this.parts = parts;
     entries = new Allowance(allEntries);
     memory = limits.memory() == null ? null : new Allowance(limits.memory());
-    policy = limits.evicts() ? new EvictionPolicy<>() : null;
+    policy = limits.evicts() ? new EvictionPolicy<>(/* mayReserve= */ memory == null) : null;
   }
 
   static long bytes(Node<?, ?> node) {

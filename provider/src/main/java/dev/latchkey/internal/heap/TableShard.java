@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * The slots for a run of a {@link NodeTable}'s parts. The lock of its {@link Segment} guards it.
  *
  * <p>Nodes take at most three eighths of the slots, and with the tombstones at most half. The
- * tombstones of a full cache fit in the difference, so its puts never stall to copy the slots.
+ * tombstones of a full cache fit in the difference, so its puts hardly ever stall to copy the
+ * slots.
  */
 final class TableShard<K, V> {
   private static final int FEWEST_SLOTS = 8;

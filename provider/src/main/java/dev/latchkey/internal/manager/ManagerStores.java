@@ -56,7 +56,7 @@ final class ManagerStores implements AutoCloseable {
     try {
       statusEntry.ifPresent(entry -> entry.setRegistered(true));
     } catch (RuntimeException | Error e) {
-      FailureCollector.cleanUpAfter(e, backend::close);
+      FailureCollector.closeAfter(e, backend);
       throw e;
     }
   }

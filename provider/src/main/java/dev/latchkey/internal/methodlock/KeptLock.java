@@ -44,7 +44,7 @@ final class KeptLock implements HeldLock {
     try {
       alive = entry.keepAlive();
     } catch (RuntimeException | Error e) {
-      FailureCollector.cleanUpAfter(e, entry::close);
+      FailureCollector.closeAfter(e, entry);
       throw e;
     }
   }

@@ -8,10 +8,10 @@ class FailureCollectorTest {
   private final Error failure = new OutOfMemoryError("first");
 
   @Test
-  void aCleanUpThatFailsIsSuppressed() {
+  void aFailureToCloseIsSuppressed() {
     var second = new IllegalStateException("second");
 
-    FailureCollector.cleanUpAfter(
+    FailureCollector.closeAfter(
         failure,
         () -> {
           throw second;
@@ -21,8 +21,8 @@ class FailureCollectorTest {
   }
 
   @Test
-  void aCleanUpMayThrowTheVeryFailureAsTheJvmDoesWithItsErrors() {
-    FailureCollector.cleanUpAfter(
+  void closingMayThrowTheVeryFailureAsTheJvmDoesWithItsErrors() {
+    FailureCollector.closeAfter(
         failure,
         () -> {
           throw failure;

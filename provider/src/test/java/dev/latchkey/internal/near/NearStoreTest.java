@@ -16,7 +16,7 @@ class NearStoreTest {
     assertThat(inherited(NearStore.class, Store.class))
         .containsExactlyInAnyOrder("nearSource", "estimatedSize");
     assertThat(inherited(NearReads.class, StoreReads.class))
-        .containsExactlyInAnyOrder("prefetch", "getter");
+        .containsExactlyInAnyOrder("prefetch", "getter", "cursor");
   }
 
   private static Stream<String> inherited(Class<?> decorator, Class<?> from) {

@@ -101,7 +101,7 @@ final class RedisStore<K, V> implements Store<K, V> {
     try {
       attachment.begin();
     } catch (RuntimeException | Error e) {
-      FailureCollector.cleanUpAfter(e, this::close);
+      FailureCollector.closeAfter(e, this);
       throw e;
     }
   }

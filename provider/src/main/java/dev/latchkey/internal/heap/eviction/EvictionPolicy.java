@@ -62,6 +62,7 @@ public final class EvictionPolicy<R extends Resident> {
 
   private final ResidentQueue window = new ResidentQueue(WINDOW);
   private final ResidentQueue main = new ResidentQueue(MAIN);
+  private final boolean mayReserve;
 
   /** Null until the first eviction, and again once the cache has shrunk far. */
   private volatile @Nullable AdaptiveState adaptive;
@@ -74,6 +75,16 @@ public final class EvictionPolicy<R extends Resident> {
 
   private int evictionsUntilTick;
   private int epoch;
+
+  /**
+   * Creates an empty policy.
+   *
+   * @param mayReserve whether the first eviction may take room for all of main, which spares later
+   *     ones a stall. That would be the wrong moment in a cache that evicts for lack of memory.
+   */
+  public EvictionPolicy(boolean mayReserve) {
+    this.mayReserve = mayReserve;
+  }
 
   /**
    * Takes in an entry that is not in the policy: a new one, or one that {@link #evict} returned and
@@ -158,7 +169,7 @@ public final class EvictionPolicy<R extends Resident> {
       current = new AdaptiveState(count() - 1);
       adaptive = current;
       evictionsUntilTick = current.evictionsPerTick();
-      if (window.size() > 0 && window.oldest().wasAskedFor()) {
+      if (mayReserve && window.size() > 0 && window.oldest().wasAskedFor()) {
         main.reserve(current.mainTarget()); // It is about to take in the window's entries.
       }
     }

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -18,7 +19,7 @@ import org.openjdk.jol.info.ClassLayout;
 import org.openjdk.jol.info.GraphLayout;
 
 class EvictionPolicyTest {
-  private final EvictionPolicy<Entry> policy = new EvictionPolicy<>();
+  private final EvictionPolicy<Entry> policy = new EvictionPolicy<>(/* mayReserve= */ true);
 
   @Test
   void evictsTheNewestOnlyWhenItIsAlone() {
@@ -48,7 +49,7 @@ class EvictionPolicyTest {
   void anAdoptedEntryKeepsItsUses() {
     List<Entry> entries = fill(10);
     entries.get(0).markUsed();
-    var heir = new EvictionPolicy<Entry>();
+    var heir = new EvictionPolicy<Entry>(/* mayReserve= */ true);
     entries.forEach(heir::adopt);
 
     assertThat(heir.size()).isEqualTo(10);
@@ -117,6 +118,20 @@ class EvictionPolicyTest {
   }
 
   @Test
+  void theFirstEvictionForLackOfMemoryTakesNoRoomForMain() {
+    int size = 20_000;
+    var frugal = new EvictionPolicy<Entry>(/* mayReserve= */ false);
+    List<Entry> entries = IntStream.range(0, size).mapToObj(Entry::new).toList();
+    entries.forEach(frugal::add);
+    entries.forEach(Resident::markUsed);
+    long before = GraphLayout.parseInstance(frugal).totalSize();
+
+    frugal.evict();
+
+    assertThat(GraphLayout.parseInstance(frugal).totalSize() - before).isLessThan(4L * size);
+  }
+
+  @Test
   void givesUpTheRoomForMainWhenTheCacheShrinks() {
     fill(20_000).forEach(Resident::markUsed);
 
@@ -170,7 +185,7 @@ class EvictionPolicyTest {
   void holdsExactlyWhatWasAddedAndNotTakenOut(
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 500) int hashes) {
     var random = new Random(seed);
-    var policy = new EvictionPolicy<Entry>();
+    var policy = new EvictionPolicy<Entry>(/* mayReserve= */ true);
     List<Entry> known = new ArrayList<>(List.of(new Entry(-1)));
     Set<Entry> inside = new HashSet<>();
     Entry newest = null;

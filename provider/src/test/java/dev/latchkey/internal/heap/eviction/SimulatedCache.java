@@ -6,7 +6,7 @@ import java.util.function.IntUnaryOperator;
 
 /** A cache of keys alone. */
 final class SimulatedCache {
-  final EvictionPolicy<Entry> policy = new EvictionPolicy<>();
+  final EvictionPolicy<Entry> policy = new EvictionPolicy<>(/* mayReserve= */ true);
   final Map<Integer, Entry> entries = new HashMap<>();
   int capacity;
 
