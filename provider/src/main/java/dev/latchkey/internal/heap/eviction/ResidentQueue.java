@@ -125,10 +125,13 @@ final class ResidentQueue {
     return Math.max(size, reserved) < cells.length / cellsPerEntry && cells.length > FEWEST_CELLS;
   }
 
-  /** Closes the holes, in an array that is between three eighths and three quarters used. */
+  /**
+   * Closes the holes, in an array that is between three eighths and three quarters full, or else
+   * just long enough for what is reserved.
+   */
   private void resize() {
-    int used = Math.max(size, reserved);
-    int length = Math.max(FEWEST_CELLS, Integer.highestOneBit(used + used / 3) << 1);
+    int wanted = Math.max(Math.max(size + size / 3 + 1, reserved), FEWEST_CELLS);
+    int length = Integer.highestOneBit(wanted - 1) << 1;
     @Nullable Resident[] fresh = new Resident[length];
     int next = head;
     for (int number = head; number != tail; number++) {
