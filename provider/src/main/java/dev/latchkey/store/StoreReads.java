@@ -27,8 +27,10 @@ public interface StoreReads<K, V> {
 
   /**
    * Returns {@link #get} for one access expiry, so that a store can decide once what that needs.
+   *
+   * @param mostlyExpiring a hint that most entries have a lifetime
    */
-  default Function<K, @Nullable V> getter(long onAccess) {
+  default Function<K, @Nullable V> getter(long onAccess, boolean mostlyExpiring) {
     return key -> get(key, onAccess);
   }
 

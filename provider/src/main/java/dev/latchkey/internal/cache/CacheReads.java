@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Lookups: access expiry, statistics, and on a miss the loader. Loading is not counted as time. */
 final class CacheReads<K, V> {
+  /** A get that counts nothing, loads nothing and asks no custom policy. */
+  final Function<K, @Nullable V> fromStore;
+
   private final StoreReads<K, V> store;
   private final CacheStatistics statistics;
   private final ExpiryRules expiryRules;
@@ -38,6 +41,7 @@ final class CacheReads<K, V> {
     this.readThrough = cache.readThrough == null ? null : cache.readThrough::load;
     this.customExpiry = expiryRules.isCustom();
     this.onAccess = expiryRules.onAccess();
+    this.fromStore = store.getter(onAccess, expiryRules.onWrite().isFinite());
   }
 
   /** Returns the value, without loading it. */
@@ -46,7 +50,7 @@ final class CacheReads<K, V> {
       return getThroughEntry(key, entry -> {});
     }
     long start = statistics.start(CacheStatistics.GET);
-    V value = store.get(key, onAccess);
+    V value = fromStore.apply(key);
     statistics.lookedUp(value != null, start);
     return value;
   }
@@ -101,7 +105,7 @@ final class CacheReads<K, V> {
     List<K> missed = new ArrayList<>();
     for (int i = 0; i < keys.size(); i++) {
       K key = keys.get(i);
-      V value = entries == null ? store.get(key, onAccess) : accessedValue(key, entries.get(i));
+      V value = entries == null ? fromStore.apply(key) : accessedValue(key, entries.get(i));
       if (value == null) {
         missed.add(key);
       } else {

@@ -241,7 +241,7 @@ public final class CacheRuntime<K, V> {
             && !management.isStatisticsEnabled()
             && !expiryRules.isCustom()
             && !refreshes.runsInBackground();
-    directGet = readsAreDirect ? store.reads().getter(expiryRules.onAccess()) : null;
+    directGet = readsAreDirect ? reads.fromStore : null;
     writesAreDirect =
         !closed && writer == null && !events.hasListeners() && !expiryRules.isCustom();
   }

@@ -28,6 +28,9 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
    */
   private static final long ACCESS_TOLERANCE_NANOS = MILLISECONDS.toNanos(1);
 
+  /** Stands for the time in a call that has not read it yet. */
+  private static final long UNREAD = 0;
+
   private final HeapStore<K, V> store;
   private final NodeTable<K, V> table;
   private final ValueCopier copier;
@@ -42,22 +45,25 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
 
   @Override
   public @Nullable V get(K key, long onAccess) {
-    return handOut(copier, find(table, key, onAccess));
+    return handOut(copier, find(table, key, key.hashCode(), onAccess, UNREAD));
   }
 
   /**
    * A get is mostly waiting for memory, and the shorter it is, the more of the next overlaps it.
    */
   @Override
-  public Function<K, @Nullable V> getter(long onAccess) {
+  public Function<K, @Nullable V> getter(long onAccess, boolean mostlyExpiring) {
     if (onAccess != Expiry.KEEP) {
-      return StoreReads.super.getter(onAccess);
+      return key -> get(key, onAccess);
     }
     NodeTable<K, V> nodes = table;
     ValueCopier copying = copier;
+    if (mostlyExpiring) {
+      return key -> handOut(copying, findExpiring(nodes, key));
+    }
     return copier.copies()
-        ? key -> handOut(copying, find(nodes, key, Expiry.KEEP))
-        : key -> find(nodes, key, Expiry.KEEP);
+        ? key -> handOut(copying, find(nodes, key, key.hashCode(), Expiry.KEEP, UNREAD))
+        : key -> find(nodes, key, key.hashCode(), Expiry.KEEP, UNREAD);
   }
 
   @Override
@@ -121,18 +127,28 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
     return stored == null ? null : copier.handOut(stored);
   }
 
-  /** Returns the stored object. */
-  private @Nullable V find(NodeTable<K, V> nodes, K key, long onAccess) {
+  /**
+   * Reading the clock waits for every load before it. So this reads it before the node, whose cache
+   * miss then overlaps with what follows. That is as sound as afterwards: an entry that outlasts a
+   * time within the call was alive then, or has been written since.
+   */
+  private @Nullable V findExpiring(NodeTable<K, V> nodes, K key) {
     int hash = key.hashCode();
+    long now = nodes.peek(hash, /* distance= */ 0) == null ? UNREAD : ticker.now();
+    return find(nodes, key, hash, Expiry.KEEP, now);
+  }
+
+  /** Returns the stored object. Only a read with no access expiry may bring the time. */
+  private @Nullable V find(NodeTable<K, V> nodes, K key, int hash, long onAccess, long now) {
     Node<K, V> node = nodes.get(key, hash);
-    V value = node == null ? null : valueOf(node, onAccess);
+    V value = node == null ? null : valueOf(node, onAccess, now);
     if (value == null) {
       missed(hash);
     }
     return value;
   }
 
-  private @Nullable V valueOf(Node<K, V> node, long onAccess) {
+  private @Nullable V valueOf(Node<K, V> node, long onAccess, long now) {
     node.markUsed();
     if (onAccess == Expiry.KEEP && node.getClass() == Node.class) {
       return node.value;
@@ -140,7 +156,8 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
     long version = onAccess == Expiry.KEEP ? 0 : node.word;
     long deadline = node.deadline();
     V value = node.value;
-    if (value == null || access(node, version, deadline, onAccess) != 0) {
+    if (value == null
+        || (now != UNREAD ? deadline > now : access(node, version, deadline, onAccess) != 0)) {
       return value;
     }
     StoredEntry<V> entry = readLatched(node, onAccess, /* onlyVersion= */ 0);

@@ -112,7 +112,6 @@ final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
         store.afterChange();
       }
       if (result != null) {
-
         return result;
       } else if (hold != null) {
         wait = wait != null ? wait : store.waits.start(maxWait, unlocking);
@@ -141,7 +140,6 @@ final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
     }
     R result;
     try {
-
       result = decision.decide(segment.mutations, node, segment.mutations.catchUp(node, sink));
       hold = node.hold();
     } finally {
