@@ -28,9 +28,9 @@ public interface StoreReads<K, V> {
   /**
    * Returns {@link #get} for one access expiry, so that a store can decide once what that needs.
    *
-   * @param mostlyExpiring a hint that most entries have a lifetime
+   * @param onWrite what most writes give their entries, as a hint
    */
-  default Function<K, @Nullable V> getter(long onAccess, boolean mostlyExpiring) {
+  default Function<K, @Nullable V> getter(long onAccess, Expiry onWrite) {
     return key -> get(key, onAccess);
   }
 

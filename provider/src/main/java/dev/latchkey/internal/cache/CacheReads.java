@@ -41,7 +41,7 @@ final class CacheReads<K, V> {
     this.readThrough = cache.readThrough == null ? null : cache.readThrough::load;
     this.customExpiry = expiryRules.isCustom();
     this.onAccess = expiryRules.onAccess();
-    this.fromStore = store.getter(onAccess, expiryRules.onWrite().isFinite());
+    this.fromStore = store.getter(onAccess, expiryRules.onWrite());
   }
 
   /** Returns the value, without loading it. */

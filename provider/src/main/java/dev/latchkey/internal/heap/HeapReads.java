@@ -29,7 +29,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   private static final long ACCESS_TOLERANCE_NANOS = MILLISECONDS.toNanos(1);
 
   /** Stands for the time in a call that has not read it yet. */
-  private static final long UNREAD = 0;
+  private static final long UNREAD = -1;
 
   private final HeapStore<K, V> store;
   private final NodeTable<K, V> table;
@@ -52,13 +52,13 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
    * A get is mostly waiting for memory, and the shorter it is, the more of the next overlaps it.
    */
   @Override
-  public Function<K, @Nullable V> getter(long onAccess, boolean mostlyExpiring) {
+  public Function<K, @Nullable V> getter(long onAccess, Expiry onWrite) {
     if (onAccess != Expiry.KEEP) {
       return key -> get(key, onAccess);
     }
     NodeTable<K, V> nodes = table;
     ValueCopier copying = copier;
-    if (mostlyExpiring) {
+    if (onWrite.isFinite() && onWrite.onCreate() != 0 && onWrite.onUpdate() != 0) {
       return key -> handOut(copying, findExpiring(nodes, key));
     }
     return copier.copies()
@@ -129,8 +129,9 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
 
   /**
    * Reading the clock waits for every load before it. So this reads it before the node, whose cache
-   * miss then overlaps with what follows. That is as sound as afterwards: an entry that outlasts a
-   * time within the call was alive then, or has been written since.
+   * miss then overlaps with what follows. An entry that outlasts a time within the call was alive
+   * then, or a write has since given it the old deadline or a lifetime. That lifetime must not be
+   * zero, or a value would be seen that nobody should.
    */
   private @Nullable V findExpiring(NodeTable<K, V> nodes, K key) {
     int hash = key.hashCode();

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.cache.CacheManager;
+import javax.cache.expiry.CreatedExpiryPolicy;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -64,6 +65,25 @@ class ExpiringGetTest {
 
     afterNextReading.set(() -> cache.remove("key"));
     assertThat(cache.get("key")).isNull();
+  }
+
+  @Test
+  void aValueWithNoLifetimeIsNotSeenByAGetThatItOvertakes() {
+    var settings = new LatchkeyConfiguration<String, String>().setClock(this::read);
+    settings.setExpiryPolicyFactory(
+        CreatedExpiryPolicy.factoryOf(javax.cache.expiry.Duration.ZERO));
+    var fleeting = LockingCache.of(manager.createCache("fleeting", settings));
+    fleeting.withTimeToLive(Duration.ofSeconds(1)).put("key", "old");
+    var locked = fleeting.getAndLock("key", LIFETIME);
+    clock.advance(Duration.ofSeconds(2));
+
+    afterNextReading.set(
+        () -> {
+          clock.advance(Duration.ofSeconds(1));
+          fleeting.putAndUnlock("key", "new", locked.handle());
+        });
+
+    assertThat(fleeting.get("key")).isNull();
   }
 
   private Instant read() {
