@@ -99,7 +99,7 @@ final class BulkWrites<K, V> {
         var held = cache.holds.all(keys, Intent.REMOVE_IN_TURN)) {
       List<K> chosen = keys.stream().filter(condition).toList();
       Predicate<K> reachesWriter =
-          key -> held.of(key).entry() != null && !cache.writes.isRefused(held.of(key));
+          key -> held.of(key).found() && !cache.writes.isRefused(held.of(key));
       WriteThrough.Result<K> written =
           writer == null ? null : writer.deleteAll(chosen.stream().filter(reachesWriter).toList());
       int removed =

@@ -102,7 +102,7 @@ final class CacheLoads<K, V> {
       List<Miss> wanted = new ArrayList<>();
       for (K key : keys) {
         Hold<K, V> hold = held.of(key);
-        if ((replace || hold.entry() == null) && hold.remainingLease() == 0) {
+        if ((replace || !hold.found()) && hold.remainingLease() == 0) {
           wanted.add(new Miss(key, new Stampede<>(), hold, null));
         } else {
           hold.close();
@@ -217,13 +217,11 @@ final class CacheLoads<K, V> {
 
     /** Returns whether another call has loaded or written the key meanwhile. */
     boolean isAnswered() {
-      return hold.entry() != null || (stampede != null && stampede.result != null);
+      return hold.found() || (stampede != null && stampede.result != null);
     }
 
     @Nullable StoredEntry<V> answer() {
-      return hold.entry() != null
-          ? hold.entry()
-          : requireNonNull(requireNonNull(stampede).result).get();
+      return hold.found() ? hold.entry() : requireNonNull(requireNonNull(stampede).result).get();
     }
 
     @Nullable StoredEntry<V> complete(@Nullable Write<V> put, ChangeSink<K, V> sink) {

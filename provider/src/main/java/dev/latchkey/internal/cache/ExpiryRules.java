@@ -93,7 +93,7 @@ final class ExpiryRules {
     if (!isUndecided(expiry)) {
       return expiry;
     }
-    return hold.entry() == null || hold.isOverdue()
+    return !hold.found() || hold.isOverdue()
         ? forCreation(expiry)
         : new Expiry(
             Expiry.NEVER, expiry.onUpdate() == ASK ? askUpdate() : Expiry.KEEP, /* fixed= */ false);

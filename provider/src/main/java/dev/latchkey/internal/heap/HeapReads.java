@@ -54,7 +54,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   @Override
   public Function<K, @Nullable V> getter(long onAccess, Expiry onWrite) {
     if (onAccess != Expiry.KEEP) {
-      return key -> get(key, onAccess);
+      return StoreReads.super.getter(onAccess, onWrite);
     }
     NodeTable<K, V> nodes = table;
     ValueCopier copying = copier;
