@@ -92,7 +92,7 @@ class NodeTableTest {
     IntStream.range(0, size).forEach(id -> put(new Key(id, id)));
     Node<?, ?>[] slots = index.slotsByPart[0];
 
-    for (int id = size; id < 50 * size; id++) {
+    for (int id = size; id < 100 * size; id++) {
       assertThat(remove(new Key(id - size, id - size))).isTrue();
       put(new Key(id, id));
     }
