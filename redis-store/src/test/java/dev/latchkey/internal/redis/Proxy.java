@@ -6,13 +6,13 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Predicate;
 
 /** Stands between a client and a test's server, and loses what it is told to. */
 final class Proxy implements AutoCloseable {
@@ -50,9 +50,12 @@ final class Proxy implements AutoCloseable {
     serverPort = otherPort;
   }
 
-  /** Passes on the next request with this text, and cuts the connection in place of a reply. */
+  /**
+   * Passes on the next request with a key or value that begins with this text, and cuts the
+   * connection in place of a reply.
+   */
   void dropReplyTo(String text) {
-    doomed.set(text);
+    doomed.set("S" + text); // A string's tag tells it from the same word in a script's source.
   }
 
   /** Stops or resumes passing bytes on, with the connections left open. */
@@ -74,22 +77,43 @@ final class Proxy implements AutoCloseable {
     }
   }
 
+  /**
+   * The connection is shared, so a reply after the doomed request may answer an earlier one. Only
+   * the server's end of the stream shows that it has run them all.
+   */
   private void connect(Socket client, Socket server) {
     sockets.addAll(List.of(client, server));
     AtomicBoolean cut = new AtomicBoolean();
-    Predicate<String> request =
+    Relay requests =
         bytes -> {
-          String text = doomed.get();
-          if (text != null && bytes.contains(text) && doomed.compareAndSet(text, null)) {
-            cut.set(true);
+          if (cutOff) {
+            client.close();
+          } else if (!cut.get()) {
+            cut.set(isDoomed(bytes));
+            server.getOutputStream().write(bytes);
+            if (cut.get()) {
+              server.shutdownOutput();
+            }
           }
-          return !cutOff;
         };
-    threads.execute(() -> pump(client, server, request));
-    threads.execute(() -> pump(server, client, reply -> !cut.get()));
+    Relay replies =
+        bytes -> {
+          if (!cut.get()) {
+            client.getOutputStream().write(bytes);
+          }
+        };
+    threads.execute(() -> pump(client, server, requests));
+    threads.execute(() -> pump(server, client, replies));
   }
 
-  private void pump(Socket from, Socket to, Predicate<String> passes) {
+  private boolean isDoomed(byte[] request) {
+    String text = doomed.get();
+    return text != null
+        && new String(request, ISO_8859_1).contains(text)
+        && doomed.compareAndSet(text, null);
+  }
+
+  private void pump(Socket from, Socket to, Relay relay) {
     byte[] buffer = new byte[64 * 1024];
     try (from;
         to) {
@@ -98,13 +122,14 @@ final class Proxy implements AutoCloseable {
         while (stalled) {
           Thread.sleep(5);
         }
-        if (!passes.test(new String(buffer, 0, count, ISO_8859_1))) {
-          return;
-        }
-        to.getOutputStream().write(buffer, 0, count);
+        relay.pass(Arrays.copyOf(buffer, count));
       }
     } catch (IOException | InterruptedException closed) {
       // Both ends are closed now, as a broken network would leave them.
     }
+  }
+
+  private interface Relay {
+    void pass(byte[] bytes) throws IOException;
   }
 }
