@@ -40,6 +40,7 @@ final class CacheWrites<K, V> {
   private final EventDispatcher<K, V> events;
   private final @Nullable WriteThrough<K, V> writer;
   private final boolean breaksLocks;
+  private final Write<V> neverMet = Write.<V>delete().ifVersion(0).returningPrevious();
 
   CacheWrites(CacheRuntime<K, V> cache) {
     this.cache = cache;
@@ -105,8 +106,15 @@ final class CacheWrites<K, V> {
     boolean held = expected != null || !isDirect(write.expiry());
     try (DispatchScope<K, V> scope = events.begin(held, /* endsLock= */ write.token() != 0);
         KeepAlives.Ending ending = cache.keepAlives.ending(key, write.token())) {
-      Outcome<V> outcome =
-          held ? applyHeld(key, value, write, expected, scope) : store.write(key, write, scope);
+      Outcome<V> outcome = null;
+      if (!held) {
+        outcome = store.write(key, write, scope);
+      } else if (expected != null && !cache.shared && isDirect(write.expiry())) {
+        outcome = compareAndWrite(key, write, expected, scope);
+      }
+      if (outcome == null) {
+        outcome = applyHeld(key, value, write, expected, scope);
+      }
       settle(key, write, outcome, start);
       ending.succeeded();
       if (looksUp) {
@@ -210,6 +218,32 @@ final class CacheWrites<K, V> {
     }
   }
 
+  /**
+   * Compares with no hold, and writes over the version that was compared. The entry comes from a
+   * write that no entry can meet, since a read would not wait for another's hold.
+   *
+   * @return the outcome, or null if the entry changed in between
+   */
+  private @Nullable Outcome<V> compareAndWrite(
+      K key, Write<V> write, V expected, ChangeSink<K, V> sink) {
+    Outcome<V> unmet = store.write(key, neverMet, sink);
+    StoredEntry<V> entry = unmet.previous();
+    if (entry == null || !matches(key, entry, expected)) {
+      return unmet;
+    }
+    Outcome<V> outcome = store.write(key, write.ifVersion(entry.version()), sink);
+    return outcome.status() == Status.UNMET ? null : outcome;
+  }
+
+  /** A comparison that fails counts as an access. */
+  private boolean matches(K key, StoredEntry<V> entry, V expected) {
+    boolean equal = expected.equals(entry.value().unpack());
+    if (!equal) {
+      cache.reads.accessed(key, entry);
+    }
+    return equal;
+  }
+
   private Outcome<V> applyHeld(
       K key, @Nullable V value, Write<V> write, @Nullable V expected, ChangeSink<K, V> sink) {
     Intent intent =
@@ -229,8 +263,7 @@ final class CacheWrites<K, V> {
       if (!write.accepts(entry == null ? 0 : entry.version())) {
         return Outcome.unchanged(Status.UNMET, entry != null, entry);
       }
-      if (expected != null && entry != null && !expected.equals(entry.value().unpack())) {
-        cache.reads.accessed(key, entry);
+      if (expected != null && entry != null && !matches(key, entry, expected)) {
         return Outcome.unchanged(Status.UNMET, /* found= */ true, entry);
       }
       return writeThrough(key, value, write, hold, sink);

@@ -115,7 +115,8 @@ final class HeapHolds<K, V> {
     NodeClaims<K, V> claims = hold.firstClaims;
     return claims == null || !hold.found() || hold.kind.isLoad()
         ? 0
-        : inPlace.update(hold.node, claims, value, weight, expiry);
+        : inPlace.update(
+            hold.node, claims, dev.latchkey.store.StoreWrites.ANY_VERSION, value, weight, expiry);
   }
 
   private @Nullable Outcome<V> commitUndisturbed(HeapHold<K, V> hold, Write<V> write) {

@@ -37,6 +37,9 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   private final UnclaimedWrites<K, V> unclaimed;
   private final Outcome<V> done = Outcome.done(/* found= */ true, null, 0, Expiry.NEVER);
   private final Outcome<V> created = Outcome.done(/* found= */ false, null, 0, Expiry.NEVER);
+  private final Outcome<V> absent = Outcome.unchanged(Status.UNMET, /* found= */ false, null);
+  private final Outcome<V> nothingToDelete =
+      Outcome.unchanged(Status.NO_EFFECT, /* found= */ false, null);
 
   HeapWrites(HeapStore<K, V> store) {
     this.store = store;
@@ -55,21 +58,16 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
 
   @Override
   public Outcome<V> write(K key, Write<V> write, ChangeSink<K, V> sink) {
-    boolean mayCreate = write.value() != null && write.token() == 0 && write.accepts(0);
-    if (write.value() == null && write.accepts(0)) {
-      watches.changed(key.hashCode()); // The key may have no node.
+    Outcome<V> outcome = null;
+    if (write.token() == 0 && write.watch() == null && write.tags() == null) {
+      Node<K, V> node = table.get(key, key.hashCode());
+      if (node != null) {
+        outcome = inPlace.write(node, write);
+      } else if (!write.accepts(0) || watches.changedUnwatched()) {
+        outcome = outcomeWithoutNode(write);
+      }
     }
-    return store
-        .<Outcome<V>>call(key, (mutations, node, now) -> decide(mutations, node, now, write, sink))
-        .withoutNode(
-            mayCreate
-                ? null
-                : Outcome.unchanged(statusWithoutNode(write), /* found= */ false, null))
-        .timed(write.expiry().isFinite())
-        .tagging(write.tags())
-        .unlocking(write.token() != 0)
-        .reportingTo(sink)
-        .run();
+    return outcome != null ? outcome : writeInSegment(key, write, sink);
   }
 
   @Override
@@ -80,7 +78,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     int weight = kept.weight();
     return tryPut(key, object, weight, expiry)
         ? done
-        : write(key, Write.put(new Kept<>(object, weight, copier), expiry), sink);
+        : writeInSegment(key, Write.put(new Kept<>(object, weight, copier), expiry), sink);
   }
 
   @Override
@@ -113,12 +111,16 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   @Override
   public Outcome<V> remove(K key, ChangeSink<K, V> sink) {
     Node<K, V> node = table.get(key, key.hashCode());
-    return node != null && unclaimed.remove(node) ? done : write(key, Write.delete(), sink);
+    if (node == null) {
+      return watches.changedUnwatched()
+          ? nothingToDelete
+          : writeInSegment(key, Write.delete(), sink);
+    }
+    return unclaimed.remove(node) ? done : writeInSegment(key, Write.delete(), sink);
   }
 
   @Override
   public Outcome<V> touch(K key, long version, long lifetime) {
-    Outcome<V> absent = Outcome.unchanged(Status.UNMET, /* found= */ false, null);
     return store
         .<Outcome<V>>call(
             key,
@@ -163,13 +165,37 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     store.changes.markGap("the cache was cleared");
   }
 
+  /** Returns what comes of the write if its key has no node, or null if it adds one. */
+  private @Nullable Outcome<V> outcomeWithoutNode(Write<V> write) {
+    if (write.token() != 0) {
+      return Outcome.unchanged(Status.LOCK_LOST, /* found= */ false, null);
+    } else if (!write.accepts(0)) {
+      return absent;
+    }
+    return write.value() == null ? nothingToDelete : null;
+  }
+
+  private Outcome<V> writeInSegment(K key, Write<V> write, ChangeSink<K, V> sink) {
+    if (write.value() == null && write.accepts(0)) {
+      watches.changed(key.hashCode()); // The key may have no node.
+    }
+    return store
+        .<Outcome<V>>call(key, (mutations, node, now) -> decide(mutations, node, now, write, sink))
+        .withoutNode(outcomeWithoutNode(write))
+        .timed(write.expiry().isFinite())
+        .tagging(write.tags())
+        .unlocking(write.token() != 0)
+        .reportingTo(sink)
+        .run();
+  }
+
   private boolean tryPut(K key, V object, int weight, Expiry expiry) {
     int hash = key.hashCode();
     victims.beforeWrite(hash);
     Node<K, V> node = table.get(key, hash);
     return node == null
         ? unclaimed.create(key, hash, object, weight, expiry)
-        : inPlace.update(node, /* own= */ null, object, weight, expiry) != 0;
+        : inPlace.update(node, /* own= */ null, ANY_VERSION, object, weight, expiry) != 0;
   }
 
   /** Is no {@link KeyCall}, which would report the expiry of an entry that is only cleared. */
@@ -263,12 +289,5 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   private long refusal(Node<K, V> node, long now) {
     Lease<K> lease = node.lease();
     return lease == null || store.breaksLocks ? 0 : lease.remaining(now);
-  }
-
-  private static Status statusWithoutNode(Write<?> write) {
-    if (write.token() != 0) {
-      return Status.LOCK_LOST;
-    }
-    return write.accepts(0) ? Status.NO_EFFECT : Status.UNMET;
   }
 }

@@ -1,6 +1,13 @@
 package dev.latchkey.internal.heap;
 
+import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Outcome;
+import dev.latchkey.store.Outcome.Status;
+import dev.latchkey.store.StoreWrites;
+import dev.latchkey.store.StoredEntry;
+import dev.latchkey.store.Write;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,22 +26,63 @@ final class InPlaceWrites<K, V> {
   private final HeapChanges<K, V> changes;
   private final KeyWatches watches;
   private final Ticker ticker;
+  private final ValueCopier copier;
   private final long refreshAfter;
 
   InPlaceWrites(HeapStore<K, V> store) {
     this.changes = store.changes;
     this.watches = store.watches;
     this.ticker = store.ticker;
+    this.copier = store.copier;
     this.refreshAfter = store.refreshAfter;
+  }
+
+  /**
+   * Decides a write that has no token, watch or tags by a look at the entry. A condition that is
+   * unmet takes no latch, and a put replaces only the version that was seen.
+   *
+   * @return the outcome, or null
+   */
+  @Nullable Outcome<V> write(Node<K, V> node, Write<V> write) {
+    long version = node.word;
+    long deadline = node.deadline();
+    V old = node.value;
+    int oldWeight = node.valueWeight();
+    boolean claimed = node.claims != null;
+    VarHandle.acquireFence();
+    if (version <= 0 || version != node.word || old == null || claimed) {
+      return null;
+    }
+    StoredEntry<V> previous =
+        write.returnsPrevious()
+            ? new StoredEntry<>(new Kept<>(old, oldWeight, copier), version, deadline)
+            : null;
+    if (!write.accepts(version)) {
+      boolean alive = deadline == Expiry.NEVER || deadline > ticker.now();
+      return alive ? Outcome.unchanged(Status.UNMET, /* found= */ true, previous) : null;
+    }
+    if (changes.hasAudience || !(write.value() instanceof Kept<V> value)) {
+      return null;
+    }
+    long next =
+        update(node, /* own= */ null, version, value.object(), value.weight(), write.expiry());
+    return next == 0 ? null : Outcome.done(/* found= */ true, previous, next, node.deadline());
   }
 
   /**
    * Updates the entry, and ends the caller's hold if it has one.
    *
    * @param own the claims that the caller's hold began with, or null
+   * @param expected the version to replace, or {@link StoreWrites#ANY_VERSION}
    * @return the new version, or 0
    */
-  long update(Node<K, V> node, @Nullable NodeClaims<K, V> own, V value, int weight, Expiry expiry) {
+  long update(
+      Node<K, V> node,
+      @Nullable NodeClaims<K, V> own,
+      long expected,
+      V value,
+      int weight,
+      Expiry expiry) {
     TimedNode<K, V> timed = node.getClass() == Node.class ? null : (TimedNode<K, V>) node;
     if (timed == null && expiry.isFinite()) {
       return 0;
@@ -56,6 +104,7 @@ final class InPlaceWrites<K, V> {
     boolean inPlace =
         node.claims == own
             && (own == null || own.undisturbed)
+            && (expected == StoreWrites.ANY_VERSION || expected == version)
             && ((version + 1) & ((1 << node.blockBits) - 1)) != 0
             && (char) (node.packedWeight - packedWeight) <= PACKED_WEIGHT_TOLERANCE
             && !changes.hasAudience

@@ -89,10 +89,17 @@ final class KeyWatches {
 
   /** Reports a put or removal, before it is made. */
   void changed(int hash) {
+    if (!changedUnwatched()) {
+      updated(hash);
+    }
+  }
+
+  /** Does the same if there has never been a watch, and returns whether that is so. */
+  boolean changedUnwatched() {
     if (!everChanged) {
       everChanged = true;
     }
-    updated(hash);
+    return !inUse;
   }
 
   /** Reports a put over an entry, which spares the hottest write a read. */

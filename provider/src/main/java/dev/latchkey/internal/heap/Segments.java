@@ -37,6 +37,7 @@ final class Segments<K, V> {
   private static final int CONTENTION_STEP = 16;
 
   private static final int CONTENTION_BEFORE_SPLIT = 256 * CONTENTION_STEP;
+  private static final int SPINS_BEFORE_MONITOR = 200;
   private static final String INTERRUPTED = "a call ended with an error halfway through a change";
   private static final VarHandle SEGMENT = MethodHandles.arrayElementVarHandle(Segment[].class);
 
@@ -73,6 +74,9 @@ final class Segments<K, V> {
     while (true) {
       Segment<K, V> segment = at(part);
       boolean contended = segment.busy; // A hint, so it may be out of date.
+      if (contended) {
+        spinWhileBusy(segment);
+      }
       boolean interrupted;
       synchronized (segment) {
         if (at(part) != segment) {
@@ -126,6 +130,14 @@ final class Segments<K, V> {
       if (at(part).busy) {
         locked(part, segment -> true);
       }
+    }
+  }
+
+  /** Most sections end sooner than a thread could even begin to wait for the monitor. */
+  private static void spinWhileBusy(Segment<?, ?> segment) {
+    for (int i = 0; i < SPINS_BEFORE_MONITOR && segment.busy; i++) {
+      Thread.onSpinWait();
+      VarHandle.acquireFence();
     }
   }
 
