@@ -27,6 +27,10 @@ final class Races {
         race("remove", "put", "lock"),
         race("", "putTagged", "invoke"),
         race("putTagged", "removeByTag", "invoke"),
+        race("", "replaceIfEqual", "getAndPut"),
+        race("", "putIfAbsent", "remove"),
+        race("", "getAndLock", "put"),
+        race("lock", "putAndUnlock", "putAndUnlock"),
         race("lock", "putAndUnlock", "unlock"));
   }
 

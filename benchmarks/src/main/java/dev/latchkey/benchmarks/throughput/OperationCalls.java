@@ -50,6 +50,16 @@ final class OperationCalls {
     };
   }
 
+  static CacheCall getAndPut(Filled<Long, Long> filled) {
+    ZipfRequests<Long> requests = filled.requests();
+    return step -> filled.cache().getAndPut(requests.at(step), requests.at(step + 1));
+  }
+
+  static CacheCall putIfAbsent(Filled<Long, Long> filled) {
+    ZipfRequests<Long> requests = filled.requests();
+    return step -> filled.cache().putIfAbsent(requests.at(step), requests.at(step + 1));
+  }
+
   static CacheCall iterate(Filled<Long, Long> filled) {
     return step -> {
       long sum = 0;
@@ -130,7 +140,7 @@ final class OperationCalls {
     };
   }
 
-  private static CacheCall incrementByReplace(Filled<Long, Long> filled) {
+  static CacheCall incrementByReplace(Filled<Long, Long> filled) {
     return step -> {
       for (int attempt = step; ; attempt++) {
         Long key = filled.requests().at(attempt);

@@ -32,10 +32,13 @@ import static dev.latchkey.benchmarks.throughput.CacheCalls.threeGetsToAPut;
 import static dev.latchkey.benchmarks.throughput.CacheFixture.ENTRIES;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.KEYS_PER_BATCH;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.getAll;
+import static dev.latchkey.benchmarks.throughput.OperationCalls.getAndPut;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.getWithRefresh;
+import static dev.latchkey.benchmarks.throughput.OperationCalls.incrementByReplace;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.incrementUnderLock;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.iterate;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.putAll;
+import static dev.latchkey.benchmarks.throughput.OperationCalls.putIfAbsent;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.putWithListener;
 import static dev.latchkey.benchmarks.throughput.OperationCalls.readThrough;
 
@@ -209,6 +212,17 @@ record Workload(
                 .counting(KEYS_PER_BATCH),
             of(OPERATIONS, "iterate", "Iteration", f -> iterate(f.longs(entries)))
                 .counting(entries),
+            of(OPERATIONS, "get-and-put", "getAndPut", f -> getAndPut(f.longs(entries))),
+            of(
+                OPERATIONS,
+                "put-if-absent",
+                "putIfAbsent of a present key",
+                f -> putIfAbsent(f.longs(entries))),
+            of(
+                OPERATIONS,
+                "replace",
+                "get, then replace if equal",
+                f -> incrementByReplace(f.longs(entries))),
             of(OPERATIONS, "read-through", "get with read-through", f -> readThrough(f, entries)),
             of(
                 OPERATIONS,

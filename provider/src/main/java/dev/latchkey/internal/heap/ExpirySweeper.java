@@ -71,6 +71,9 @@ final class ExpirySweeper<K, V> implements AutoCloseable {
         return CONGESTED_NANOS;
       }
       try {
+        if (i == 0) {
+          store.recentLeases.handOverAll();
+        }
         if (store.segments.locked(part, step)) {
           store.afterChange();
         }

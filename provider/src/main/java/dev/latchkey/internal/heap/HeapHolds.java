@@ -1,5 +1,7 @@
 package dev.latchkey.internal.heap;
 
+import static dev.latchkey.store.StoreWrites.ANY_VERSION;
+
 import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.Expiry;
@@ -107,7 +109,7 @@ final class HeapHolds<K, V> {
     Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ false);
     var hold = new HeapHold<>(this, node, kind, value, version, deadline, now, /* others= */ null);
     node.markUsed();
-    return InPlaceWrites.beginHold(node, version, deadline, hold.claimAlone()) ? hold : null;
+    return InPlaceWrites.claim(node, version, deadline, hold.claimAlone()) ? hold : null;
   }
 
   /** Commits a put over the entry that a hold began alone on, and returns its version or 0. */
@@ -115,8 +117,7 @@ final class HeapHolds<K, V> {
     NodeClaims<K, V> claims = hold.firstClaims;
     return claims == null || !hold.found() || hold.kind.isLoad()
         ? 0
-        : inPlace.update(
-            hold.node, claims, dev.latchkey.store.StoreWrites.ANY_VERSION, value, weight, expiry);
+        : inPlace.update(hold.node, claims, ANY_VERSION, value, weight, expiry);
   }
 
   private @Nullable Outcome<V> commitUndisturbed(HeapHold<K, V> hold, Write<V> write) {

@@ -3,6 +3,7 @@ package dev.latchkey.internal.heap;
 import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.internal.concurrent.WaitQueues;
+import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.locking.LockInfo;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Intent;
@@ -38,7 +39,12 @@ final class HeapLocks<K, V> {
   LockResult<V> lock(K key, long span, long maxWait, boolean onlyIfPresent)
       throws InterruptedException {
     store.sweeper.start();
-    var request = new LockDecision(span, onlyIfPresent, /* inTurn= */ !queues.hasWaiters(key));
+    boolean inTurn = !queues.hasWaiters(key);
+    LockGrant<V> grant = inTurn ? lockInPlace(key, span) : null;
+    if (grant != null) {
+      return grant;
+    }
+    var request = new LockDecision(span, onlyIfPresent, inTurn);
     if (maxWait == 0) {
       return request.on(key).run();
     }
@@ -90,7 +96,7 @@ final class HeapLocks<K, V> {
   /** Walks the table, since an index of the locks would cost each of them time. */
   List<LockInfo<K>> list(int max) {
     List<LockInfo<K>> found = new ArrayList<>();
-    if (store.segments.sum(segment -> segment.mutations.locksHeld()) == 0) {
+    if (store.locksHeld() == 0) {
       return found;
     }
     for (var nodes = store.nodes(); found.size() < max && nodes.hasNext(); ) {
@@ -118,6 +124,32 @@ final class HeapLocks<K, V> {
         owners.describe(lease.thread),
         Instant.EPOCH.plusNanos(lease.since),
         Duration.ofNanos(lease.remaining(store.ticker.now())));
+  }
+
+  /** Locks an entry that nobody claims, or returns null. */
+  private @Nullable LockGrant<V> lockInPlace(K key, long span) {
+    Node<K, V> node = store.table.get(key, key.hashCode());
+    if (node == null) {
+      return null;
+    }
+    long version = node.word;
+    long deadline = node.deadline();
+    V value = node.value;
+    int weight = node.valueWeight();
+    if (value == null || node.claims != null || !store.recentLeases.hasRoom()) {
+      return null;
+    }
+    Lease<K> lease = new Lease<>(node, version + 1, store.ticker, span);
+    var claims = new NodeClaims<K, V>();
+    claims.lease = lease;
+    claims.undisturbed = true;
+    node.markUsed();
+    if (deadline <= lease.since || !InPlaceWrites.claim(node, version, deadline, claims)) {
+      return null;
+    }
+    store.recentLeases.add(lease);
+    var entry = new StoredEntry<>(new Kept<>(value, weight, store.copier), version, deadline);
+    return new LockGrant<>(lease.token, entry, lease);
   }
 
   private LockResult<V> lockInTurn(K key, LockDecision request, long maxWait)

@@ -56,6 +56,7 @@ final class HeapStore<K, V> implements Store<K, V> {
   final HeapChanges<K, V> changes;
   final Evictor<K, V> evictor;
   final VictimPrefetcher victims = new VictimPrefetcher(this);
+  final RecentLeases<K, V> recentLeases = new RecentLeases<>(this);
   final Segments<K, V> segments;
   final InPlaceWrites<K, V> inPlace;
   final UnclaimedWrites<K, V> unclaimed;
@@ -154,8 +155,7 @@ final class HeapStore<K, V> implements Store<K, V> {
         evictor.limits.memory() == null
             ? Math.round(entries * meanBytesOfSample())
             : segments.sum(segment -> segment.occupancy.bytes());
-    long locks = segments.sum(segment -> segment.mutations.locksHeld());
-    return new Usage(entries, locks, bytes + changes.bytes());
+    return new Usage(entries, locksHeld(), bytes + changes.bytes());
   }
 
   @Override
@@ -164,6 +164,7 @@ final class HeapStore<K, V> implements Store<K, V> {
     changes.close();
     sweeper.close();
     evictor.close();
+    recentLeases.handOverAll();
     writes.clear();
   }
 
@@ -181,6 +182,11 @@ final class HeapStore<K, V> implements Store<K, V> {
   void afterChange() {
     changes.deliverQueued();
     evictor.enforce();
+  }
+
+  long locksHeld() {
+    recentLeases.handOverAll();
+    return segments.sum(segment -> segment.mutations.locksHeld());
   }
 
   Iterator<Node<K, V>> nodes() {

@@ -58,15 +58,8 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
 
   @Override
   public Outcome<V> write(K key, Write<V> write, ChangeSink<K, V> sink) {
-    Outcome<V> outcome = null;
-    if (write.token() == 0 && write.watch() == null && write.tags() == null) {
-      Node<K, V> node = table.get(key, key.hashCode());
-      if (node != null) {
-        outcome = inPlace.write(node, write);
-      } else if (!write.accepts(0) || watches.changedUnwatched()) {
-        outcome = outcomeWithoutNode(write);
-      }
-    }
+    Outcome<V> outcome =
+        write.watch() == null && write.tags() == null ? tryWrite(key, write) : null;
     return outcome != null ? outcome : writeInSegment(key, write, sink);
   }
 
@@ -163,6 +156,15 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
       store.segments.locked(table.partOf(found.hash), segment -> wipe(segment, found));
     }
     store.changes.markGap("the cache was cleared");
+  }
+
+  /** Decides a write without its segment, or returns null. */
+  private @Nullable Outcome<V> tryWrite(K key, Write<V> write) {
+    Node<K, V> node = table.get(key, key.hashCode());
+    if (node != null) {
+      return write.token() == 0 ? inPlace.write(node, write) : inPlace.putAndUnlock(node, write);
+    }
+    return !write.accepts(0) || watches.changedUnwatched() ? outcomeWithoutNode(write) : null;
   }
 
   /** Returns what comes of the write if its key has no node, or null if it adds one. */

@@ -1,9 +1,12 @@
 package dev.latchkey.internal.heap;
 
+import static dev.latchkey.store.StoreWrites.ANY_VERSION;
+
 import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Outcome;
 import dev.latchkey.store.Outcome.Status;
+import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.StoreWrites;
 import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
@@ -27,6 +30,7 @@ final class InPlaceWrites<K, V> {
   private final KeyWatches watches;
   private final Ticker ticker;
   private final ValueCopier copier;
+  private final StoreObserver<K, V> observer;
   private final long refreshAfter;
 
   InPlaceWrites(HeapStore<K, V> store) {
@@ -34,6 +38,7 @@ final class InPlaceWrites<K, V> {
     this.watches = store.watches;
     this.ticker = store.ticker;
     this.copier = store.copier;
+    this.observer = store.observer;
     this.refreshAfter = store.refreshAfter;
   }
 
@@ -70,9 +75,37 @@ final class InPlaceWrites<K, V> {
   }
 
   /**
-   * Updates the entry, and ends the caller's hold if it has one.
+   * Commits a put under a lock that began in place.
    *
-   * @param own the claims that the caller's hold began with, or null
+   * @return the outcome, or null
+   */
+  @Nullable Outcome<V> putAndUnlock(Node<K, V> node, Write<V> write) {
+    NodeClaims<K, V> claims = node.claims;
+    Lease<K> lease = claims == null || !claims.undisturbed ? null : claims.lease;
+    if (lease == null
+        || lease.token != write.token()
+        || write.condition() != Write.Condition.ANY
+        || write.returnsPrevious()
+        || !(write.value() instanceof Kept<V> value)) {
+      return null;
+    }
+    long now = ticker.now();
+    long version =
+        lease.endsAt() <= now
+            ? 0
+            : update(node, claims, ANY_VERSION, value.object(), value.weight(), write.expiry());
+    if (version == 0) {
+      return null;
+    }
+    lease.ended = true; // No other call has met it, so nobody waits.
+    observer.lockEnded(Math.max(0, now - lease.since));
+    return Outcome.done(/* found= */ true, null, version, node.deadline());
+  }
+
+  /**
+   * Updates the entry, and ends the caller's claim if it has one.
+   *
+   * @param own the claims that the caller's hold or lock began with, or null
    * @param expected the version to replace, or {@link StoreWrites#ANY_VERSION}
    * @return the new version, or 0
    */
@@ -95,17 +128,19 @@ final class InPlaceWrites<K, V> {
     long deadline = timed == null ? 0 : Expiry.deadline(now, expiry.onUpdate());
     long ceiling = capped == null ? 0 : Expiry.deadline(now, expiry.ceiling());
     long nextReload = capped == null ? 0 : RefreshingNode.nextReload(now, refreshAfter, 0);
+    Lease<K> lease = own == null ? null : own.lease;
     watches.updated(node.hash);
     node.markUsed();
     long version = node.latchBriefly();
     if (version == 0) {
       return 0;
     }
+    long next = (lease == null ? version : lease.token) + 1;
     boolean inPlace =
         node.claims == own
             && (own == null || own.undisturbed)
-            && (expected == StoreWrites.ANY_VERSION || expected == version)
-            && ((version + 1) & ((1 << node.blockBits) - 1)) != 0
+            && (expected == ANY_VERSION || expected == version)
+            && (next & ((1 << node.blockBits) - 1)) != 0
             && (char) (node.packedWeight - packedWeight) <= PACKED_WEIGHT_TOLERANCE
             && !changes.hasAudience
             // A timer may be early but never late, so only an earlier deadline concerns the wheel.
@@ -130,8 +165,8 @@ final class InPlaceWrites<K, V> {
         refreshing.nextReload = nextReload;
       }
     }
-    node.word = version + 1;
-    return version + 1;
+    node.word = next;
+    return next;
   }
 
   /** Pushes back the deadline of the entry with that version, as an access does. */
@@ -151,14 +186,18 @@ final class InPlaceWrites<K, V> {
     return inPlace;
   }
 
-  /** Begins a hold on the entry that the caller has read with that version and deadline. */
-  static <K, V> boolean beginHold(
+  /**
+   * Claims the entry that the caller has read with that version and deadline. A lock's token must
+   * be the number after the version.
+   */
+  static <K, V> boolean claim(
       Node<K, V> node, long version, long deadline, NodeClaims<K, V> claims) {
     if (!node.tryLatchBriefly(version)) {
       return false;
     }
     boolean inPlace =
         node.claims == null
+            && (claims.lease == null || (claims.lease.token & ((1 << node.blockBits) - 1)) != 0)
             && (!(node instanceof TimedNode<K, V> timed) || timed.deadline == deadline);
     if (inPlace) {
       node.claims = claims;
@@ -167,7 +206,7 @@ final class InPlaceWrites<K, V> {
     return inPlace;
   }
 
-  /** Ends a hold that {@link #beginHold} began with those claims, and that changes nothing. */
+  /** Ends a hold that {@link #claim} began with those claims, and that changes nothing. */
   static <K, V> boolean endHold(Node<K, V> node, NodeClaims<K, V> own) {
     long version = node.word;
     if (!node.tryLatchBriefly(version)) {

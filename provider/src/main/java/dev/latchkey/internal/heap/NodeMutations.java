@@ -66,9 +66,20 @@ final class NodeMutations<K, V> {
     NodeClaims<K, V> claims = node.claims;
     if (claims != null) {
       claims.spared = false;
+      if (claims.lease != null && !claims.undisturbed) {
+        takeIn(claims.lease);
+      }
+    }
+  }
+
+  /** Makes a claim that began in place like any other, so that it cannot end in place. */
+  void takeOverClaims(Node<K, V> node) {
+    NodeClaims<K, V> claims = node.claims;
+    if (claims != null && claims.undisturbed) {
+      claims.undisturbed = false;
       if (claims.lease != null) {
-        locksHeld++;
-        timers.adopt(claims.lease, claims.lease.endsAt());
+        node.blockBits = 0; // The token was the block's next number.
+        takeIn(claims.lease);
       }
     }
   }
@@ -328,6 +339,11 @@ final class NodeMutations<K, V> {
 
   long locksHeld() {
     return locksHeld;
+  }
+
+  private void takeIn(Lease<K> lease) {
+    locksHeld++;
+    timers.adopt(lease, lease.endsAt());
   }
 
   private void dropEndedClaims(Node<K, V> node, long now) {

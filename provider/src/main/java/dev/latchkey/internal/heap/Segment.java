@@ -83,6 +83,19 @@ final class Segment<K, V> {
     return removed ? null : latch(node.key, node.hash, timed);
   }
 
+  /**
+   * Takes over the node's claims, and returns false if it is no longer in use. Whoever gave it a
+   * successor has taken them over already.
+   */
+  boolean takeOverClaims(Node<K, V> node) {
+    boolean inUse = node.latch();
+    if (inUse) {
+      mutations.takeOverClaims(node);
+      node.unlatch();
+    }
+    return inUse;
+  }
+
   /** Returns the latched node, or a latched successor that can have tags. */
   Node<K, V> withRoomForTags(Node<K, V> node) {
     return node instanceof TaggedNode
@@ -122,9 +135,7 @@ final class Segment<K, V> {
   }
 
   private Node<K, V> prepare(Node<K, V> node, boolean timed) {
-    if (node.claims != null) {
-      node.claims.undisturbed = false;
-    }
+    mutations.takeOverClaims(node);
     return timed && !(node instanceof TimedNode)
         ? replace(node, store.timedNode(node.key, node.hash, node.keyWeight()))
         : node;

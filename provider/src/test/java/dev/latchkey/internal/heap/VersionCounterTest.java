@@ -3,6 +3,7 @@ package dev.latchkey.internal.heap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.locking.LockHandle;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.support.Fixtures;
 import java.time.Duration;
@@ -32,6 +33,12 @@ class VersionCounterTest {
             number = locked.handle().fencingToken();
           }
           cache.touch(key, Duration.ofHours(1)); // Moves the entry to a node with a deadline.
+        } else if (choice < 4 << key && cache.containsKey(key)) {
+          LockHandle handle = cache.getAndLock(key).handle();
+          assertThat(handle.fencingToken()).isGreaterThan(latest[key]);
+          assertThat(issued.add(handle.fencingToken())).isTrue();
+          latest[key] = handle.fencingToken();
+          number = cache.putAndUnlock(key, step, handle);
         } else {
           cache.put(key, step);
           number = cache.getVersioned(key).version();

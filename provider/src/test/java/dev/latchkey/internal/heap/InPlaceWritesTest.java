@@ -1,0 +1,202 @@
+package dev.latchkey.internal.heap;
+
+import static dev.latchkey.support.Fixtures.assertCollected;
+import static dev.latchkey.support.Fixtures.eventually;
+import static dev.latchkey.support.Fixtures.figures;
+import static dev.latchkey.support.Fixtures.inParallel;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.latchkey.LatchkeyConfiguration;
+import dev.latchkey.locking.EntryLockedException;
+import dev.latchkey.locking.LockHandle;
+import dev.latchkey.locking.LockInfo;
+import dev.latchkey.locking.LockLostException;
+import dev.latchkey.locking.LockingCache;
+import dev.latchkey.support.Fixtures;
+import dev.latchkey.support.MovedClock;
+import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import javax.cache.CacheManager;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Conditional writes and locks that look at an entry first, and have no segment to guard them. */
+class InPlaceWritesTest {
+  private static final Duration MINUTE = Duration.ofMinutes(1);
+
+  private final Thread caller = Thread.currentThread();
+  private final MovedClock clock = new MovedClock();
+  private final AtomicReference<Runnable> afterNextReading = new AtomicReference<>(() -> {});
+  @AutoClose private final CacheManager manager = Fixtures.manager();
+  private final LockingCache<Object, Object> cache =
+      LockingCache.of(
+          manager.createCache(
+              "cache", new LatchkeyConfiguration<>().setStoreByValue(false).setClock(this::read)));
+
+  @Test
+  void anExpiredEntryMeetsNoCondition() {
+    List.of(1, 2, 3, 4).forEach(key -> cache.withTimeToLive(MINUTE).put(key, "old"));
+    clock.advance(MINUTE);
+
+    assertThat(cache.putIfAbsent(1, "new")).isTrue();
+    assertThat(cache.getAndReplace(2, "new")).isNull();
+    assertThat(cache.replace(3, "old", "new")).isFalse();
+    assertThat(cache.getAndLock(4)).isNull();
+  }
+
+  @Test
+  void aWriteThatIsOvertakenMeetsTheNewEntry() {
+    var timed = cache.withTimeToLive(MINUTE);
+    long version = timed.putVersioned("key", "first");
+
+    afterNextReading.set(() -> timed.put("key", "second"));
+    assertThat(timed.replaceIfVersion("key", version, "lost")).isEmpty();
+
+    afterNextReading.set(() -> timed.put("key", "third"));
+    assertThat(timed.getAndPut("key", "fourth")).isEqualTo("third");
+  }
+
+  @Test
+  void aComparisonThatIsOvertakenIsMadeAgain() {
+    cache.put("key", "old");
+    assertThat(cache.replace("key", new Overtaken("old", "other"), "new")).isFalse();
+    assertThat(cache.get("key")).isEqualTo("other");
+
+    assertThat(cache.remove("key", new Overtaken("other", "other"))).isTrue();
+    assertThat(cache.containsKey("key")).isFalse();
+  }
+
+  @Test
+  void aLockThatIsOvertakenHasTheHigherToken() {
+    cache.put("key", "value");
+    long[] overtaking = new long[1];
+    afterNextReading.set(
+        () -> {
+          try (var locked = cache.getAndLock("key")) {
+            overtaking[0] = locked.handle().fencingToken();
+          }
+        });
+
+    long token = cache.getAndLock("key").handle().fencingToken();
+
+    assertThat(overtaking[0]).isPositive().isLessThan(token);
+  }
+
+  @Test
+  void aLockCannotCommitPastItsLeaseOrTwice() {
+    cache.put("late", "old");
+    LockHandle late = cache.getAndLock("late", MINUTE).handle();
+    clock.advance(MINUTE);
+    assertThatThrownBy(() -> cache.putAndUnlock("late", "new", late))
+        .isInstanceOf(LockLostException.class);
+
+    cache.put("twice", "old");
+    LockHandle twice = cache.getAndLock("twice", MINUTE).handle();
+    cache.putAndUnlock("twice", "first", twice);
+    cache.getAndLock("twice", MINUTE);
+    assertThatThrownBy(() -> cache.putAndUnlock("twice", "second", twice))
+        .isInstanceOf(LockLostException.class);
+
+    assertThat(List.of(cache.get("late"), cache.get("twice"))).containsExactly("old", "first");
+  }
+
+  @Test
+  void aLockIsListedAndCountedAtOnce() {
+    cache.put("key", "value");
+    LockHandle handle = cache.getAndLock("key").handle();
+    assertThat(cache.locks(10)).extracting(LockInfo::key).containsExactly("key");
+    cache.putAndUnlock("key", "next", handle);
+    assertThat(figures(cache).getLocksHeld()).isZero();
+
+    cache.put("other", "value");
+    cache.getAndLock("other");
+    assertThat(figures(cache).getLocksHeld()).isOne();
+  }
+
+  @Test
+  void anAbandonedLockLapsesAndLeavesNothingBehind() {
+    Object key = new Object();
+    var reference = new WeakReference<>(key);
+    cache.withTimeToLive(MINUTE.multipliedBy(2)).put(key, "value");
+    cache.getAndLock(key, MINUTE);
+    key = null;
+
+    clock.advance(MINUTE);
+    eventually("the lease lapses", () -> figures(cache).getLocksLapsed() == 1);
+    clock.advance(MINUTE);
+    assertCollected("the key", reference);
+  }
+
+  @Test
+  void aLockIsCountedOnceAfterItsSegmentHasSplit() {
+    cache.put("key", "value");
+    LockHandle handle = cache.getAndLock("key").handle();
+    IntStream.range(0, 5000).forEach(key -> cache.put(key, key));
+
+    assertThat(figures(cache).getLocksHeld()).isOne();
+    cache.putAndUnlock("key", "next", handle);
+    assertThat(figures(cache).getLocksHeld()).isZero();
+  }
+
+  @Test
+  void racingLocksLoseNoUpdateAndLeaveNoCountWhileSegmentsSplit() {
+    int rounds = 5000;
+    var tokens = new ConcurrentLinkedQueue<Long>();
+    cache.put("counter", 0);
+
+    inParallel(
+        4,
+        thread -> {
+          for (int done = 0; done < rounds; ) {
+            try {
+              var locked = cache.getAndLock("counter");
+              tokens.add(locked.handle().fencingToken());
+              cache.putAndUnlock("counter", (int) locked.value() + 1, locked.handle());
+              cache.put(thread * rounds + done++, "filler");
+            } catch (EntryLockedException refused) {
+              Thread.onSpinWait();
+            }
+          }
+        });
+
+    assertThat(cache.get("counter")).isEqualTo(4 * rounds);
+    assertThat(List.copyOf(tokens)).isSorted().doesNotHaveDuplicates();
+    assertThat(figures(cache).getLocksHeld()).isZero();
+  }
+
+  private Instant read() {
+    Instant now = clock.instant();
+    if (Thread.currentThread().equals(caller)) {
+      afterNextReading.getAndSet(() -> {}).run();
+    }
+    return now;
+  }
+
+  /** Equals a value, and has the entry written over during the first comparison. */
+  private final class Overtaken {
+    private final String value;
+    private final AtomicReference<Runnable> write;
+
+    Overtaken(String value, String written) {
+      this.value = value;
+      this.write = new AtomicReference<>(() -> cache.put("key", written));
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      write.getAndSet(() -> {}).run();
+      return value.equals(other);
+    }
+
+    @Override
+    public int hashCode() {
+      return value.hashCode();
+    }
+  }
+}
