@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li><b>Direct</b>, when no user code has a say: one call to the store.
  *   <li><b>Held</b>, when a writer, {@code equals} or a custom expiry policy has: hold the key, run
- *       that code once, and commit.
+ *       that code once, and commit. On the heap, {@link #compareAndWrite} may spare {@code equals}
+ *       the hold.
  * </ul>
  *
  * <p>Both end in {@link #settle}, which turns the outcome into statistics or an exception. Events
@@ -222,13 +223,18 @@ final class CacheWrites<K, V> {
    * Compares with no hold, and writes over the version that was compared. The entry comes from a
    * write that no entry can meet, since a read would not wait for another's hold.
    *
-   * @return the outcome, or null if the entry changed in between
+   * @return the outcome, or null if the entry changed in between, or if it is shared with
+   *     processors, which could change it under {@code equals}
    */
   private @Nullable Outcome<V> compareAndWrite(
       K key, Write<V> write, V expected, ChangeSink<K, V> sink) {
     Outcome<V> unmet = store.write(key, neverMet, sink);
     StoredEntry<V> entry = unmet.previous();
-    if (entry == null || !matches(key, entry, expected)) {
+    if (entry == null) {
+      return unmet;
+    } else if (!cache.settings.isStoreByValue() && entry.value().unpack() != expected) {
+      return null;
+    } else if (!matches(key, entry, expected)) {
       return unmet;
     }
     Outcome<V> outcome = store.write(key, write.ifVersion(entry.version()), sink);

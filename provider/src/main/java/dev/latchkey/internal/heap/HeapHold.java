@@ -19,6 +19,9 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   /** The same thread's cancelled hold that this one interrupts, and that goes on afterwards. */
   final @Nullable HeapHold<K, V> outer;
 
+  /** The node's version when the hold began. */
+  final long version;
+
   /** When a tag had last been removed as this began. */
   final long latestTagStamp;
 
@@ -31,7 +34,6 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   // The entry, in parts, since most holders never ask for it whole.
   private final @Nullable V stored;
   private final int weight;
-  private final long version;
   private final long deadline;
 
   private final boolean overdue;

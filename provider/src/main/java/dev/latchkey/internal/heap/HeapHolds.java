@@ -70,7 +70,10 @@ final class HeapHolds<K, V> {
     NodeClaims<K, V> claims = hold.firstClaims;
     if (claims == null || !hold.found() || !InPlaceWrites.endHold(hold.node, claims)) {
       store
-          .callAt(hold.node, false, (mutations, node, now) -> mutations.removeHold(node, hold))
+          .callAt(
+              hold.node,
+              false,
+              (mutations, node, now) -> mutations.endHold(node, hold, now, store.observer))
           .run();
     }
   }
@@ -154,7 +157,7 @@ final class HeapHolds<K, V> {
                 }
                 return cancelled;
               } finally {
-                mutations.removeHold(node, hold);
+                mutations.endHold(node, hold, now, sink);
               }
             })
         .timed(write.expiry().isFinite())

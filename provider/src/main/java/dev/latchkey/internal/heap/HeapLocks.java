@@ -136,18 +136,28 @@ final class HeapLocks<K, V> {
     long deadline = node.deadline();
     V value = node.value;
     int weight = node.valueWeight();
-    if (value == null || node.claims != null || !store.recentLeases.hasRoom()) {
+    if (value == null || node.claims != null) {
       return null;
     }
     Lease<K> lease = new Lease<>(node, version + 1, store.ticker, span);
     var claims = new NodeClaims<K, V>();
     claims.lease = lease;
     claims.undisturbed = true;
-    node.markUsed();
-    if (deadline <= lease.since || !InPlaceWrites.claim(node, version, deadline, claims)) {
+    boolean began = false;
+    try {
+      began =
+          deadline > lease.since
+              && store.recentLeases.tryAdd(lease)
+              && InPlaceWrites.claim(node, version, deadline, claims);
+    } finally {
+      if (!began) {
+        lease.ended = true;
+      }
+    }
+    if (!began) {
       return null;
     }
-    store.recentLeases.add(lease);
+    node.markUsed();
     var entry = new StoredEntry<>(new Kept<>(value, weight, store.copier), version, deadline);
     return new LockGrant<>(lease.token, entry, lease);
   }

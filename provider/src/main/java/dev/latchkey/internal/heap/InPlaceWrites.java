@@ -14,10 +14,10 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commonest changes to an entry that is present and unclaimed, made under its latch alone. They
- * leave the segment's table, order, timers and counts as they are, so threads that work on
- * different keys share no memory that they write. Each may decline, having changed nothing, and the
- * caller then makes a {@link KeyCall}.
+ * The commonest changes to an entry that is present and that no other call claims, made under its
+ * latch alone. They leave the segment's table, order, timers and counts as they are, so threads
+ * that work on different keys share no memory that they write. Each may decline, having changed
+ * nothing, and the caller then makes a {@link KeyCall}.
  *
  * <p>No error may strike while a latch is held without the lock. So between {@link
  * Node#tryLatchBriefly} and the store to the word there are only fields: no call, no allocation.
@@ -124,6 +124,7 @@ final class InPlaceWrites<K, V> {
     boolean renews = expiry.onUpdate() != Expiry.KEEP;
     byte fixed = expiry.fixed() ? Node.FIXED_LIFETIME : 0;
     char packedWeight = Node.packWeight(weight);
+    long deadlineBeforeNow = timed == null ? 0 : timed.deadline;
     long now = timed == null ? 0 : ticker.now();
     long deadline = timed == null ? 0 : Expiry.deadline(now, expiry.onUpdate());
     long ceiling = capped == null ? 0 : Expiry.deadline(now, expiry.ceiling());
@@ -143,8 +144,10 @@ final class InPlaceWrites<K, V> {
             && (next & ((1 << node.blockBits) - 1)) != 0
             && (char) (node.packedWeight - packedWeight) <= PACKED_WEIGHT_TOLERANCE
             && !changes.hasAudience
+            // A deadline that was cut after the clock was read may have passed since.
+            && (timed == null || (timed.deadline > now && timed.deadline >= deadlineBeforeNow))
             // A timer may be early but never late, so only an earlier deadline concerns the wheel.
-            && (timed == null || (timed.deadline > now && (!renews || deadline >= timed.deadline)));
+            && (timed == null || !renews || deadline >= timed.deadline);
     if (!inPlace) {
       node.word = version;
       return 0;

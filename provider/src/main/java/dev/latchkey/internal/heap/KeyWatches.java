@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A removal of an absent key has no latch to take. It reports here and then looks for a node,
  * while a load adds its node and then asks here, each with a fence between. So the removal finds
- * the load's node, or the load finds itself outdated.
+ * the load's node, or the load finds itself outdated. While there has never been a watch, a look
+ * before the report will do, since every watch then begins after the removal.
  */
 final class KeyWatches {
   private static final int SLOT_BITS = 12;
@@ -94,7 +95,7 @@ final class KeyWatches {
     }
   }
 
-  /** Does the same if there has never been a watch, and returns whether that is so. */
+  /** Reports a change if there has never been a watch. Otherwise returns false, and does not. */
   boolean changedUnwatched() {
     if (!everChanged) {
       everChanged = true;

@@ -6,7 +6,10 @@ import dev.latchkey.store.LockOwners;
 import dev.latchkey.store.LockStatus;
 import org.jspecify.annotations.Nullable;
 
-/** A user's lock. Its timer frees it if nobody else comes by. Guarded by the node's latch. */
+/**
+ * A user's lock. Its timer frees it if nobody else comes by. One that began in place is among the
+ * {@link RecentLeases} until it has a timer. Guarded by the node's latch.
+ */
 final class Lease<K> extends Claim implements Timer, LockStatus {
   /** The node when the lock was granted. */
   final Node<K, ?> node;
@@ -24,6 +27,9 @@ final class Lease<K> extends Claim implements Timer, LockStatus {
 
   /** Whether its holder is done, and has left it to end by itself. */
   boolean released;
+
+  /** Whether its segment times and counts it. Set under that segment's lock. */
+  boolean inSegment;
 
   private final Ticker ticker;
 

@@ -11,8 +11,8 @@ final class NodeClaims<K, V> {
   boolean spared;
 
   /**
-   * Whether this is a hold or a lock that began alone, and its segment has not had the node since.
-   * Its end then leaves nothing to tidy up.
+   * Whether this is a hold or a lock that began alone, and that its segment has not taken over. Its
+   * end then leaves nothing to tidy up.
    */
   boolean undisturbed;
 }

@@ -66,8 +66,9 @@ final class NodeMutations<K, V> {
     NodeClaims<K, V> claims = node.claims;
     if (claims != null) {
       claims.spared = false;
-      if (claims.lease != null && !claims.undisturbed) {
-        takeIn(claims.lease);
+      Lease<K> lease = claims.lease;
+      if (lease != null && lease.inSegment) { // Any other can still end in place.
+        timeAndCount(lease);
       }
     }
   }
@@ -79,7 +80,8 @@ final class NodeMutations<K, V> {
       claims.undisturbed = false;
       if (claims.lease != null) {
         node.blockBits = 0; // The token was the block's next number.
-        takeIn(claims.lease);
+        claims.lease.inSegment = true;
+        timeAndCount(claims.lease);
       }
     }
   }
@@ -118,17 +120,27 @@ final class NodeMutations<K, V> {
     return verdict == Intent.Verdict.WAITS || verdict == Intent.Verdict.YIELDS ? hold : null;
   }
 
-  /** Takes that hold off the node, and returns whether the node still had it. */
-  boolean removeHold(Node<K, V> node, HeapHold<K, V> hold) {
+  /**
+   * Takes that hold off the node, and returns whether the node still had it. A value that expired
+   * under it goes now, or a write in place that read the clock earlier would bring it back.
+   */
+  boolean endHold(Node<K, V> node, HeapHold<K, V> hold, long now, ChangeSink<K, V> sink) {
     if (node.hold() != hold) {
       return false;
     }
+    removeHold(node, hold);
+    if (node.version() == hold.version) {
+      expireIfDue(node, now, sink);
+    }
+    return true;
+  }
+
+  private void removeHold(Node<K, V> node, HeapHold<K, V> hold) {
     node.ensureClaims().hold = hold.outer;
     Lease<K> lease = node.lease();
     if (lease != null && lease.later() == null) {
       timers.schedule(lease, lease.endsAt()); // It fell due while its holder's writer was running.
     }
-    return true;
   }
 
   /** Returns the entry of a node that has caught up, or null if it is absent. */
@@ -313,10 +325,9 @@ final class NodeMutations<K, V> {
   /** Locks a node that is not locked. */
   Lease<K> startLease(Node<K, V> node, long span) {
     Lease<K> lease = new Lease<>(node, versions.token(node), ticker, span);
-    timers.schedule(lease, lease.endsAt());
-
+    lease.inSegment = true;
+    timeAndCount(lease);
     node.ensureClaims().lease = lease;
-    locksHeld++;
     return lease;
   }
 
@@ -341,7 +352,7 @@ final class NodeMutations<K, V> {
     return locksHeld;
   }
 
-  private void takeIn(Lease<K> lease) {
+  private void timeAndCount(Lease<K> lease) {
     locksHeld++;
     timers.adopt(lease, lease.endsAt());
   }

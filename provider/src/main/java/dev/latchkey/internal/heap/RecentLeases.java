@@ -25,19 +25,18 @@ final class RecentLeases<K, V> {
     this.store = store;
   }
 
-  /** Returns whether this thread's cell looks free. */
-  boolean hasRoom() {
-    return isFree(ensureCells().get(ownCell()));
-  }
-
-  /** Keeps a lease that has just begun, or hands it over if another has taken the cell. */
-  void add(Lease<K> lease) {
-    var all = ensureCells();
-    int cell = ownCell();
-    Lease<K> last = all.get(cell);
-    if (!isFree(last) || !all.compareAndSet(cell, last, lease)) {
-      handOver(lease);
+  /**
+   * Keeps a lease that is about to begin, unless this thread's cell is taken. If the lease does not
+   * begin after all, the caller marks it as ended.
+   */
+  boolean tryAdd(Lease<K> lease) {
+    var all = cells;
+    if (all == null) {
+      all = createCells();
     }
+    int cell = ((int) Thread.currentThread().getId() & (CELLS - 1)) * SPACING;
+    Lease<K> last = all.get(cell);
+    return (last == null || last.hasEnded()) && all.compareAndSet(cell, last, lease);
   }
 
   /** Makes the segments know every lease that was granted before this call. Hold no lock. */
@@ -45,24 +44,25 @@ final class RecentLeases<K, V> {
     var all = cells;
     for (int cell = 0; all != null && cell < all.length(); cell += SPACING) {
       Lease<K> lease = all.get(cell);
-      if (lease != null) {
-        handOver(lease);
+      if (lease != null && (lease.hasEnded() || handOver(lease))) {
         all.compareAndSet(cell, lease, null);
       }
     }
   }
 
+  /** Returns false if the lease has yet to begin, or has just ended in place. */
   @SuppressWarnings("unchecked") // A store's leases are on its own nodes.
-  private void handOver(Lease<K> lease) {
-    if (!lease.hasEnded()) {
-      var node = (Node<K, V>) lease.node;
-      store.segments.locked(store.table.partOf(node.hash), Segment::takeOverClaims, node);
-    }
-  }
-
-  private AtomicReferenceArray<@Nullable Lease<K>> ensureCells() {
-    var all = cells;
-    return all != null ? all : createCells();
+  private boolean handOver(Lease<K> lease) {
+    var node = (Node<K, V>) lease.node;
+    return store.segments.locked(
+        store.table.partOf(node.hash),
+        segment -> {
+          if (node.latch()) { // Otherwise its claims were taken over before it left the table.
+            segment.mutations.takeOverClaims(node);
+            node.unlatch();
+          }
+          return lease.inSegment;
+        });
   }
 
   private synchronized AtomicReferenceArray<@Nullable Lease<K>> createCells() {
@@ -72,13 +72,5 @@ final class RecentLeases<K, V> {
       cells = all;
     }
     return all;
-  }
-
-  private static int ownCell() {
-    return ((int) Thread.currentThread().getId() & (CELLS - 1)) * SPACING;
-  }
-
-  private static boolean isFree(@Nullable Lease<?> occupant) {
-    return occupant == null || occupant.hasEnded();
   }
 }

@@ -83,19 +83,6 @@ final class Segment<K, V> {
     return removed ? null : latch(node.key, node.hash, timed);
   }
 
-  /**
-   * Takes over the node's claims, and returns false if it is no longer in use. Whoever gave it a
-   * successor has taken them over already.
-   */
-  boolean takeOverClaims(Node<K, V> node) {
-    boolean inUse = node.latch();
-    if (inUse) {
-      mutations.takeOverClaims(node);
-      node.unlatch();
-    }
-    return inUse;
-  }
-
   /** Returns the latched node, or a latched successor that can have tags. */
   Node<K, V> withRoomForTags(Node<K, V> node) {
     return node instanceof TaggedNode

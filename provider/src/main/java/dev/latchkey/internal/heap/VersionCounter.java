@@ -11,7 +11,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * <p>A counter that every write touched would bounce between the cores. So a segment takes a range
  * of numbers at a time and hands it out in blocks, and an entry's updates use up its block before
  * they come back for a longer one: 16 numbers, then 128, then 1,024. A block starts at a multiple
- * of its length, so a version and {@link Node#blockBits} tell where it ends.
+ * of its length, so a version and {@link Node#blockBits} tell where it ends. A lock that begins in
+ * place takes the block's next number for its token.
  *
  * <p>No range starts below the wall clock's nanoseconds. A write costs at most about 16 numbers on
  * average, and no JVM makes one every 16 ns, so after a restart they start above where they ended.

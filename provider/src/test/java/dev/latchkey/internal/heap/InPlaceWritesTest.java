@@ -64,12 +64,58 @@ class InPlaceWritesTest {
 
   @Test
   void aComparisonThatIsOvertakenIsMadeAgain() {
-    cache.put("key", "old");
-    assertThat(cache.replace("key", new Overtaken("old", "other"), "new")).isFalse();
-    assertThat(cache.get("key")).isEqualTo("other");
+    var copying = manager.createCache("copying", new LatchkeyConfiguration<>());
+    copying.put("key", "old");
+    Runnable write = () -> copying.put("key", "other");
 
-    assertThat(cache.remove("key", new Overtaken("other", "other"))).isTrue();
-    assertThat(cache.containsKey("key")).isFalse();
+    assertThat(copying.replace("key", new Overtaken("old", write), "new")).isFalse();
+    assertThat(copying.get("key")).isEqualTo("other");
+    assertThat(copying.remove("key", new Overtaken("other", write))).isTrue();
+    assertThat(copying.containsKey("key")).isFalse();
+  }
+
+  @Test
+  void noProcessorChangesASharedValueDuringItsComparison() {
+    cache.put("key", "old");
+    Runnable process = () -> cache.invoke("key", (entry, arguments) -> null);
+
+    assertThatThrownBy(() -> cache.remove("key", new Overtaken("old", process)))
+        .hasMessageContaining("would wait forever");
+  }
+
+  @Test
+  void anEntryThatWasSeenExpiredUnderAHoldStaysGone() {
+    var timed = cache.withTimeToLive(MINUTE);
+    Runnable expireUnderHold =
+        () ->
+            cache.invoke(
+                "key",
+                (entry, arguments) -> {
+                  clock.advance(MINUTE);
+                  return assertThat(cache.containsKey("key")).isFalse();
+                });
+
+    timed.put("key", "old");
+    afterNextReading.set(expireUnderHold);
+    assertThat(cache.getAndLock("key")).isNull();
+
+    timed.put("key", "old");
+    afterNextReading.set(expireUnderHold);
+    assertThat(timed.replace("key", "new")).isFalse();
+  }
+
+  @Test
+  void aWriteThatIsOvertakenMeetsAShorterLifetime() {
+    var timed = cache.withTimeToLive(MINUTE);
+    timed.put("key", "old");
+
+    afterNextReading.set(
+        () -> {
+          cache.touch("key", Duration.ofSeconds(1));
+          clock.advance(Duration.ofSeconds(1));
+        });
+
+    assertThat(timed.getAndReplace("key", "new")).isNull();
   }
 
   @Test
@@ -178,19 +224,19 @@ class InPlaceWritesTest {
     return now;
   }
 
-  /** Equals a value, and has the entry written over during the first comparison. */
-  private final class Overtaken {
+  /** Equals a value, and lets another call in during the first comparison. */
+  private static final class Overtaken {
     private final String value;
-    private final AtomicReference<Runnable> write;
+    private final AtomicReference<Runnable> call;
 
-    Overtaken(String value, String written) {
+    Overtaken(String value, Runnable call) {
       this.value = value;
-      this.write = new AtomicReference<>(() -> cache.put("key", written));
+      this.call = new AtomicReference<>(call);
     }
 
     @Override
     public boolean equals(Object other) {
-      write.getAndSet(() -> {}).run();
+      call.getAndSet(() -> {}).run();
       return value.equals(other);
     }
 
