@@ -2,6 +2,7 @@ package dev.latchkey.store;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The changes to a {@link Store} that need no user code. The package's description says how each
@@ -22,6 +23,16 @@ public interface StoreWrites<K, V> {
 
   /** Puts or deletes. The token is checked first, then the condition, then another's lock. */
   Outcome<V> write(K key, Write<V> write, ChangeSink<K, V> sink);
+
+  /**
+   * Does the same if that needs no waiting and no change has to be reported. A store may always
+   * decline.
+   *
+   * @return the outcome, or null, with nothing changed, if the caller must use {@link #write}
+   */
+  default @Nullable Outcome<V> tryWrite(K key, Write<V> write) {
+    return null;
+  }
 
   /**
    * Packs a value and puts it with no condition. Only the outcome's status counts, so that a store

@@ -25,8 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li><b>Direct</b>, when no user code has a say: one call to the store.
  *   <li><b>Held</b>, when a writer, {@code equals} or a custom expiry policy has: hold the key, run
- *       that code once, and commit. On the heap, {@link #compareAndWrite} may spare {@code equals}
- *       the hold.
+ *       that code once, and commit. A comparison first tries {@link #compareAndWrite}.
  * </ul>
  *
  * <p>Both end in {@link #settle}, which turns the outcome into statistics or an exception. Events
@@ -107,14 +106,10 @@ final class CacheWrites<K, V> {
     boolean held = expected != null || !isDirect(write.expiry());
     try (DispatchScope<K, V> scope = events.begin(held, /* endsLock= */ write.token() != 0);
         KeepAlives.Ending ending = cache.keepAlives.ending(key, write.token())) {
-      Outcome<V> outcome = null;
-      if (!held) {
-        outcome = store.write(key, write, scope);
-      } else if (expected != null && !cache.shared && isDirect(write.expiry())) {
-        outcome = compareAndWrite(key, write, expected, scope);
-      }
+      Outcome<V> outcome = expected == null ? null : compareAndWrite(key, write, expected);
       if (outcome == null) {
-        outcome = applyHeld(key, value, write, expected, scope);
+        outcome =
+            held ? applyHeld(key, value, write, expected, scope) : store.write(key, write, scope);
       }
       settle(key, write, outcome, start);
       ending.succeeded();
@@ -221,24 +216,24 @@ final class CacheWrites<K, V> {
 
   /**
    * Compares with no hold, and writes over the version that was compared. The entry comes from a
-   * write that no entry can meet, since a read would not wait for another's hold.
+   * write that no entry can meet, since a read would pass another's hold.
    *
-   * @return the outcome, or null if the entry changed in between, or if it is shared with
-   *     processors, which could change it under {@code equals}
+   * @return the outcome, or null, with nothing changed, if the key must be held
    */
-  private @Nullable Outcome<V> compareAndWrite(
-      K key, Write<V> write, V expected, ChangeSink<K, V> sink) {
-    Outcome<V> unmet = store.write(key, neverMet, sink);
-    StoredEntry<V> entry = unmet.previous();
+  private @Nullable Outcome<V> compareAndWrite(K key, Write<V> write, V expected) {
+    Outcome<V> unmet = cache.writesAreDirect ? store.tryWrite(key, neverMet) : null;
+    StoredEntry<V> entry = unmet == null ? null : unmet.previous();
     if (entry == null) {
       return unmet;
-    } else if (!cache.settings.isStoreByValue() && entry.value().unpack() != expected) {
-      return null;
+    } else if (!cache.settings.isStoreByValue()) {
+      if (entry.value().unpack() != expected) {
+        return null; // A processor could change the stored object under its equals.
+      }
     } else if (!matches(key, entry, expected)) {
       return unmet;
     }
-    Outcome<V> outcome = store.write(key, write.ifVersion(entry.version()), sink);
-    return outcome.status() == Status.UNMET ? null : outcome;
+    Outcome<V> outcome = store.tryWrite(key, write.ifVersion(entry.version()));
+    return outcome == null || outcome.status() == Status.UNMET ? null : outcome;
   }
 
   /** A comparison that fails counts as an access. */

@@ -19,7 +19,7 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   /** The same thread's cancelled hold that this one interrupts, and that goes on afterwards. */
   final @Nullable HeapHold<K, V> outer;
 
-  /** The node's version when the hold began. */
+  /** The version of the entry that it began on, if there was one. */
   final long version;
 
   /** When a tag had last been removed as this began. */

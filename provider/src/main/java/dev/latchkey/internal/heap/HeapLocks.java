@@ -84,6 +84,9 @@ final class HeapLocks<K, V> {
               mutations.endLease(node, now);
               if (lifetime != Expiry.KEEP && node.value != null) {
                 mutations.setLifetime(node, lifetime, /* fixed= */ true, now);
+              } else {
+                // Or a hold that read the clock before the lock could still begin on it.
+                mutations.expireIfDue(node, now, store.observer);
               }
               return true;
             })

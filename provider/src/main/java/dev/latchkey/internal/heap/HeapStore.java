@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@link HeapReads} normally takes no lock, and {@link InPlaceWrites} only the node's latch.
  * Locks that began that way are found through {@link RecentLeases}. {@link UnclaimedWrites} is a
- * short way into a segment. Every other change is a {@link KeyCall} under the segment's lock, in
- * which {@link HeapWrites} or {@link HeapClaims} decides, {@link NodeMutations} applies the
- * decision, and the {@link Evictor} makes room. Whoever must wait does so with nothing locked, and
- * then starts again.
+ * short way into a segment, and {@link WriteShortcuts} takes either for a conditional write. Every
+ * other change is a {@link KeyCall} under the segment's lock, in which {@link HeapWrites} or {@link
+ * HeapClaims} decides, {@link NodeMutations} applies the decision, and the {@link Evictor} makes
+ * room. Whoever must wait does so with nothing locked, and then starts again.
  *
  * <p><b>Lock order.</b> A thread is in at most one segment, and there has at most one node's latch.
  * It may then take the lock of the change log, of the tag stamps, or of an event on its way to the

@@ -35,11 +35,9 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   private final VictimPrefetcher victims;
   private final InPlaceWrites<K, V> inPlace;
   private final UnclaimedWrites<K, V> unclaimed;
+  private final WriteShortcuts<K, V> shortcuts;
   private final Outcome<V> done = Outcome.done(/* found= */ true, null, 0, Expiry.NEVER);
   private final Outcome<V> created = Outcome.done(/* found= */ false, null, 0, Expiry.NEVER);
-  private final Outcome<V> absent = Outcome.unchanged(Status.UNMET, /* found= */ false, null);
-  private final Outcome<V> nothingToDelete =
-      Outcome.unchanged(Status.NO_EFFECT, /* found= */ false, null);
 
   HeapWrites(HeapStore<K, V> store) {
     this.store = store;
@@ -49,6 +47,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     this.victims = store.victims;
     this.inPlace = store.inPlace;
     this.unclaimed = store.unclaimed;
+    this.shortcuts = new WriteShortcuts<>(store);
   }
 
   @Override
@@ -58,9 +57,13 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
 
   @Override
   public Outcome<V> write(K key, Write<V> write, ChangeSink<K, V> sink) {
-    Outcome<V> outcome =
-        write.watch() == null && write.tags() == null ? tryWrite(key, write) : null;
+    Outcome<V> outcome = shortcuts.tryWrite(key, write);
     return outcome != null ? outcome : writeInSegment(key, write, sink);
+  }
+
+  @Override
+  public @Nullable Outcome<V> tryWrite(K key, Write<V> write) {
+    return shortcuts.tryWrite(key, write);
   }
 
   @Override
@@ -106,7 +109,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     Node<K, V> node = table.get(key, key.hashCode());
     if (node == null) {
       return watches.changedUnwatched()
-          ? nothingToDelete
+          ? shortcuts.nothingToDelete
           : writeInSegment(key, Write.delete(), sink);
     }
     return unclaimed.remove(node) ? done : writeInSegment(key, Write.delete(), sink);
@@ -120,7 +123,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
             (mutations, node, now) -> {
               long refusal = refusal(node, now);
               if (!node.isPresent(now)) {
-                return absent;
+                return shortcuts.absent;
               } else if (version != ANY_VERSION && version != node.version()) {
                 return Outcome.unchanged(Status.UNMET, /* found= */ true, null);
               } else if (refusal != 0) {
@@ -133,7 +136,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
               node.markUsed();
               return Outcome.done(/* found= */ true, null, 0, node.deadline());
             })
-        .withoutNode(absent)
+        .withoutNode(shortcuts.absent)
         .timed(lifetime != Expiry.NEVER)
         .run();
   }
@@ -158,32 +161,13 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     store.changes.markGap("the cache was cleared");
   }
 
-  /** Decides a write without its segment, or returns null. */
-  private @Nullable Outcome<V> tryWrite(K key, Write<V> write) {
-    Node<K, V> node = table.get(key, key.hashCode());
-    if (node != null) {
-      return write.token() == 0 ? inPlace.write(node, write) : inPlace.putAndUnlock(node, write);
-    }
-    return !write.accepts(0) || watches.changedUnwatched() ? outcomeWithoutNode(write) : null;
-  }
-
-  /** Returns what comes of the write if its key has no node, or null if it adds one. */
-  private @Nullable Outcome<V> outcomeWithoutNode(Write<V> write) {
-    if (write.token() != 0) {
-      return Outcome.unchanged(Status.LOCK_LOST, /* found= */ false, null);
-    } else if (!write.accepts(0)) {
-      return absent;
-    }
-    return write.value() == null ? nothingToDelete : null;
-  }
-
   private Outcome<V> writeInSegment(K key, Write<V> write, ChangeSink<K, V> sink) {
     if (write.value() == null && write.accepts(0)) {
       watches.changed(key.hashCode()); // The key may have no node.
     }
     return store
         .<Outcome<V>>call(key, (mutations, node, now) -> decide(mutations, node, now, write, sink))
-        .withoutNode(outcomeWithoutNode(write))
+        .withoutNode(shortcuts.withoutNode(write))
         .timed(write.expiry().isFinite())
         .tagging(write.tags())
         .unlocking(write.token() != 0)

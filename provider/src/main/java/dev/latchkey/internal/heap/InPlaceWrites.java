@@ -2,15 +2,8 @@ package dev.latchkey.internal.heap;
 
 import static dev.latchkey.store.StoreWrites.ANY_VERSION;
 
-import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.Expiry;
-import dev.latchkey.store.Outcome;
-import dev.latchkey.store.Outcome.Status;
-import dev.latchkey.store.StoreObserver;
 import dev.latchkey.store.StoreWrites;
-import dev.latchkey.store.StoredEntry;
-import dev.latchkey.store.Write;
-import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,77 +22,13 @@ final class InPlaceWrites<K, V> {
   private final HeapChanges<K, V> changes;
   private final KeyWatches watches;
   private final Ticker ticker;
-  private final ValueCopier copier;
-  private final StoreObserver<K, V> observer;
   private final long refreshAfter;
 
   InPlaceWrites(HeapStore<K, V> store) {
     this.changes = store.changes;
     this.watches = store.watches;
     this.ticker = store.ticker;
-    this.copier = store.copier;
-    this.observer = store.observer;
     this.refreshAfter = store.refreshAfter;
-  }
-
-  /**
-   * Decides a write that has no token, watch or tags by a look at the entry. A condition that is
-   * unmet takes no latch, and a put replaces only the version that was seen.
-   *
-   * @return the outcome, or null
-   */
-  @Nullable Outcome<V> write(Node<K, V> node, Write<V> write) {
-    long version = node.word;
-    long deadline = node.deadline();
-    V old = node.value;
-    int oldWeight = node.valueWeight();
-    boolean claimed = node.claims != null;
-    VarHandle.acquireFence();
-    if (version <= 0 || version != node.word || old == null || claimed) {
-      return null;
-    }
-    StoredEntry<V> previous =
-        write.returnsPrevious()
-            ? new StoredEntry<>(new Kept<>(old, oldWeight, copier), version, deadline)
-            : null;
-    if (!write.accepts(version)) {
-      boolean alive = deadline == Expiry.NEVER || deadline > ticker.now();
-      return alive ? Outcome.unchanged(Status.UNMET, /* found= */ true, previous) : null;
-    }
-    if (changes.hasAudience || !(write.value() instanceof Kept<V> value)) {
-      return null;
-    }
-    long next =
-        update(node, /* own= */ null, version, value.object(), value.weight(), write.expiry());
-    return next == 0 ? null : Outcome.done(/* found= */ true, previous, next, node.deadline());
-  }
-
-  /**
-   * Commits a put under a lock that began in place.
-   *
-   * @return the outcome, or null
-   */
-  @Nullable Outcome<V> putAndUnlock(Node<K, V> node, Write<V> write) {
-    NodeClaims<K, V> claims = node.claims;
-    Lease<K> lease = claims == null || !claims.undisturbed ? null : claims.lease;
-    if (lease == null
-        || lease.token != write.token()
-        || write.condition() != Write.Condition.ANY
-        || write.returnsPrevious()
-        || !(write.value() instanceof Kept<V> value)) {
-      return null;
-    }
-    long now = ticker.now();
-    long version =
-        lease.endsAt() <= now
-            ? 0
-            : update(node, claims, ANY_VERSION, value.object(), value.weight(), write.expiry());
-    if (version == 0) {
-      return null;
-    }
-    lease.ended = true; // No other call has met it, so nobody waits.
-    observer.lockEnded(Math.max(0, now - lease.since));
-    return Outcome.done(/* found= */ true, null, version, node.deadline());
   }
 
   /**
@@ -144,7 +73,7 @@ final class InPlaceWrites<K, V> {
             && (next & ((1 << node.blockBits) - 1)) != 0
             && (char) (node.packedWeight - packedWeight) <= PACKED_WEIGHT_TOLERANCE
             && !changes.hasAudience
-            // A deadline that was cut after the clock was read may have passed since.
+            // One that is earlier than before the clock was read may have passed since.
             && (timed == null || (timed.deadline > now && timed.deadline >= deadlineBeforeNow))
             // A timer may be early but never late, so only an earlier deadline concerns the wheel.
             && (timed == null || !renews || deadline >= timed.deadline);

@@ -7,8 +7,8 @@ import dev.latchkey.store.LockStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A user's lock. Its timer frees it if nobody else comes by. One that began in place is among the
- * {@link RecentLeases} until it has a timer. Guarded by the node's latch.
+ * A user's lock. Its timer frees it if nobody else comes by. One that began in place has none at
+ * first, and is found through {@link RecentLeases}. Guarded by the node's latch.
  */
 final class Lease<K> extends Claim implements Timer, LockStatus {
   /** The node when the lock was granted. */

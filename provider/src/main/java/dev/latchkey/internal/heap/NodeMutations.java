@@ -121,8 +121,9 @@ final class NodeMutations<K, V> {
   }
 
   /**
-   * Takes that hold off the node, and returns whether the node still had it. A value that expired
-   * under it goes now, or a write in place that read the clock earlier would bring it back.
+   * Takes that hold off the node, and returns whether the node still had it. If the value that it
+   * began on has expired, that goes now, or a write in place that read the clock earlier would
+   * bring it back.
    */
   boolean endHold(Node<K, V> node, HeapHold<K, V> hold, long now, ChangeSink<K, V> sink) {
     if (node.hold() != hold) {
@@ -375,7 +376,7 @@ final class NodeMutations<K, V> {
   }
 
   /** A hold keeps an expired value in place, since its commit may yet be an update of it. */
-  private void expireIfDue(Node<K, V> node, long now, ChangeSink<K, V> sink) {
+  void expireIfDue(Node<K, V> node, long now, ChangeSink<K, V> sink) {
     if (node.deadline() <= now && node.lease() == null) {
       HeapHold<K, V> hold = node.hold();
       if (hold == null || hold.isCancelled()) {

@@ -1,5 +1,6 @@
 package dev.latchkey.internal.heap;
 
+import static dev.latchkey.store.StoreWrites.ANY_VERSION;
 import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.internal.heap.ValueCopier.Kept;
@@ -81,6 +82,15 @@ final class UnclaimedWrites<K, V> {
     return removed;
   }
 
+  /** Removes the entry if it has that version, and returns the removal's version or 0. */
+  long remove(Node<K, V> node, long expected) {
+    long version =
+        store.segments.locked(
+            table.partOf(node.hash), segment -> removeIn(segment, node, expected));
+    store.afterChange();
+    return version;
+  }
+
   private boolean mayCreate(Expiry expiry) {
     return !changes.hasAudience && expiry.onCreate() != 0;
   }
@@ -147,20 +157,24 @@ final class UnclaimedWrites<K, V> {
     return version;
   }
 
-  /** A clock may throw, so it is read before the latch. Meanwhile a deadline can only get later. */
   private boolean removeIn(Segment<K, V> segment, Node<K, V> node) {
+    return removeIn(segment, node, ANY_VERSION) != 0;
+  }
+
+  /** A clock may throw, so it is read before the latch. Meanwhile a deadline can only get later. */
+  private long removeIn(Segment<K, V> segment, Node<K, V> node, long expected) {
     long deadline = node.deadline();
     boolean overdue = deadline != Expiry.NEVER && deadline <= ticker.now();
     if (overdue || changes.hasAudience || !node.latch()) {
-      return false;
-    } else if (node.claims != null) {
+      return 0;
+    } else if (node.claims != null || (expected != ANY_VERSION && expected != node.version())) {
       node.unlatch();
-      return false;
+      return 0;
     }
     store.watches.changed(node.hash);
-    segment.mutations.remove(node, Change.Type.REMOVED, store.observer);
+    long version = segment.mutations.remove(node, Change.Type.REMOVED, store.observer);
     segment.release(node);
     segment.occupancy.tryCover();
-    return true;
+    return version;
   }
 }

@@ -105,6 +105,19 @@ class InPlaceWritesTest {
   }
 
   @Test
+  void anEntryThatOnlyItsLockKeptAliveStaysGone() {
+    cache.withTimeToLive(MINUTE).put("key", "old");
+    afterNextReading.set(
+        () -> {
+          LockHandle handle = cache.getAndLock("key", MINUTE.multipliedBy(2)).handle();
+          clock.advance(MINUTE);
+          cache.unlock("key", handle);
+        });
+
+    assertThat(cache.<Boolean>invoke("key", (entry, arguments) -> entry.exists())).isFalse();
+  }
+
+  @Test
   void aWriteThatIsOvertakenMeetsAShorterLifetime() {
     var timed = cache.withTimeToLive(MINUTE);
     timed.put("key", "old");

@@ -1,0 +1,107 @@
+package dev.latchkey.internal.heap;
+
+import static dev.latchkey.store.StoreWrites.ANY_VERSION;
+
+import dev.latchkey.internal.heap.ValueCopier.Kept;
+import dev.latchkey.store.Expiry;
+import dev.latchkey.store.Outcome;
+import dev.latchkey.store.Outcome.Status;
+import dev.latchkey.store.StoredEntry;
+import dev.latchkey.store.Write;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides a write by a look at its entry, if no other call claims that. A condition that is unmet
+ * then takes no lock at all, and {@link InPlaceWrites} or {@link UnclaimedWrites} changes only the
+ * version that was seen. It never waits for a claim, but declines.
+ */
+final class WriteShortcuts<K, V> {
+  final Outcome<V> absent = Outcome.unchanged(Status.UNMET, /* found= */ false, null);
+  final Outcome<V> nothingToDelete = Outcome.unchanged(Status.NO_EFFECT, /* found= */ false, null);
+
+  private final HeapStore<K, V> store;
+  private final NodeTable<K, V> table;
+  private final InPlaceWrites<K, V> inPlace;
+
+  WriteShortcuts(HeapStore<K, V> store) {
+    this.store = store;
+    this.table = store.table;
+    this.inPlace = store.inPlace;
+  }
+
+  /** Returns the outcome, or null with nothing changed. */
+  @Nullable Outcome<V> tryWrite(K key, Write<V> write) {
+    if (write.watch() != null || write.tags() != null) {
+      return null;
+    }
+    Node<K, V> node = table.get(key, key.hashCode());
+    if (node != null) {
+      return write.token() == 0 ? overEntry(node, write) : underLock(node, write);
+    }
+    return !write.accepts(0) || store.watches.changedUnwatched() ? withoutNode(write) : null;
+  }
+
+  /** Returns what comes of the write if its key has no node, or null if it adds one. */
+  @Nullable Outcome<V> withoutNode(Write<V> write) {
+    if (write.token() != 0) {
+      return Outcome.unchanged(Status.LOCK_LOST, /* found= */ false, null);
+    } else if (!write.accepts(0)) {
+      return absent;
+    }
+    return write.value() == null ? nothingToDelete : null;
+  }
+
+  private @Nullable Outcome<V> overEntry(Node<K, V> node, Write<V> write) {
+    long version = node.word;
+    long deadline = node.deadline();
+    V old = node.value;
+    int oldWeight = node.valueWeight();
+    boolean claimed = node.claims != null;
+    VarHandle.acquireFence();
+    if (version <= 0 || version != node.word || old == null || claimed) {
+      return null;
+    }
+    StoredEntry<V> previous =
+        write.returnsPrevious()
+            ? new StoredEntry<>(new Kept<>(old, oldWeight, store.copier), version, deadline)
+            : null;
+    if (!write.accepts(version)) {
+      boolean alive = deadline == Expiry.NEVER || deadline > store.ticker.now();
+      return alive ? Outcome.unchanged(Status.UNMET, /* found= */ true, previous) : null;
+    } else if (store.changes.hasAudience) {
+      return null;
+    }
+    long next =
+        write.value() instanceof Kept<V> value
+            ? inPlace.update(
+                node, /* own= */ null, version, value.object(), value.weight(), write.expiry())
+            : store.unclaimed.remove(node, version);
+    return next == 0 ? null : Outcome.done(/* found= */ true, previous, next, node.deadline());
+  }
+
+  /** Commits a plain put under a lock that began in place. */
+  private @Nullable Outcome<V> underLock(Node<K, V> node, Write<V> write) {
+    NodeClaims<K, V> claims = node.claims;
+    Lease<K> lease = claims == null || !claims.undisturbed ? null : claims.lease;
+    if (lease == null
+        || lease.token != write.token()
+        || write.condition() != Write.Condition.ANY
+        || write.returnsPrevious()
+        || !(write.value() instanceof Kept<V> value)) {
+      return null;
+    }
+    long now = store.ticker.now();
+    long version =
+        lease.endsAt() <= now
+            ? 0
+            : inPlace.update(
+                node, claims, ANY_VERSION, value.object(), value.weight(), write.expiry());
+    if (version == 0) {
+      return null;
+    }
+    lease.ended = true; // No other call has met it, so nobody waits.
+    store.observer.lockEnded(Math.max(0, now - lease.since));
+    return Outcome.done(/* found= */ true, null, version, node.deadline());
+  }
+}
