@@ -72,11 +72,12 @@ final class WriteShortcuts<K, V> {
     } else if (store.changes.hasAudience) {
       return null;
     }
+    Kept<V> value = (Kept<V>) write.value();
     long next =
-        write.value() instanceof Kept<V> value
-            ? inPlace.update(
-                node, /* own= */ null, version, value.object(), value.weight(), write.expiry())
-            : store.unclaimed.remove(node, version);
+        value == null
+            ? store.unclaimed.remove(node, version)
+            : inPlace.update(
+                node, /* own= */ null, version, value.object(), value.weight(), write.expiry());
     return next == 0 ? null : Outcome.done(/* found= */ true, previous, next, node.deadline());
   }
 
