@@ -73,7 +73,7 @@ final class InPlaceWrites<K, V> {
             && (next & ((1 << node.blockBits) - 1)) != 0
             && (char) (node.packedWeight - packedWeight) <= PACKED_WEIGHT_TOLERANCE
             && !changes.hasAudience
-            // One that is earlier than before the clock was read may have passed since.
+            // A deadline that is earlier than before the clock was read may have passed since.
             && (timed == null || (timed.deadline > now && timed.deadline >= deadlineBeforeNow))
             // A timer may be early but never late, so only an earlier deadline concerns the wheel.
             && (timed == null || !renews || deadline >= timed.deadline);

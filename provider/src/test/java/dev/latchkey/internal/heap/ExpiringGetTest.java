@@ -5,11 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.support.Fixtures;
-import dev.latchkey.support.MovedClock;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import javax.cache.CacheManager;
 import javax.cache.expiry.CreatedExpiryPolicy;
 import org.junit.jupiter.api.AutoClose;
@@ -19,10 +15,7 @@ import org.junit.jupiter.api.Test;
 class ExpiringGetTest {
   private static final Duration LIFETIME = Duration.ofMinutes(1);
 
-  private final Thread reader = Thread.currentThread();
-  private final MovedClock clock = new MovedClock();
-  private final AtomicInteger readings = new AtomicInteger();
-  private final AtomicReference<Runnable> afterNextReading = new AtomicReference<>(() -> {});
+  private final OvertakingClock clock = new OvertakingClock();
   @AutoClose private final CacheManager manager = Fixtures.manager();
   private final LockingCache<String, String> cache =
       LockingCache.of(
@@ -30,19 +23,19 @@ class ExpiringGetTest {
               "expiring",
               new LatchkeyConfiguration<String, String>()
                   .setExpireAfterWrite(LIFETIME)
-                  .setClock(this::read)));
+                  .setClock(clock)));
 
   @Test
   void aHitReadsTheClockOnceAndAMissInAnEmptySlotNotAtAll() {
-    readings.set(0);
+    clock.readings = 0;
     assertThat(cache.get("key")).isNull();
-    assertThat(readings).hasValue(0);
+    assertThat(clock.readings).isEqualTo(0);
     cache.put("key", "value");
-    readings.set(0);
+    clock.readings = 0;
 
     assertThat(cache.get("key")).isEqualTo("value");
 
-    assertThat(readings).hasValue(1);
+    assertThat(clock.readings).isEqualTo(1);
   }
 
   @Test
@@ -60,16 +53,16 @@ class ExpiringGetTest {
   void aChangeJustAfterTheReadingIsSeen() {
     cache.put("key", "old");
 
-    afterNextReading.set(() -> cache.put("key", "new"));
+    clock.afterNextReading(() -> cache.put("key", "new"));
     assertThat(cache.get("key")).isEqualTo("new");
 
-    afterNextReading.set(() -> cache.remove("key"));
+    clock.afterNextReading(() -> cache.remove("key"));
     assertThat(cache.get("key")).isNull();
   }
 
   @Test
   void aValueWithNoLifetimeIsNotSeenByAGetThatItOvertakes() {
-    var settings = new LatchkeyConfiguration<String, String>().setClock(this::read);
+    var settings = new LatchkeyConfiguration<String, String>().setClock(clock);
     settings.setExpiryPolicyFactory(
         CreatedExpiryPolicy.factoryOf(javax.cache.expiry.Duration.ZERO));
     var fleeting = LockingCache.of(manager.createCache("fleeting", settings));
@@ -77,21 +70,12 @@ class ExpiringGetTest {
     var locked = fleeting.getAndLock("key", LIFETIME);
     clock.advance(Duration.ofSeconds(2));
 
-    afterNextReading.set(
+    clock.afterNextReading(
         () -> {
           clock.advance(Duration.ofSeconds(1));
           fleeting.putAndUnlock("key", "new", locked.handle());
         });
 
     assertThat(fleeting.get("key")).isNull();
-  }
-
-  private Instant read() {
-    Instant now = clock.instant();
-    if (Thread.currentThread().equals(reader)) {
-      readings.incrementAndGet();
-      afterNextReading.getAndSet(() -> {}).run();
-    }
-    return now;
   }
 }

@@ -14,10 +14,8 @@ import dev.latchkey.locking.LockInfo;
 import dev.latchkey.locking.LockLostException;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.support.Fixtures;
-import dev.latchkey.support.MovedClock;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
@@ -30,14 +28,12 @@ import org.junit.jupiter.api.Test;
 class InPlaceWritesTest {
   private static final Duration MINUTE = Duration.ofMinutes(1);
 
-  private final Thread caller = Thread.currentThread();
-  private final MovedClock clock = new MovedClock();
-  private final AtomicReference<Runnable> afterNextReading = new AtomicReference<>(() -> {});
+  private final OvertakingClock clock = new OvertakingClock();
   @AutoClose private final CacheManager manager = Fixtures.manager();
   private final LockingCache<Object, Object> cache =
       LockingCache.of(
           manager.createCache(
-              "cache", new LatchkeyConfiguration<>().setStoreByValue(false).setClock(this::read)));
+              "cache", new LatchkeyConfiguration<>().setStoreByValue(false).setClock(clock)));
 
   @Test
   void anExpiredEntryMeetsNoCondition() {
@@ -55,10 +51,10 @@ class InPlaceWritesTest {
     var timed = cache.withTimeToLive(MINUTE);
     long version = timed.putVersioned("key", "first");
 
-    afterNextReading.set(() -> timed.put("key", "second"));
+    clock.afterNextReading(() -> timed.put("key", "second"));
     assertThat(timed.replaceIfVersion("key", version, "lost")).isEmpty();
 
-    afterNextReading.set(() -> timed.put("key", "third"));
+    clock.afterNextReading(() -> timed.put("key", "third"));
     assertThat(timed.getAndPut("key", "fourth")).isEqualTo("third");
   }
 
@@ -96,18 +92,18 @@ class InPlaceWritesTest {
                 });
 
     timed.put("key", "old");
-    afterNextReading.set(expireUnderHold);
+    clock.afterNextReading(expireUnderHold);
     assertThat(cache.getAndLock("key")).isNull();
 
     timed.put("key", "old");
-    afterNextReading.set(expireUnderHold);
+    clock.afterNextReading(expireUnderHold);
     assertThat(timed.replace("key", "new")).isFalse();
   }
 
   @Test
   void anEntryThatOnlyItsLockKeptAliveStaysGone() {
     cache.withTimeToLive(MINUTE).put("key", "old");
-    afterNextReading.set(
+    clock.afterNextReading(
         () -> {
           LockHandle handle = cache.getAndLock("key", MINUTE.multipliedBy(2)).handle();
           clock.advance(MINUTE);
@@ -122,7 +118,7 @@ class InPlaceWritesTest {
     var timed = cache.withTimeToLive(MINUTE);
     timed.put("key", "old");
 
-    afterNextReading.set(
+    clock.afterNextReading(
         () -> {
           cache.touch("key", Duration.ofSeconds(1));
           clock.advance(Duration.ofSeconds(1));
@@ -135,7 +131,7 @@ class InPlaceWritesTest {
   void aLockThatIsOvertakenHasTheHigherToken() {
     cache.put("key", "value");
     long[] overtaking = new long[1];
-    afterNextReading.set(
+    clock.afterNextReading(
         () -> {
           try (var locked = cache.getAndLock("key")) {
             overtaking[0] = locked.handle().fencingToken();
@@ -227,14 +223,6 @@ class InPlaceWritesTest {
     assertThat(cache.get("counter")).isEqualTo(4 * rounds);
     assertThat(List.copyOf(tokens)).isSorted().doesNotHaveDuplicates();
     assertThat(figures(cache).getLocksHeld()).isZero();
-  }
-
-  private Instant read() {
-    Instant now = clock.instant();
-    if (Thread.currentThread().equals(caller)) {
-      afterNextReading.getAndSet(() -> {}).run();
-    }
-    return now;
   }
 
   /** Equals a value, and lets another call in during the first comparison. */
