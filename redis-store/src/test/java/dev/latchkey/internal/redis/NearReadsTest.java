@@ -22,6 +22,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a near cache keeps, for how long, and what a hit hands out. */
 class NearReadsTest extends NearCaches {
@@ -128,16 +130,17 @@ class NearReadsTest extends NearCaches {
     assertThat(isHit(cache, "UPPER")).isFalse();
   }
 
-  @Test
-  void anInvalidationWhoseKeyFailsToDecodeStillEndsItsCopy() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anInvalidationWhoseKeyFailsToDecodeStillEndsItsCopy(boolean throwing) throws Exception {
     var failing = new AtomicBoolean();
     var flaky =
         decodingKeys(
             text -> {
-              if (failing.get()) {
+              if (failing.get() && throwing) {
                 throw new IllegalStateException("The schema registry is away.");
               }
-              return text;
+              return failing.get() ? null : text;
             });
     var cache = cache(near, flaky);
     cache.put("k", "old");

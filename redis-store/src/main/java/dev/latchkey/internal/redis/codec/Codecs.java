@@ -182,7 +182,8 @@ public final class Codecs<K, V> {
           "it was stored %s a %s-codec"
               .formatted(role.codec == null ? "with" : "without", role.noun));
     } else if (role.codec != null) {
-      return role.codec.decode(in.raw(in.remaining()));
+      // As with any failure of the user's code, the next try may work, so this needs a cause.
+      return Objects.requireNonNull(role.codec.decode(in.raw(in.remaining())), "decoded to null");
     } else if (tag == TypeTag.PLAIN_TEXT) {
       return in.utf8(in.remaining());
     } else if (role == key) {
