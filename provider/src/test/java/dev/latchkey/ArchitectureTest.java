@@ -43,11 +43,10 @@ class ArchitectureTest {
           entry("store", "root locking"),
           entry(
               "heap",
-              "root locking store concurrent classmodel copy size heap.budget heap.eviction heap.log heap.timer"),
+              "root locking store concurrent classmodel copy size heap.budget heap.eviction heap.log"),
           entry("heap.log", "locking store concurrent heap.budget"),
           entry("heap.budget", "concurrent"),
           entry("heap.eviction", ""),
-          entry("heap.timer", ""),
           entry("copy", "classmodel size"),
           entry("size", "classmodel"),
           entry("classmodel", "catalogue concurrent"),

@@ -47,8 +47,8 @@ public class LinearizabilityTest {
   private static final Pattern BYSTANDERS =
       Pattern.compile(
           "dev\\.latchkey\\.(internal\\.(copy|classmodel|size|management|event)\\..*"
-              + "|internal\\.heap\\.(budget|eviction|timer)\\..*"
-              + "|internal\\.heap\\.(ValueCopier|HeapChanges|Evictor|Occupancy|Ticker|ExpirySweeper|SegmentTimers|SegmentTags|VersionCounter)"
+              + "|internal\\.heap\\.(budget|eviction)\\..*"
+              + "|internal\\.heap\\.(ValueCopier|HeapChanges|Evictor|Occupancy|Ticker|ExpirySweeper|Alarms|SegmentTags|VersionCounter)"
               + "|internal\\.cache\\.(ArgumentChecks|ExpiryRules|TagRules)"
               + "|store\\.(Expiry|Intent|Outcome|CacheErrors|Write)|model\\.(Database|LinearizabilityTest))");
 
@@ -91,6 +91,7 @@ public class LinearizabilityTest {
 
   private static ModelCheckingOptions modelChecking() {
     return new ModelCheckingOptions()
+        .loopBound(100) // A new shard is published to each of 64 parts.
         .addGuarantee(
             forClasses("dev.latchkey.internal.heap.Claim").methods("spinUntilEnded").ignore())
         .addGuarantee(forClasses(name -> BYSTANDERS.matcher(name).matches()).allMethods().ignore());

@@ -55,7 +55,7 @@ public abstract class Operations {
     cache.put(KEY, 8);
   }
 
-  /** The first tag moves the entry to another node, as the first lifetime does. */
+  /** The first tag moves the entry to another shard, as the first lifetime does. */
   @Operation
   public void putTagged() {
     cache.withTags(TAG).put(KEY, 9);
@@ -86,12 +86,19 @@ public abstract class Operations {
     return cache.remove(KEY);
   }
 
+  /** Is for the {@link Races} too. No operation looks at the other key, which gets the row. */
+  public boolean giveRowAway() {
+    boolean removed = cache.remove(KEY);
+    cache.put(KEY + 1, -1);
+    return removed;
+  }
+
   @Operation
   public Integer invoke() {
     return cache.invoke(KEY, plainRemove ? Processor.ADD_IF_PRESENT : Processor.ADD);
   }
 
-  /** The first lifetime moves the entry to another node, under everybody's feet. */
+  /** The first lifetime moves the entry to another shard, under everybody's feet. */
   @Operation
   public boolean touch() {
     return cache.touch(KEY, HOUR);

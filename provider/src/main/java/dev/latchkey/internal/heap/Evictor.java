@@ -46,10 +46,10 @@ final class Evictor<K, V> implements AutoCloseable {
             inBudget || maximumSize.isPresent());
   }
 
-  /** Accounts for a change to that node, which is no longer latched, under its segment's lock. */
-  void makeRoom(Segment<K, V> segment, Node<K, V> changed) {
+  /** Accounts for a change to that row, which is no longer latched, under its segment's lock. */
+  void makeRoom(Segment<K, V> segment, int changed) {
     Occupancy<K, V> occupancy = segment.occupancy;
-    if (Occupancy.bytes(changed) > largestEntry) {
+    if (occupancy.weigh(changed) > largestEntry && segment.shard.hasValue(changed)) {
       // It can never fit, and would push everything else out before its own turn came.
       droppedOversized = true;
       evict(segment, changed);
@@ -94,17 +94,17 @@ final class Evictor<K, V> implements AutoCloseable {
   private boolean freeSome(BudgetAccount account) {
     Segments<K, V> segments = store.segments;
 
-    int one = ThreadLocalRandom.current().nextInt(NodeTable.PARTS);
-    int other = ThreadLocalRandom.current().nextInt(NodeTable.PARTS);
+    int one = ThreadLocalRandom.current().nextInt(ShardTable.PARTS);
+    int other = ThreadLocalRandom.current().nextInt(ShardTable.PARTS);
     int start =
         segments.at(one).occupancy.density() > segments.at(other).occupancy.density() ? one : other;
     try {
-      for (int passed = 0; passed < NodeTable.PARTS; ) {
-        int part = (start + passed) % NodeTable.PARTS;
+      for (int passed = 0; passed < ShardTable.PARTS; ) {
+        int part = (start + passed) % ShardTable.PARTS;
         if (segments.locked(part, segment -> freeSome(segment, account))) {
           return true;
         }
-        passed += segments.at(part).shard.endPart - part;
+        passed += segments.at(part).endPart - part;
       }
       return false;
     } catch (OutOfMemoryError e) {
@@ -126,37 +126,35 @@ final class Evictor<K, V> implements AutoCloseable {
 
   /** Evicts or spares one entry, and returns whether there was one. */
   private boolean evictOne(Segment<K, V> segment) {
-    Node<K, V> victim = segment.occupancy.takeVictim();
-    if (victim != null) {
+    int victim = segment.occupancy.takeVictim();
+    if (victim >= 0) {
       store.victims.noteEviction(segment);
       evict(segment, victim);
     }
-    return victim != null;
+    return victim >= 0;
   }
 
-  private void evict(Segment<K, V> segment, Node<K, V> victim) {
-    Node<K, V> node = segment.relatch(victim, /* timed= */ false);
-    if (node == null) {
-      return;
-    }
+  private void evict(Segment<K, V> segment, int row) {
+    Shard<K, V> shard = segment.shard;
+    segment.latch(row);
     try {
-      segment.mutations.catchUp(node, store.observer);
-      if (node.value == null) {
+      segment.mutations.catchUp(row, store.observer);
+      if (!shard.hasValue(row)) {
         return;
       }
-      if (node.isPinned()) {
-        segment.occupancy.spare(node);
+      if (shard.isPinned(row)) {
+        segment.occupancy.spare(row);
       } else {
-        segment.mutations.remove(node, Change.Type.EVICTED, store.observer);
+        segment.mutations.remove(row, Change.Type.EVICTED, store.observer);
         store.observer.evicted();
       }
     } catch (RuntimeException clockThrew) {
-      if (node.value != null) {
-        segment.occupancy.spare(node); // Its release hands it back to the policy.
+      if (shard.hasValue(row)) {
+        segment.occupancy.spare(row); // Its release hands it back to the policy.
       }
       throw clockThrew;
     } finally {
-      segment.release(node);
+      segment.release(row);
     }
   }
 }

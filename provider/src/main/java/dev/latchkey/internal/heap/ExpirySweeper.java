@@ -5,19 +5,18 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.internal.concurrent.PeriodicTasks;
 import dev.latchkey.internal.concurrent.ThrottledLog;
-import dev.latchkey.internal.heap.timer.Timer;
 import dev.latchkey.store.Expiry;
 import java.util.function.Function;
 
 /**
  * Frees one store's expired entries and lapsed leases that nobody else comes by. It goes round the
- * segments on the manager's thread, and takes a segment's lock for one timer at a time.
+ * segments on the manager's thread, and takes a segment's lock for one span of rows at a time.
  */
 final class ExpirySweeper<K, V> implements AutoCloseable {
   /** The pause between rounds. */
   static final long IDLE_NANOS = MILLISECONDS.toNanos(100);
 
-  static final int STEPS_PER_TURN = 1024;
+  static final int STEPS_PER_TURN = 128;
 
   private static final long CONGESTED_NANOS = MILLISECONDS.toNanos(5);
   private static final ThrottledLog FAILURES = new ThrottledLog(ExpirySweeper.class, ERROR);
@@ -30,14 +29,14 @@ final class ExpirySweeper<K, V> implements AutoCloseable {
 
   // Where the round stands. Only the sweeper's thread uses these.
   private int part;
-  private boolean advanced;
+  private long now = Expiry.NEVER;
 
   ExpirySweeper(HeapStore<K, V> store, PeriodicTasks thread) {
     this.store = store;
     this.thread = thread;
   }
 
-  /** Call it before a change that may set a timer, and under no lock, since it starts a thread. */
+  /** Call it before a change that may set an alarm, and under no lock, since it starts a thread. */
   void start() {
     if (!started) {
       join();
@@ -81,8 +80,9 @@ final class ExpirySweeper<K, V> implements AutoCloseable {
         failed++;
         FAILURES.log("Could not free an expired entry.", e);
       }
-      if (part == NodeTable.PARTS) {
+      if (part == ShardTable.PARTS) {
         part = 0;
+        now = Expiry.NEVER;
         return IDLE_NANOS;
       }
     }
@@ -90,45 +90,37 @@ final class ExpirySweeper<K, V> implements AutoCloseable {
   }
 
   /**
-   * Deals with one timer, or returns false and moves on. A wheel advances once a round, or the
-   * timers of the present tick would go round forever.
+   * Deals with one alarm, or returns false and moves on. The time does not advance within a round,
+   * or a segment whose entries keep expiring would keep the others waiting.
    */
   private boolean step(Segment<K, V> segment) {
-    if (!advanced) {
-      segment.timers.advance();
-    }
-    Timer timer = segment.timers.poll();
-    advanced = timer != null;
-    if (timer == null) {
-      part = segment.shard.endPart;
+    now = Math.min(now, store.ticker.now());
+    Shard<K, V> shard = segment.shard;
+    int first = shard.alarms.poll(now);
+    if (first < 0) {
+      part = segment.endPart;
       return false;
     }
     try {
-      onDue(segment, timer);
+      for (int row = first; row < Math.min(first + Alarms.ROWS_PER_SPAN, shard.capacity()); row++) {
+        if (shard.isDue(row, now)) {
+          catchUp(segment, row);
+        }
+        shard.setAlarm(row, /* after= */ now); // Whoever unpins an overdue row sets it again.
+      }
     } catch (RuntimeException e) {
-      segment.timers.schedule(timer, 0);
+      shard.alarms.set(first, now);
       throw e;
     }
     return true;
   }
 
-  /** A timer that is past its time but pinned is scheduled again by whoever unpins it. */
-  @SuppressWarnings("unchecked") // The wheel holds only this store's nodes and leases.
-  private void onDue(Segment<K, V> segment, Timer timer) {
-    Node<K, V> owner = (Node<K, V>) (timer instanceof Lease<?> lease ? lease.node : timer);
-    Node<K, V> node = segment.relatch(owner, /* timed= */ false);
-    if (node == null) {
-      return;
-    }
+  private void catchUp(Segment<K, V> segment, int row) {
+    segment.latch(row);
     try {
-      long now = segment.mutations.catchUp(node, store.observer);
-      Lease<K> lease = node.lease();
-      long time = timer == lease ? lease.endsAt() : timer == node ? node.deadline() : Expiry.NEVER;
-      if (time > now && time != Expiry.NEVER) {
-        segment.timers.schedule(timer, time);
-      }
+      segment.mutations.catchUpTo(row, now, store.observer);
     } finally {
-      segment.release(node);
+      segment.release(row);
     }
   }
 }

@@ -105,7 +105,9 @@ final class HeapChanges<K, V> implements StoreChanges<K, V>, AutoCloseable {
     if (hasAudience && !had) {
       store.copier.startWeighing();
       // A write in place that saw no audience must be over before the audience reads anything.
-      store.nodes().forEachRemaining(Node::awaitBriefLatch);
+      for (var cursor = store.cursor(); cursor.advance(); ) {
+        cursor.shard().awaitBriefLatch(Shard.rowAt(cursor.place()));
+      }
     }
   }
 }

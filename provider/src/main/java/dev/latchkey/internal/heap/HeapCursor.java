@@ -4,17 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.EntryCursor;
-import dev.latchkey.store.Expiry;
 import dev.latchkey.store.StoredEntry;
-import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a store's entries. It takes each apart at once, so that the compiler allocates none. */
 final class HeapCursor<K, V> implements EntryCursor<K, V> {
   private final HeapReads<K, V> reads;
   private final ValueCopier copier;
-  private final Iterator<Node<K, V>> nodes;
-  private @Nullable K key;
+  private final RowCursor<K, V> rows;
   private @Nullable V stored;
   private long version;
   private long deadline;
@@ -22,16 +19,14 @@ final class HeapCursor<K, V> implements EntryCursor<K, V> {
   HeapCursor(HeapStore<K, V> store, HeapReads<K, V> reads) {
     this.reads = reads;
     this.copier = store.copier;
-    this.nodes = store.nodes();
+    this.rows = store.cursor();
   }
 
   @Override
   public boolean advance() {
-    while (nodes.hasNext()) {
-      Node<K, V> node = nodes.next();
-      StoredEntry<V> entry = reads.read(node, Expiry.KEEP);
+    while (rows.advance()) {
+      StoredEntry<V> entry = reads.readAt(rows);
       if (entry != null) {
-        key = node.key;
         stored = ((Kept<V>) entry.value()).object();
         version = entry.version();
         deadline = entry.deadline();
@@ -43,7 +38,7 @@ final class HeapCursor<K, V> implements EntryCursor<K, V> {
 
   @Override
   public K key() {
-    return requireNonNull(key);
+    return rows.key();
   }
 
   @Override

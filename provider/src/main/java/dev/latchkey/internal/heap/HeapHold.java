@@ -9,12 +9,10 @@ import dev.latchkey.store.StoredEntry;
 import dev.latchkey.store.Write;
 import org.jspecify.annotations.Nullable;
 
-/** A hold on a node. */
+/** A hold on a row. */
 final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   final Hold.Kind kind;
-
-  /** The node when the hold began. It may since have been replaced by one with a deadline. */
-  final Node<K, V> node;
+  final K key;
 
   /** The same thread's cancelled hold that this one interrupts, and that goes on afterwards. */
   final @Nullable HeapHold<K, V> outer;
@@ -25,8 +23,16 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
   /** When a tag had last been removed as this began. */
   final long latestTagStamp;
 
-  /** The claims that this began with, if it began on a node that had none. */
-  @Nullable NodeClaims<K, V> firstClaims;
+  /** The claims that this began with, if it began on a row that had none. */
+  @Nullable RowClaims<K, V> firstClaims;
+
+  /** Where it began in place, if it did. The entry may have moved since. */
+  @Nullable Shard<K, V> shard;
+
+  int row;
+
+  /** A new row may give the key a salt. */
+  long keyBits;
 
   private final HeapHolds<K, V> holds;
   private final @Nullable Thread owner;
@@ -42,46 +48,53 @@ final class HeapHold<K, V> extends Claim implements Hold<K, V> {
 
   HeapHold(
       HeapHolds<K, V> holds,
-      Node<K, V> node,
+      K key,
+      long keyBits,
       Hold.Kind kind,
       @Nullable V stored,
+      int weight,
       long version,
       long deadline,
       long now,
-      @Nullable NodeClaims<K, V> others) {
+      @Nullable RowClaims<K, V> others) {
     Lease<K> lease = others == null ? null : others.lease;
     this.holds = holds;
     this.latestTagStamp = holds.tagStamps.latest();
-    this.node = node;
+    this.key = key;
+    this.keyBits = keyBits;
     this.outer = others == null ? null : others.hold;
     this.kind = kind;
     this.owner = kind == Hold.Kind.ASYNC_LOAD ? null : Thread.currentThread();
     this.stored = stored;
-    this.weight = node.valueWeight();
+    this.weight = weight;
     this.version = version;
     this.deadline = deadline;
     this.overdue = stored != null && deadline <= now;
     this.remainingLease = lease == null || kind == Hold.Kind.UNDER_LOCK ? 0 : lease.remaining(now);
   }
 
-  /** Returns the claims for a node that has none, with this hold as the only one. */
-  NodeClaims<K, V> claimAlone() {
-    var claims = new NodeClaims<K, V>();
+  /** Returns the claims for a row that has none, with this hold as the only one. */
+  RowClaims<K, V> claimAlone() {
+    var claims = new RowClaims<K, V>();
     claims.hold = this;
     claims.undisturbed = true;
     firstClaims = claims;
     return claims;
   }
 
+  StoredKey<K> storedKey() {
+    return new StoredKey<>(key, keyBits);
+  }
+
   boolean isOwnedByCaller() {
     return owner == Thread.currentThread();
   }
 
-  /** Cancels this hold, and ends it if it is a load. The caller has the node's latch. */
-  void cancel(Node<K, V> latched) {
+  /** Cancels this hold, and ends it if it is a load. The caller has the row's latch. */
+  void cancel(RowClaims<K, V> claims) {
     cancelled = true;
     if (kind.isLoad()) {
-      latched.ensureClaims().hold = null;
+      claims.hold = null;
       end();
     }
   }

@@ -1,6 +1,7 @@
 package dev.latchkey.internal.heap;
 
 import static dev.latchkey.store.StoreWrites.ANY_VERSION;
+import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.ChangeSink;
@@ -22,14 +23,8 @@ final class HeapHolds<K, V> {
   final ValueCopier copier;
 
   private final HeapStore<K, V> store;
-  private final NodeTable<K, V> table;
+  private final ShardTable<K, V> table;
   private final InPlaceWrites<K, V> inPlace;
-
-  /**
-   * Whether the latest hold on an absent key committed a lifetime. The next one's node then has
-   * room for a deadline from the start. It is a hint that threads race on.
-   */
-  private boolean fillsAreTimed;
 
   HeapHolds(HeapStore<K, V> store) {
     this.store = store;
@@ -43,19 +38,19 @@ final class HeapHolds<K, V> {
   @Nullable Hold<K, V> begin(K key, Intent intent, long token, long maxWait) {
     HeapHold<K, V> hold = null;
     if (token == 0) {
-      int hash = key.hashCode();
-      Node<K, V> node = table.get(key, hash);
-      hold = node == null ? beginOnNewNode(key, hash, intent) : beginInPlace(node, intent);
+      long bits = KeyBits.of(key);
+      Shard<K, V> shard = table.shardOf(bits);
+      long place = shard.find(key, bits);
+      hold =
+          place == Shard.NOWHERE
+              ? beginOnNewRow(key, bits, intent)
+              : beginInPlace(key, shard, place, intent);
     }
     return hold != null ? hold : new Beginning(intent, token).run(key, maxWait);
   }
 
   /** Applies the write, unless the hold is cancelled, and ends the hold. */
   Outcome<V> commit(HeapHold<K, V> hold, Write<V> write, ChangeSink<K, V> sink) {
-    boolean timed = write.expiry().isFinite();
-    if (!hold.found() && fillsAreTimed != timed) {
-      fillsAreTimed = timed;
-    }
     Outcome<V> outcome = commitUndisturbed(hold, write);
     if (outcome == null) {
       outcome = commitInSegment(hold, write, sink);
@@ -65,62 +60,80 @@ final class HeapHolds<K, V> {
     return outcome;
   }
 
-  /** Takes a hold that has nothing to commit off its node. */
+  /** Takes a hold that has nothing to commit off its row. */
   void release(HeapHold<K, V> hold) {
-    NodeClaims<K, V> claims = hold.firstClaims;
-    if (claims == null || !hold.found() || !InPlaceWrites.endHold(hold.node, claims)) {
+    RowClaims<K, V> claims = hold.firstClaims;
+    Shard<K, V> began = hold.shard;
+    if (claims == null || began == null || !InPlaceWrites.endHold(began, hold.row, claims)) {
       store
           .callAt(
-              hold.node,
+              hold.storedKey(),
               false,
-              (mutations, node, now) -> mutations.endHold(node, hold, now, store.observer))
+              (mutations, shard, row, now) -> mutations.endHold(row, hold, now, store.observer))
           .run();
     }
   }
 
-  private @Nullable HeapHold<K, V> beginOnNewNode(K key, int hash, Intent intent) {
-    store.victims.beforeWrite(hash);
-    Node<K, V> node = store.newNode(key, hash, fillsAreTimed, /* tagged= */ false);
+  private @Nullable HeapHold<K, V> beginOnNewRow(K key, long bits, Intent intent) {
+    store.victims.beforeWrite(bits);
+    Kept<K> kept = copier.keepKey(key);
     Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ true);
     var hold =
         new HeapHold<>(
             this,
-            node,
+            kept.object(),
+            bits,
             kind,
             /* stored= */ null,
+            /* weight= */ 0,
             /* version= */ 0,
             Expiry.NEVER,
             /* now= */ 0,
             /* others= */ null);
-    node.claims = hold.claimAlone();
     try {
-      return store.unclaimed.addEmpty(node) ? hold : null;
+      return store.unclaimed.addEmpty(hold, kept.weight()) ? hold : null;
     } catch (Error e) {
       hold.ended = true; // Nobody has it to close. The next call on the key removes it.
       throw e;
     }
   }
 
-  private @Nullable HeapHold<K, V> beginInPlace(Node<K, V> node, Intent intent) {
-    long version = node.word;
-    long deadline = node.deadline();
-    V value = node.value;
+  private @Nullable HeapHold<K, V> beginInPlace(
+      K key, Shard<K, V> shard, long place, Intent intent) {
+    int row = Shard.rowAt(place);
+    long version = shard.versionAt(place);
+    long deadline = shard.deadline(row);
+    V value = shard.value(row);
+    K stored = KeyBits.areWhole(key) ? key : shard.keyObject(row);
     long now = deadline == Expiry.NEVER ? 0 : store.ticker.now();
-    if (value == null || node.claims != null || deadline <= now) {
+    if (value == null || stored == null || shard.claims[row] != null || deadline <= now) {
       return null;
     }
     Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ false);
-    var hold = new HeapHold<>(this, node, kind, value, version, deadline, now, /* others= */ null);
-    node.markUsed();
-    return InPlaceWrites.claim(node, version, deadline, hold.claimAlone()) ? hold : null;
+    var hold =
+        new HeapHold<>(
+            this,
+            stored,
+            shard.keyBits(row),
+            kind,
+            value,
+            shard.valueWeight(row),
+            version,
+            deadline,
+            now,
+            /* others= */ null);
+    hold.shard = shard;
+    hold.row = row;
+    shard.markUsed(row);
+    return InPlaceWrites.claim(shard, row, version, deadline, hold.claimAlone()) ? hold : null;
   }
 
-  /** Commits a put over the entry that a hold began alone on, and returns its version or 0. */
+  /** Commits a put over the entry that a hold began in place on, and returns its version or 0. */
   long updateInPlace(HeapHold<K, V> hold, V value, int weight, Expiry expiry) {
-    NodeClaims<K, V> claims = hold.firstClaims;
-    return claims == null || !hold.found() || hold.kind.isLoad()
+    Shard<K, V> began = hold.shard;
+    return began == null || hold.kind.isLoad()
         ? 0
-        : inPlace.update(hold.node, claims, ANY_VERSION, value, weight, expiry);
+        : inPlace.update(began, hold.row, hold.firstClaims, ANY_VERSION, value, weight, expiry);
   }
 
   private @Nullable Outcome<V> commitUndisturbed(HeapHold<K, V> hold, Write<V> write) {
@@ -135,7 +148,11 @@ final class HeapHolds<K, V> {
     long version = updateInPlace(hold, value.object(), value.weight(), write.expiry());
     return version == 0
         ? null
-        : Outcome.done(/* found= */ true, hold.entry(), version, hold.node.deadline());
+        : Outcome.done(
+            /* found= */ true,
+            hold.entry(),
+            version,
+            requireNonNull(hold.shard).deadlineOf(hold.row, version));
   }
 
   private Outcome<V> commitInSegment(HeapHold<K, V> hold, Write<V> write, ChangeSink<K, V> sink) {
@@ -143,21 +160,22 @@ final class HeapHolds<K, V> {
     boolean isLoad = hold.kind.isLoad();
     return store
         .callAt(
-            hold.node,
+            hold.storedKey(),
             cancelled,
-            (mutations, node, now) -> {
+            (mutations, shard, row, now) -> {
               try {
                 if (!hold.isCancelled()
-                    && node.hold() == hold
-                    && !missedTagRemoval(hold, node, write)) {
+                    && shard.hold(row) == hold
+                    && !missedTagRemoval(hold, shard, row, write)) {
                   return mutations.write(
-                      node, write, isLoad, hold.entry(), hold.isOverdue(), now, sink);
+                      row, write, isLoad, hold.entry(), hold.isOverdue(), now, sink);
                 } else if (!isLoad) {
-                  store.watches.changed(node.hash); // Its writer may have changed the database.
+                  store.watches.changed(
+                      shard.keyHash(row)); // Its writer may have changed the database.
                 }
                 return cancelled;
               } finally {
-                mutations.endHold(node, hold, now, sink);
+                mutations.endHold(row, hold, now, sink);
               }
             })
         .timed(write.expiry().isFinite())
@@ -167,11 +185,12 @@ final class HeapHolds<K, V> {
   }
 
   /** A removal by tag cannot find the holds that it would cancel, so their commits look for it. */
-  private boolean missedTagRemoval(HeapHold<K, V> hold, Node<K, V> node, Write<V> write) {
+  private boolean missedTagRemoval(
+      HeapHold<K, V> hold, Shard<K, V> shard, int row, Write<V> write) {
     boolean inDoubt = hold.kind.isLoad() || store.evictable;
     return write.value() != null
         && Intent.REMOVE.meet(hold.kind, /* own= */ false) == Intent.Verdict.CANCELS
-        && tagStamps.outdate(node, write.tags(), hold.latestTagStamp, inDoubt);
+        && tagStamps.outdate(shard, row, write.tags(), hold.latestTagStamp, inDoubt);
   }
 
   /** The beginning of a hold in its segment. Its result is whether the token held the lock. */
@@ -202,19 +221,29 @@ final class HeapHolds<K, V> {
     }
 
     @Override
-    public @Nullable Boolean decide(NodeMutations<K, V> mutations, Node<K, V> node, long now) {
-      if (token != 0 && node.leaseWith(token) == null) {
+    public @Nullable Boolean decide(
+        RowMutations<K, V> mutations, Shard<K, V> shard, int row, long now) {
+      if (token != 0 && shard.leaseWith(row, token) == null) {
         return false;
-      } else if (mutations.meetHold(node, intent, now, store.observer) != null) {
+      } else if (mutations.meetHold(row, intent, now, store.observer) != null) {
         return null;
       }
-      V value = node.isPresent(now) ? node.value : null;
+      V value = shard.isPresent(row, now) ? shard.latchedValue(row) : null;
       Hold.Kind kind = intent.holdKind(token != 0, value == null);
       hold =
           new HeapHold<>(
-              HeapHolds.this, node, kind, value, node.version(), node.deadline(), now, node.claims);
-      node.ensureClaims().hold = hold;
-      node.markUsed();
+              HeapHolds.this,
+              shard.key(row),
+              shard.keyBits(row),
+              kind,
+              value,
+              shard.valueWeight(row),
+              shard.version(row),
+              shard.deadline(row),
+              now,
+              shard.claims[row]);
+      shard.ensureClaims(row).hold = hold;
+      shard.markUsed(row);
       return true;
     }
   }

@@ -58,16 +58,16 @@ final class HeapLocks<K, V> {
     return store
         .<Boolean>call(
             key,
-            (mutations, node, now) -> {
-              Lease<K> lease = node.leaseWith(token);
+            (mutations, shard, row, now) -> {
+              Lease<K> lease = shard.leaseWith(row, token);
               if (lease == null || lease.released) {
                 return false;
               }
               lease.released = last;
-              mutations.extendLease(lease, span);
+              mutations.extendLease(row, lease, span);
               return true;
             })
-        .withoutNode(false)
+        .withoutRow(false)
         .run();
   }
 
@@ -75,22 +75,22 @@ final class HeapLocks<K, V> {
     return store
         .<Boolean>call(
             key,
-            (mutations, node, now) -> {
-              if (node.leaseWith(token) == null) {
+            (mutations, shard, row, now) -> {
+              if (shard.leaseWith(row, token) == null) {
                 return false;
-              } else if (mutations.meetHold(node, Intent.UNLOCK, now, store.observer) != null) {
+              } else if (mutations.meetHold(row, Intent.UNLOCK, now, store.observer) != null) {
                 return null;
               }
-              mutations.endLease(node, now);
-              if (lifetime != Expiry.KEEP && node.value != null) {
-                mutations.setLifetime(node, lifetime, /* fixed= */ true, now);
+              mutations.endLease(row, now);
+              if (lifetime != Expiry.KEEP && shard.hasValue(row)) {
+                mutations.setLifetime(row, lifetime, /* fixed= */ true, now);
               } else {
                 // Or a hold that read the clock before the lock could still begin on it.
-                mutations.expireIfDue(node, now, store.observer);
+                mutations.expireIfDue(row, now, store.observer);
               }
               return true;
             })
-        .withoutNode(false)
+        .withoutRow(false)
         .timed(lifetime != Expiry.KEEP && lifetime != Expiry.NEVER)
         .unlocking(true)
         .run();
@@ -102,15 +102,14 @@ final class HeapLocks<K, V> {
     if (store.locksHeld() == 0) {
       return found;
     }
-    for (var nodes = store.nodes(); found.size() < max && nodes.hasNext(); ) {
-      Node<K, V> node = nodes.next();
-      if (node.claims != null) {
+    for (var cursor = store.cursor(); found.size() < max && cursor.advance(); ) {
+      if (cursor.shard().claims[Shard.rowAt(cursor.place())] != null) {
         store
             .<List<Lease<K>>>callAt(
-                node,
+                cursor.storedKey(),
                 List.of(),
-                (mutations, latched, now) -> {
-                  Lease<K> lease = latched.lease();
+                (mutations, shard, row, now) -> {
+                  Lease<K> lease = shard.lease(row);
                   return lease == null ? List.of() : List.of(lease);
                 })
             .run()
@@ -122,7 +121,7 @@ final class HeapLocks<K, V> {
 
   private LockInfo<K> describe(Lease<K> lease) {
     return new LockInfo<>(
-        store.copier.detachKey(lease.node.key),
+        store.copier.detachKey(lease.storedKey().key()),
         lease.token,
         owners.describe(lease.thread),
         Instant.EPOCH.plusNanos(lease.since),
@@ -131,19 +130,23 @@ final class HeapLocks<K, V> {
 
   /** Locks an entry that nobody claims, or returns null. */
   private @Nullable LockGrant<V> lockInPlace(K key, long span) {
-    Node<K, V> node = store.table.get(key, key.hashCode());
-    if (node == null) {
+    long bits = KeyBits.of(key);
+    Shard<K, V> shard = store.table.shardOf(bits);
+    long place = shard.find(key, bits);
+    if (place == Shard.NOWHERE) {
       return null;
     }
-    long version = node.word;
-    long deadline = node.deadline();
-    V value = node.value;
-    int weight = node.valueWeight();
-    if (value == null || node.claims != null) {
+    int row = Shard.rowAt(place);
+    long version = shard.versionAt(place);
+    long deadline = shard.deadline(row);
+    V value = shard.value(row);
+    K stored = KeyBits.areWhole(key) ? key : shard.keyObject(row);
+    int weight = shard.valueWeight(row);
+    if (version == 0 || value == null || stored == null || shard.claims[row] != null) {
       return null;
     }
-    Lease<K> lease = new Lease<>(node, version + 1, store.ticker, span);
-    var claims = new NodeClaims<K, V>();
+    Lease<K> lease = new Lease<>(stored, shard.keyBits(row), version + 1, store.ticker, span);
+    var claims = new RowClaims<K, V>();
     claims.lease = lease;
     claims.undisturbed = true;
     boolean began = false;
@@ -151,7 +154,7 @@ final class HeapLocks<K, V> {
       began =
           deadline > lease.since
               && store.recentLeases.tryAdd(lease)
-              && InPlaceWrites.claim(node, version, deadline, claims);
+              && InPlaceWrites.claim(shard, row, version, deadline, claims);
     } finally {
       if (!began) {
         lease.ended = true;
@@ -160,7 +163,7 @@ final class HeapLocks<K, V> {
     if (!began) {
       return null;
     }
-    node.markUsed();
+    shard.markUsed(row);
     var entry = new StoredEntry<>(new Kept<>(value, weight, store.copier), version, deadline);
     return new LockGrant<>(lease.token, entry, lease);
   }
@@ -203,23 +206,23 @@ final class HeapLocks<K, V> {
     }
 
     KeyCall<K, V, LockResult<V>> on(K key) {
-      return store.call(key, this).withoutNode(onlyIfPresent && inTurn ? absent : null);
+      return store.call(key, this).withoutRow(onlyIfPresent && inTurn ? absent : null);
     }
 
     @Override
     public @Nullable LockResult<V> decide(
-        NodeMutations<K, V> mutations, Node<K, V> node, long now) {
-      rival = node.lease();
+        RowMutations<K, V> mutations, Shard<K, V> shard, int row, long now) {
+      rival = shard.lease(row);
       if (rival != null || !inTurn) {
         return new LockRefusal<>(rival == null ? BEING_PASSED_ON : rival.remaining(now));
-      } else if (onlyIfPresent && !node.isPresent(now)) {
+      } else if (onlyIfPresent && !shard.isPresent(row, now)) {
         return absent;
-      } else if (mutations.meetHold(node, Intent.LOCK, now, store.observer) != null) {
+      } else if (mutations.meetHold(row, Intent.LOCK, now, store.observer) != null) {
         return null;
       }
-      StoredEntry<V> entry = mutations.entry(node, now);
-      node.markUsed();
-      Lease<K> lease = mutations.startLease(node, span);
+      StoredEntry<V> entry = mutations.entry(row, now);
+      shard.markUsed(row);
+      Lease<K> lease = mutations.startLease(row, span);
       return new LockGrant<>(lease.token, entry, lease);
     }
   }

@@ -8,9 +8,7 @@ import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Scan;
 import dev.latchkey.store.StoreReads;
 import dev.latchkey.store.StoredEntry;
-import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The reads. They take no lock and read the clock at most once, unless the entry is past its
- * deadline or is being written at that instant.
+ * deadline, or its group of rows or its shard is changing at that instant.
  */
 final class HeapReads<K, V> implements StoreReads<K, V> {
   /**
@@ -32,7 +30,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   private static final long UNREAD = -1;
 
   private final HeapStore<K, V> store;
-  private final NodeTable<K, V> table;
+  private final ShardTable<K, V> table;
   private final ValueCopier copier;
   private final Ticker ticker;
 
@@ -45,7 +43,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
 
   @Override
   public @Nullable V get(K key, long onAccess) {
-    return handOut(copier, find(table, key, key.hashCode(), onAccess, UNREAD));
+    return handOut(copier, find(table, key, KeyBits.of(key), onAccess, UNREAD));
   }
 
   /**
@@ -56,57 +54,57 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
     if (onAccess != Expiry.KEEP) {
       return StoreReads.super.getter(onAccess, onWrite);
     }
-    NodeTable<K, V> nodes = table;
+    ShardTable<K, V> shards = table;
     ValueCopier copying = copier;
     if (onWrite.isFinite() && onWrite.onCreate() != 0 && onWrite.onUpdate() != 0) {
-      return key -> handOut(copying, findExpiring(nodes, key));
+      return key -> handOut(copying, findExpiring(shards, key));
     }
     return copier.copies()
-        ? key -> handOut(copying, find(nodes, key, key.hashCode(), Expiry.KEEP, UNREAD))
-        : key -> find(nodes, key, key.hashCode(), Expiry.KEEP, UNREAD);
+        ? key -> handOut(copying, find(shards, key, KeyBits.of(key), Expiry.KEEP, UNREAD))
+        : key -> find(shards, key, KeyBits.of(key), Expiry.KEEP, UNREAD);
   }
 
   @Override
   public @Nullable StoredEntry<V> read(K key, long onAccess, long knownVersion) {
-    int hash = key.hashCode();
-    Node<K, V> node = table.get(key, hash);
-    StoredEntry<V> entry = node == null ? null : read(node, onAccess);
-    if (node != null && entry != null) {
-      node.markUsed();
+    long bits = KeyBits.of(key);
+    Shard<K, V> shard = table.shardOf(bits);
+    long place = shard.find(key, bits);
+    StoredEntry<V> entry = read(key, shard, place, onAccess);
+    if (entry != null) {
+      shard.markUsed(Shard.rowAt(place));
     } else {
-      missed(hash);
+      missed(bits);
     }
     return entry;
   }
 
   @Override
   public void prefetch(List<?> keys) {
-    NodePrefetcher.prefetch(table, keys);
+    RowPrefetcher.prefetch(table, keys);
   }
 
   @Override
   public boolean contains(K key) {
-    Node<K, V> node = table.get(key, key.hashCode());
-    return node != null && read(node, Expiry.KEEP) != null;
+    long bits = KeyBits.of(key);
+    Shard<K, V> shard = table.shardOf(bits);
+    return read(key, shard, shard.find(key, bits), Expiry.KEEP) != null;
   }
 
   @Override
   public long access(K key, long version, long onAccess) {
-    Node<K, V> node = table.get(key, key.hashCode());
-    StoredEntry<V> entry = node == null ? null : readLatched(node, onAccess, version);
+    StoredEntry<V> entry = readLatched(key, onAccess, version);
     return entry != null && entry.version() == version ? entry.deadline() : 0;
   }
 
   @Override
   public Scan<K, V> scan() {
-    Iterator<Node<K, V>> nodes = store.nodes();
+    RowCursor<K, V> cursor = store.cursor();
     return count -> {
       List<Map.Entry<K, StoredEntry<V>>> entries = new ArrayList<>();
-      while (entries.size() < count && nodes.hasNext()) {
-        Node<K, V> node = nodes.next();
-        StoredEntry<V> entry = read(node, Expiry.KEEP);
+      while (entries.size() < count && cursor.advance()) {
+        StoredEntry<V> entry = readAt(cursor);
         if (entry != null) {
-          entries.add(Map.entry(node.key, entry));
+          entries.add(Map.entry(cursor.key(), entry));
         }
       }
       return entries;
@@ -128,99 +126,129 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   }
 
   /**
-   * Reading the clock waits for every load before it. So this reads it before the node, whose cache
-   * miss then overlaps with what follows. An entry that outlasts a time within the call was alive
+   * Reading the clock waits for every load before it. So this reads it before the row, whose cache
+   * misses then overlap with what follows. An entry that outlasts a time within the call was alive
    * then, or a write has since given it the old deadline or a lifetime. That lifetime must not be
    * zero, or a value would be seen that nobody should.
    */
-  private @Nullable V findExpiring(NodeTable<K, V> nodes, K key) {
-    int hash = key.hashCode();
-    long now = nodes.peek(hash, /* distance= */ 0) == null ? UNREAD : ticker.now();
-    return find(nodes, key, hash, Expiry.KEEP, now);
+  private @Nullable V findExpiring(ShardTable<K, V> shards, K key) {
+    long bits = KeyBits.of(key);
+    long now = shards.shardOf(bits).guess(key, bits) < 0 ? UNREAD : ticker.now();
+    return find(shards, key, bits, Expiry.KEEP, now);
   }
 
   /** Returns the stored object. Only a read with no access expiry may bring the time. */
-  private @Nullable V find(NodeTable<K, V> nodes, K key, int hash, long onAccess, long now) {
-    Node<K, V> node = nodes.get(key, hash);
-    V value = node == null ? null : valueOf(node, onAccess, now);
+  private @Nullable V find(ShardTable<K, V> shards, K key, long bits, long onAccess, long now) {
+    Shard<K, V> shard = shards.shardOf(bits);
+    long place = shard.find(key, bits);
+    V value = Shard.rowAt(place) < 0 ? null : valueAt(key, shard, place, onAccess, now);
     if (value == null) {
-      missed(hash);
+      missed(bits);
     }
     return value;
   }
 
-  private @Nullable V valueOf(Node<K, V> node, long onAccess, long now) {
-    node.markUsed();
-    if (onAccess == Expiry.KEEP && node.getClass() == Node.class) {
-      return node.value;
-    }
-    long version = onAccess == Expiry.KEEP ? 0 : node.word;
-    long deadline = node.deadline();
-    V value = node.value;
+  private @Nullable V valueAt(K key, Shard<K, V> shard, long place, long onAccess, long now) {
+    int row = Shard.rowAt(place);
+    shard.markUsed(row);
+    boolean timeless = onAccess == Expiry.KEEP && shard.deadlines == null;
+    long version = onAccess == Expiry.KEEP ? 0 : shard.word(row);
+    long deadline = timeless ? Expiry.NEVER : shard.deadline(row);
+    V value = shard.value(row);
     if (value == null
-        || (now != UNREAD ? deadline > now : access(node, version, deadline, onAccess) != 0)) {
+        ? shard.provesAbsence(place)
+        : shard.stillHas(place)
+            && (timeless
+                || (now != UNREAD
+                    ? deadline > now
+                    : access(shard, row, version, deadline, onAccess) != 0))) {
       return value;
     }
-    StoredEntry<V> entry = readLatched(node, onAccess, /* onlyVersion= */ 0);
+    StoredEntry<V> entry = readLatched(key, onAccess, /* onlyVersion= */ 0);
     return entry == null ? null : ((Kept<V>) entry.value()).object();
   }
 
-  @Nullable StoredEntry<V> read(Node<K, V> node, long onAccess) {
-    long version = node.word;
-    long deadline = node.deadline();
-    V value = node.value;
-    int weight = node.valueWeight();
-    VarHandle.acquireFence();
-    boolean consistent = version > 0 && version == node.word;
-    if (consistent && value == null) {
-      return null;
+  @Nullable StoredEntry<V> readAt(RowCursor<K, V> cursor) {
+    StoredEntry<V> entry = tryRead(cursor.shard(), cursor.place(), Expiry.KEEP);
+    if (entry != null || isAbsent(cursor.shard(), cursor.place())) {
+      return entry;
     }
-    long after = consistent ? access(node, version, deadline, onAccess) : 0;
-    return after == 0 || value == null
-        ? readLatched(node, onAccess, /* onlyVersion= */ 0)
-        : new StoredEntry<>(new Kept<>(value, weight, copier), version, after);
+    return store
+        .callAt(cursor.storedKey(), Optional.empty(), reading(Expiry.KEEP, /* onlyVersion= */ 0))
+        .run()
+        .orElse(null);
   }
 
-  private void missed(int hash) {
-    store.segments.at(table.partOf(hash)).occupancy.missed(hash);
+  private @Nullable StoredEntry<V> read(K key, Shard<K, V> shard, long place, long onAccess) {
+    if (place == Shard.NOWHERE) {
+      return null;
+    }
+    StoredEntry<V> entry = tryRead(shard, place, onAccess);
+    return entry != null || isAbsent(shard, place)
+        ? entry
+        : readLatched(key, onAccess, /* onlyVersion= */ 0);
+  }
+
+  private static boolean isAbsent(Shard<?, ?> shard, long place) {
+    return shard.value(Shard.rowAt(place)) == null && shard.provesAbsence(place);
+  }
+
+  /** Returns null if there is no value, and also if only the segment can tell. */
+  private @Nullable StoredEntry<V> tryRead(Shard<K, V> shard, long place, long onAccess) {
+    int row = Shard.rowAt(place);
+    long version = shard.versionAt(place);
+    long deadline = shard.deadline(row);
+    V value = shard.value(row);
+    int weight = shard.valueWeight(row); // An estimate, so it needs no fence.
+    if (value == null || version == 0 || version != shard.word(row)) {
+      return null;
+    }
+    long after = access(shard, row, version, deadline, onAccess);
+    return after == 0 ? null : new StoredEntry<>(new Kept<>(value, weight, copier), version, after);
+  }
+
+  private void missed(long bits) {
+    store.segments.at(table.partOf(bits)).occupancy.missed(KeyBits.hash(bits));
   }
 
   /** Returns the deadline after an access, or 0 if only the segment can tell. */
-  private long access(Node<K, V> node, long version, long deadline, long onAccess) {
-    if (onAccess == Expiry.KEEP || node.has(Node.FIXED_LIFETIME)) {
+  private long access(Shard<K, V> shard, int row, long version, long deadline, long onAccess) {
+    if (onAccess == Expiry.KEEP || shard.hasFixedLifetime(row)) {
       return deadline == Expiry.NEVER || deadline > ticker.now() ? deadline : 0;
     }
     long now = ticker.now();
-    long later = CappedNode.deadlineAfterAccess(node, now, onAccess);
+    long later = shard.deadlineAfterAccess(row, now, onAccess);
     if (deadline <= now || later < deadline) {
       return 0;
     } else if (later - deadline <= Math.min(ACCESS_TOLERANCE_NANOS, onAccess >> 10)) {
       return deadline;
     }
-    return InPlaceWrites.extend((TimedNode<K, V>) node, version, now, later) ? later : 0;
+    return InPlaceWrites.extend(shard, row, version, now, later) ? later : 0;
   }
 
-  /** Applies access expiry only to {@code onlyVersion}, unless that is 0. */
-  private @Nullable StoredEntry<V> readLatched(Node<K, V> found, long onAccess, long onlyVersion) {
+  private @Nullable StoredEntry<V> readLatched(K key, long onAccess, long onlyVersion) {
     return store
-        .callAt(
-            found,
-            Optional.<StoredEntry<V>>empty(),
-            (mutations, node, now) -> {
-              StoredEntry<V> entry = mutations.entry(node, now);
-              if (entry == null
-                  || onAccess == Expiry.KEEP
-                  || node.has(Node.FIXED_LIFETIME)
-                  || entry.deadline() <= now
-                  || (onlyVersion != 0 && onlyVersion != entry.version())) {
-                return Optional.ofNullable(entry);
-              }
-              mutations.setDeadline(node, CappedNode.deadlineAfterAccess(node, now, onAccess));
-              return Optional.of(
-                  new StoredEntry<>(entry.value(), entry.version(), node.deadline()));
-            })
+        .call(key, reading(onAccess, onlyVersion))
+        .withoutRow(Optional.empty())
         .timed(onAccess != Expiry.KEEP && onAccess != Expiry.NEVER)
         .run()
         .orElse(null);
+  }
+
+  /** Applies access expiry only to {@code onlyVersion}, unless that is 0. */
+  private KeyCall.Decision<K, V, Optional<StoredEntry<V>>> reading(
+      long onAccess, long onlyVersion) {
+    return (mutations, shard, row, now) -> {
+      StoredEntry<V> entry = mutations.entry(row, now);
+      if (entry == null
+          || onAccess == Expiry.KEEP
+          || shard.hasFixedLifetime(row)
+          || entry.deadline() <= now
+          || (onlyVersion != 0 && onlyVersion != entry.version())) {
+        return Optional.ofNullable(entry);
+      }
+      mutations.setDeadline(row, shard.deadlineAfterAccess(row, now, onAccess));
+      return Optional.of(new StoredEntry<>(entry.value(), entry.version(), shard.deadline(row)));
+    };
   }
 }

@@ -4,12 +4,13 @@ import dev.latchkey.store.Expiry;
 import dev.latchkey.store.RefreshClaim;
 import dev.latchkey.store.StoreRefreshes;
 import dev.latchkey.store.StoredEntry;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Says which entries are due, and hands out their reloads. None of it takes a lock or a latch. */
+/** Says which entries are due, and hands out their reloads. Only the latter takes a lock. */
 final class HeapRefreshes<K, V> implements StoreRefreshes<K, V> {
   private final HeapStore<K, V> store;
-  private final NodeTable<K, V> table;
+  private final ShardTable<K, V> table;
   private final ValueCopier copier;
   private final Ticker ticker;
 
@@ -23,42 +24,53 @@ final class HeapRefreshes<K, V> implements StoreRefreshes<K, V> {
   /** One reading of the clock serves both expiry and refresh. */
   @Override
   public @Nullable V getIfFresh(K key, long onAccess) {
-    RefreshingNode<K, V> node = nodeOf(key);
-    if (node == null) {
+    long bits = KeyBits.of(key);
+    Shard<K, V> shard = table.shardOf(bits);
+    long place = shard.find(key, bits);
+    if (place == Shard.NOWHERE) {
       return null;
     }
-    long deadline = node.deadline;
-    V value = node.value;
+    int row = Shard.rowAt(place);
+    long deadline = shard.deadline(row);
+    long nextReload = shard.nextReload(row);
+    V value = shard.value(row);
     long now = ticker.now();
-    if (value == null || deadline <= now || RefreshingNode.hasCome(node.nextReload, now)) {
+    if (value == null
+        || !shard.stillHas(place)
+        || deadline <= now
+        || NextReload.hasCome(nextReload, now)) {
       return null;
     } else if (onAccess != Expiry.KEEP) {
       return store.reads().get(key, onAccess);
     }
-    node.markUsed();
+    shard.markUsed(row);
     return copier.copies() ? copier.handOut(value) : value;
   }
 
   @Override
   public boolean isDue(K key, StoredEntry<V> entry) {
-    RefreshingNode<K, V> node = nodeOf(key);
-    return node != null && isDue(node, node.nextReload, ticker.now());
+    long bits = KeyBits.of(key);
+    Shard<K, V> shard = table.shardOf(bits);
+    int row = Shard.rowAt(shard.find(key, bits));
+    return row >= 0 && isDue(shard, row, ticker.now());
   }
 
-  /** A write that comes after the check of the version changes the word, or overwrites it later. */
   @Override
   public @Nullable RefreshClaim claim(K key, long version, long span) {
-    RefreshingNode<K, V> node = nodeOf(key);
-    if (node == null) {
-      return null;
-    }
-    long seen = node.nextReload;
-    long now = ticker.now();
-    if (!isDue(node, seen, now) || node.word != version || node.value == null) {
-      return null;
-    }
-    var turn = new ReloadTurn(node, seen);
-    return turn.moveTo(now, span) ? turn : null;
+    return store
+        .<Optional<RefreshClaim>>call(
+            key,
+            (mutations, shard, row, now) -> {
+              if (!isDue(shard, row, now) || shard.version(row) != version) {
+                return Optional.empty();
+              }
+              var turn = new ReloadTurn(shard.storedKey(row), shard.nextReload(row));
+              turn.moveTo(shard, row, now, span);
+              return Optional.of(turn);
+            })
+        .withoutRow(Optional.empty())
+        .run()
+        .orElse(null);
   }
 
   @Override
@@ -66,30 +78,26 @@ final class HeapRefreshes<K, V> implements StoreRefreshes<K, V> {
     return Expiry.NEVER;
   }
 
-  private @Nullable RefreshingNode<K, V> nodeOf(K key) {
-    return table.get(key, key.hashCode()) instanceof RefreshingNode<K, V> node ? node : null;
-  }
-
-  /** The lease is read without the latch. If that misses a lock, the reload's write meets it. */
-  private static boolean isDue(RefreshingNode<?, ?> node, long nextReload, long now) {
-    NodeClaims<?, ?> claims = node.claims;
-    Lease<?> lease = claims == null ? null : claims.lease;
-    return RefreshingNode.hasCome(nextReload, now)
-        && node.deadline > now
+  /** Without the latch this is a hint. */
+  private boolean isDue(Shard<K, V> shard, int row, long now) {
+    Lease<K> lease = shard.lease(row);
+    return NextReload.hasCome(shard.nextReload(row), now)
+        && shard.hasValue(row)
+        && shard.deadline(row) > now
         && (lease == null || lease.endsAt() <= now);
   }
 
   private final class ReloadTurn implements RefreshClaim {
-    private final RefreshingNode<K, V> node;
+    private final StoredKey<K> key;
     private final int earlierTries;
 
-    /** What the node has for as long as this turn is the latest. */
-    private volatile long nextReload;
+    /** What the row has for as long as this turn is the latest. Guarded by its latch. */
+    private long nextReload;
 
-    ReloadTurn(RefreshingNode<K, V> node, long nextReload) {
-      this.node = node;
+    ReloadTurn(StoredKey<K> key, long nextReload) {
+      this.key = key;
       this.nextReload = nextReload;
-      this.earlierTries = RefreshingNode.triesIn(nextReload);
+      this.earlierTries = NextReload.tries(nextReload);
     }
 
     @Override
@@ -99,14 +107,14 @@ final class HeapRefreshes<K, V> implements StoreRefreshes<K, V> {
 
     @Override
     public void postpone(long span) {
-      moveTo(ticker.now(), span);
+      store.callAt(key, false, (mutations, shard, row, now) -> moveTo(shard, row, now, span)).run();
     }
 
-    boolean moveTo(long now, long span) {
-      long moved = RefreshingNode.nextReload(now, span, earlierTries + 1);
-      boolean latest = node.replaceNextReload(nextReload, moved);
+    boolean moveTo(Shard<K, V> shard, int row, long now, long span) {
+      boolean latest = shard.nextReload(row) == nextReload;
       if (latest) {
-        nextReload = moved;
+        nextReload = NextReload.after(now, span, earlierTries + 1);
+        shard.setNextReload(row, nextReload);
       }
       return latest;
     }

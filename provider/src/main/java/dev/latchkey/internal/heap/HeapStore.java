@@ -19,32 +19,30 @@ import dev.latchkey.store.StoreRefreshes;
 import dev.latchkey.store.StoreTags;
 import dev.latchkey.store.StoreWrites;
 import java.util.Iterator;
-import java.util.LongSummaryStatistics;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cache's entries in this JVM's heap: a {@link NodeTable} from each key to one {@link Node},
- * divided among {@link Segments}.
+ * A cache's entries in this JVM's heap: a {@link ShardTable} that gives each key one of the {@link
+ * Rows}, divided among {@link Segments}.
  *
- * <p>{@link HeapReads} normally takes no lock, and {@link InPlaceWrites} only the node's latch.
+ * <p>{@link HeapReads} normally takes no lock, and {@link InPlaceWrites} only the row's latch.
  * Locks that began that way are found through {@link RecentLeases}. {@link UnclaimedWrites} is a
  * short way into a segment, and {@link WriteShortcuts} takes either for a conditional write. Every
  * other change is a {@link KeyCall} under the segment's lock, in which {@link HeapWrites} or {@link
- * HeapClaims} decides, {@link NodeMutations} applies the decision, and the {@link Evictor} makes
+ * HeapClaims} decides, {@link RowMutations} applies the decision, and the {@link Evictor} makes
  * room. Whoever must wait does so with nothing locked, and then starts again.
  *
- * <p><b>Lock order.</b> A thread is in at most one segment, and there has at most one node's latch.
- * It may then take the lock of the change log, of the tag stamps, or of an event on its way to the
- * listeners, and enters no segment under those. In a segment it starts no thread, logs nothing,
- * waits for no claim, and runs none of the user's code but a key's {@code hashCode} and {@code
- * equals}, and a clock.
+ * <p><b>Lock order.</b> A thread is in at most one segment, and there has at most one row's latch,
+ * or all to replace the shard. It may then take the lock of the change log, of the tag stamps, or
+ * of an event on its way to the listeners, and enters no segment under those. In a segment it
+ * starts no thread, logs nothing, waits for no claim, and runs none of the user's code but a key's
+ * {@code hashCode} and {@code equals}, and a clock.
  */
 final class HeapStore<K, V> implements Store<K, V> {
-  /** How many entries are weighed for an estimate of the memory, where none is kept. */
-  private static final int ENTRIES_IN_SAMPLE = 256;
-
-  final NodeTable<K, V> table = new NodeTable<>();
+  final ShardTable<K, V> table = new ShardTable<>();
   final KeyWatches watches = new KeyWatches();
   final TagStamps tagStamps = new TagStamps();
   final StoreObserver<K, V> observer;
@@ -66,7 +64,6 @@ final class HeapStore<K, V> implements Store<K, V> {
   /** How long after a write an entry is due for refresh, or {@link Expiry#NEVER}. */
   final long refreshAfter;
 
-  private final boolean capped;
   private final @Nullable HeapRefreshes<K, V> refreshes;
   private final HeapReads<K, V> reads;
   private final HeapWrites<K, V> writes;
@@ -89,7 +86,7 @@ final class HeapStore<K, V> implements Store<K, V> {
         maximumMemory.isPresent() ? Budget.ofCache(maximumMemory.getAsLong()) : managerBudget;
 
     this.observer = observer;
-    capped =
+    boolean capped =
         settings.getExpireAfterWrite().isPresent() && settings.getExpireAfterAccess().isPresent();
     refreshAfter = settings.getRefreshAfterWrite().map(NANOSECONDS::convert).orElse(Expiry.NEVER);
     breaksLocks = settings.getLockedWrites() == LockedWrites.BREAK_LOCK;
@@ -103,14 +100,17 @@ final class HeapStore<K, V> implements Store<K, V> {
     sweeper = new ExpirySweeper<>(this, sweeperThread);
     changes = new HeapChanges<>(this, settings.getFeedRetention(), budget);
     evictor = new Evictor<>(this, maximumSize, budget, inBudget);
-    segments = new Segments<>(this);
+    boolean refreshing = refreshAfter != Expiry.NEVER;
+    segments =
+        new Segments<>(
+            this, new Columns(/* timed= */ refreshing, /* tagged= */ false, capped, refreshing));
     inPlace = new InPlaceWrites<>(this);
     unclaimed = new UnclaimedWrites<>(this);
     waits = new HeapWaits(errors, NANOSECONDS.convert(settings.getBusyTimeout()));
     reads = new HeapReads<>(this);
     writes = new HeapWrites<>(this);
     claims = new HeapClaims<>(this, owners);
-    refreshes = refreshAfter == Expiry.NEVER ? null : new HeapRefreshes<>(this);
+    refreshes = refreshing ? new HeapRefreshes<>(this) : null;
     tags = new HeapTags<>(this, writes);
   }
 
@@ -154,7 +154,7 @@ final class HeapStore<K, V> implements Store<K, V> {
     long entries = estimatedSize();
     long bytes =
         evictor.limits.memory() == null
-            ? Math.round(entries * meanBytesOfSample())
+            ? Math.round(entries * EntrySample.meanBytes(this))
             : segments.sum(segment -> segment.occupancy.bytes());
     return new Usage(entries, locksHeld(), bytes + changes.bytes());
   }
@@ -171,12 +171,12 @@ final class HeapStore<K, V> implements Store<K, V> {
 
   /** Describes a call on a key. */
   <R> KeyCall<K, V, R> call(K key, KeyCall.Decision<K, V, R> decision) {
-    return new KeyCall<>(this, key, key.hashCode(), decision);
+    return new KeyCall<>(this, key, KeyBits.of(key), decision);
   }
 
-  /** Describes a call on a node that was found earlier. */
-  <R> KeyCall<K, V, R> callAt(Node<K, V> node, R ifRemoved, KeyCall.Decision<K, V, R> decision) {
-    return new KeyCall<>(this, node.key, node.hash, decision).at(node, ifRemoved);
+  /** Describes a call on a key that was found earlier. */
+  <R> KeyCall<K, V, R> callAt(StoredKey<K> key, R ifRemoved, KeyCall.Decision<K, V, R> decision) {
+    return new KeyCall<>(this, key.key(), key.bits(), decision).at(key, ifRemoved);
   }
 
   /** Does what a change has left to do because it could block. Hold no lock. */
@@ -190,41 +190,15 @@ final class HeapStore<K, V> implements Store<K, V> {
     return segments.sum(segment -> segment.mutations.locksHeld());
   }
 
-  Iterator<Node<K, V>> nodes() {
-    return new NodeIterator<>(this);
+  RowCursor<K, V> cursor() {
+    return new RowCursor<>(this);
   }
 
-  /** Returns an empty, latched node with the store's own copy of the key. */
-  Node<K, V> newNode(K key, int hash, boolean timed, boolean tagged) {
-    ValueCopier.Kept<K> kept = copier.keepKey(key);
-    if (tagged) {
-      return new TaggedNode<>(kept.object(), hash, kept.weight());
-    }
-    return timed || refreshes != null
-        ? timedNode(kept.object(), hash, kept.weight())
-        : new Node<>(kept.object(), hash, kept.weight());
-  }
-
-  TimedNode<K, V> timedNode(K key, int hash, int keyWeight) {
-    if (refreshes != null) {
-      return new RefreshingNode<>(key, hash, keyWeight);
-    }
-    return capped ? new CappedNode<>(key, hash, keyWeight) : new TimedNode<>(key, hash, keyWeight);
-  }
-
-  private double meanBytesOfSample() {
-    LongSummaryStatistics sample = new LongSummaryStatistics();
-    for (var nodes = nodes(); sample.getCount() < ENTRIES_IN_SAMPLE && nodes.hasNext(); ) {
-      Node<K, V> node = nodes.next();
-      V value = node.value;
-      if (value != null) {
-        sample.accept(
-            Occupancy.BYTES_PER_ENTRY
-                + TaggedNode.tagWeightOf(node)
-                + copier.weigh(node.key, node.keyWeight())
-                + copier.weigh(value, node.valueWeight()));
-      }
-    }
-    return sample.getAverage();
+  /** Returns the keys that a {@link #cursor} meets. */
+  Iterator<StoredKey<K>> keys() {
+    RowCursor<K, V> cursor = cursor();
+    return Stream.generate(() -> cursor.advance() ? cursor.storedKey() : null)
+        .takeWhile(Objects::nonNull)
+        .iterator();
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * one's latch decides, since it may have changed in between.
  */
 final class HeapTags<K, V> implements StoreTags<K, V> {
-  /** How many nodes are prefetched together. */
+  /** How many keys are prefetched together. */
   private static final int GROUP = 64;
 
   private final HeapStore<K, V> store;
@@ -35,11 +35,11 @@ final class HeapTags<K, V> implements StoreTags<K, V> {
     return store
         .<Optional<Set<String>>>call(
             key,
-            (mutations, node, now) ->
-                node.isPresent(now) && (version == 0 || version == node.version())
-                    ? Optional.of(TaggedNode.tagsOf(node))
+            (mutations, shard, row, now) ->
+                shard.isPresent(row, now) && (version == 0 || version == shard.version(row))
+                    ? Optional.of(SegmentTags.tagsOf(shard.links(row)))
                     : Optional.empty())
-        .withoutNode(Optional.empty())
+        .withoutRow(Optional.empty())
         .run()
         .orElse(null);
   }
@@ -47,29 +47,29 @@ final class HeapTags<K, V> implements StoreTags<K, V> {
   @Override
   public List<Map.Entry<K, StoredEntry<V>>> withAll(Set<String> tags) {
     KeyCall.Decision<K, V, Optional<StoredEntry<V>>> read =
-        (mutations, node, now) -> {
-          if (!tags.stream().allMatch(tag -> TaggedNode.hasTag(node, tag))) {
+        (mutations, shard, row, now) -> {
+          if (!tags.stream().allMatch(tag -> SegmentTags.hasTag(shard.links(row), tag))) {
             return Optional.empty();
           }
-          node.markUsed();
-          return Optional.ofNullable(mutations.entry(node, now));
+          shard.markUsed(row);
+          return Optional.ofNullable(mutations.entry(row, now));
         };
     List<Map.Entry<K, StoredEntry<V>>> entries = new ArrayList<>();
     new Candidates(tags)
         .forEachRemaining(
-            node ->
+            key ->
                 store
-                    .callAt(node, Optional.<StoredEntry<V>>empty(), read)
+                    .callAt(key, Optional.<StoredEntry<V>>empty(), read)
                     .run()
-                    .ifPresent(entry -> entries.add(Map.entry(node.key, entry))));
+                    .ifPresent(entry -> entries.add(Map.entry(key.key(), entry))));
     return entries;
   }
 
   @Override
   public RemovalPass<K, V> remove(String tag, boolean leaveEntries) {
     store.tagStamps.stamp(tag);
-    Iterator<Node<K, V>> nodes = new Candidates(Set.of(tag));
-    return sink -> nodes.hasNext() ? writes.removeSome(nodes, tag, leaveEntries, sink) : null;
+    Iterator<StoredKey<K>> keys = new Candidates(Set.of(tag));
+    return sink -> keys.hasNext() ? writes.removeSome(keys, tag, leaveEntries, sink) : null;
   }
 
   @Override
@@ -78,12 +78,12 @@ final class HeapTags<K, V> implements StoreTags<K, V> {
   }
 
   /**
-   * The nodes that may have all the tags. They are taken from one segment at a time, and handed out
+   * The keys that may have all the tags. They are taken from one segment at a time, and handed out
    * in groups that have been prefetched.
    */
-  private final class Candidates implements Iterator<Node<K, V>> {
+  private final class Candidates implements Iterator<StoredKey<K>> {
     private final List<String> tags;
-    private final Queue<Node<K, V>> found = new ArrayDeque<>();
+    private final Queue<StoredKey<K>> found = new ArrayDeque<>();
     private int prefetched;
     private int nextPart;
 
@@ -94,17 +94,17 @@ final class HeapTags<K, V> implements StoreTags<K, V> {
     @Override
     public boolean hasNext() {
       if (prefetched == 0) {
-        while (found.size() < GROUP && nextPart < NodeTable.PARTS) {
+        while (found.size() < GROUP && nextPart < ShardTable.PARTS) {
           nextPart = store.segments.locked(nextPart, this::collect);
         }
         prefetched = Math.min(found.size(), GROUP);
-        NodePrefetcher.prefetchTagged(store.table, found.iterator(), prefetched);
+        RowPrefetcher.prefetchTagged(store.table, found.iterator(), prefetched);
       }
       return prefetched > 0;
     }
 
     @Override
-    public Node<K, V> next() {
+    public StoredKey<K> next() {
       if (!hasNext()) {
         throw new NoSuchElementException();
       }
@@ -115,7 +115,7 @@ final class HeapTags<K, V> implements StoreTags<K, V> {
     /** Returns the part that follows the segment. */
     private int collect(Segment<K, V> segment) {
       segment.mutations.tags.addWithRarestOf(tags, found);
-      return segment.shard.endPart;
+      return segment.endPart;
     }
   }
 }

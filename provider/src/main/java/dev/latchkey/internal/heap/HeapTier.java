@@ -1,18 +1,23 @@
 package dev.latchkey.internal.heap;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.store.Backend;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.Store;
 import dev.latchkey.store.StoreObserver;
+import dev.latchkey.store.StoreWrites;
 import dev.latchkey.store.StoredChange;
 import dev.latchkey.store.Watch;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A heap store as a tier in front of another store. It has the table, the eviction and the
- * manager's memory budget. Its nodes are the caller's own {@link TierEntry}s, and the value of each
- * is the entry itself for as long as it is present.
+ * manager's memory budget. Its values are the caller's own, kept by reference.
  *
  * <p>An addition asks its watch under the segment's lock, and a removal outdates the watches before
  * it takes that lock. So the removal finds the entry, or the addition finds itself outdated.
@@ -20,27 +25,23 @@ import org.jspecify.annotations.Nullable;
  * @param <K> the type of keys
  * @param <T> the type of the entries
  */
-public final class HeapTier<K, T extends TierEntry<K, ?>> implements AutoCloseable {
-  private final Unobserved<K, Object> nobody = new Unobserved<>();
-  private final HeapStore<K, Object> store;
-  private final NodeTable<K, Object> table;
+public final class HeapTier<K, T> implements AutoCloseable {
+  private final Unobserved<K, T> nobody = new Unobserved<>();
+  private final HeapStore<K, T> store;
+  private final ShardTable<K, T> table;
+  private final Function<K, @Nullable T> getter;
 
   /** Opens a store in a backend of {@link HeapStoreProvider}. */
   public HeapTier(Backend heap, String cacheName) {
-    var byReference = new LatchkeyConfiguration<K, Object>().setStoreByValue(false);
-    store = (HeapStore<K, Object>) heap.open(cacheName, byReference, nobody);
+    var byReference = new LatchkeyConfiguration<K, T>().setStoreByValue(false);
+    store = (HeapStore<K, T>) heap.open(cacheName, byReference, nobody);
     table = store.table;
+    getter = store.reads().getter(Expiry.KEEP, Expiry.ETERNAL);
   }
 
   /** Returns the key's entry, and counts that as a use. */
-  @SuppressWarnings("unchecked") // Only add puts nodes in.
   public @Nullable T get(K key) {
-    Node<K, Object> node = table.get(key, key.hashCode());
-    if (node == null || node.value == null) {
-      return (T) store.reads().get(key, Expiry.KEEP); // Eviction has to hear of the miss.
-    }
-    node.markUsed();
-    return (T) node;
+    return getter.apply(key);
   }
 
   /** Starts a watch, for {@link #add}. */
@@ -49,39 +50,37 @@ public final class HeapTier<K, T extends TierEntry<K, ?>> implements AutoCloseab
   }
 
   /** Stores a new entry, unless its key has one or was removed since the watch began. */
-  public void add(T entry, int weight, Watch watch) {
-    Node<K, Object> node = entry;
-    node.set(entry, Expiry.NEVER, Expiry.NEVER);
-    node.packedWeight = Node.packWeight(weight);
+  public void add(K key, T entry, int weight, Watch watch) {
+    long bits = KeyBits.of(key);
+    int keyWeight = store.copier.keepKey(key).weight();
     store.segments.locked(
-        table.partOf(node.hash),
+        table.partOf(bits),
         segment ->
-            !store.watches.hasChanged(node.hash, watch)
-                && tryVacate(segment, node)
-                && store.unclaimed.addIn(segment, node));
+            !store.watches.hasChanged(KeyBits.hash(bits), watch)
+                && store.unclaimed.createIn(
+                    segment, key, bits, keyWeight, entry, weight, Expiry.ETERNAL, /* now= */ 0));
     store.afterChange();
   }
 
   /** Removes the key's entry, and outdates its watches even if it has none. */
   public void remove(K key) {
-    int hash = key.hashCode();
-    store.watches.changed(hash);
-    Node<K, Object> node = store.segments.locked(table.partOf(hash), any -> table.get(key, hash));
-    if (node != null) {
-      store.unclaimed.remove(node); // Nothing claims it, so this declines only if it is gone.
-    }
+    long bits = KeyBits.of(key);
+    store.watches.changed(KeyBits.hash(bits));
+    remove(bits, shard -> Shard.rowAt(shard.find(key, bits)));
   }
 
-  /** Removes the entries whose lease has ended, in one pass over all of them. */
-  public void removeUnleased() {
+  /** Removes the entries that pass the test, which must not block, in one walk over all. */
+  public void removeAll(Predicate<T> unwanted) {
     store
-        .nodes()
+        .keys()
         .forEachRemaining(
-            node -> {
-              if (((TierEntry<?, ?>) node).hasLostLease()) {
-                store.unclaimed.remove(node);
-              }
-            });
+            key ->
+                remove(
+                    key.bits(),
+                    shard -> {
+                      int row = shard.rowOf(key);
+                      return row >= 0 && unwanted.test(requireNonNull(shard.value(row))) ? row : -1;
+                    }));
   }
 
   /** Returns the number of entries, and their bytes. */
@@ -94,17 +93,14 @@ public final class HeapTier<K, T extends TierEntry<K, ?>> implements AutoCloseab
     store.close();
   }
 
-  int weigh(K key) {
-    return store.copier.keepKey(key).weight();
-  }
-
-  /** Returns false if the key has an entry. Takes out a dead node whose key threw on removal. */
-  private boolean tryVacate(Segment<K, Object> segment, Node<K, Object> node) {
-    Node<K, Object> other = segment.latch(node.key, node.hash, /* timed= */ false);
-    if (other != null) {
-      other.unlatch();
-    }
-    return other == null;
+  /** Nothing claims a tier's entries and none expires, so their removal never declines. */
+  private void remove(long bits, ToIntFunction<Shard<K, T>> finder) {
+    store.segments.locked(
+        table.partOf(bits),
+        segment -> {
+          int row = finder.applyAsInt(segment.shard);
+          return row >= 0 && store.unclaimed.removeIn(segment, row, StoreWrites.ANY_VERSION) != 0;
+        });
   }
 
   /** What happens in a tier is no event of the cache. */

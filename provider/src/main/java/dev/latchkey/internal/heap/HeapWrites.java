@@ -30,7 +30,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
 
   private final HeapStore<K, V> store;
   private final ValueCopier copier;
-  private final NodeTable<K, V> table;
+  private final ShardTable<K, V> table;
   private final KeyWatches watches;
   private final VictimPrefetcher victims;
   private final InPlaceWrites<K, V> inPlace;
@@ -87,9 +87,9 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     Kept<V> kept = copier.keepValue(value);
     V object = kept.object();
     int weight = kept.weight();
-    int hash = key.hashCode();
-    victims.beforeWrite(hash);
-    return table.get(key, hash) == null && unclaimed.create(key, hash, object, weight, expiry)
+    long bits = KeyBits.of(key);
+    victims.beforeWrite(bits);
+    return !table.has(key, bits) && unclaimed.create(key, bits, object, weight, expiry)
         ? created
         : write(key, Write.put(new Kept<>(object, weight, copier), expiry).ifAbsent(), sink);
   }
@@ -106,13 +106,17 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
 
   @Override
   public Outcome<V> remove(K key, ChangeSink<K, V> sink) {
-    Node<K, V> node = table.get(key, key.hashCode());
-    if (node == null) {
+    long bits = KeyBits.of(key);
+    Shard<K, V> shard = table.shardOf(bits);
+    long place = shard.find(key, bits);
+    if (place == Shard.NOWHERE) {
       return watches.changedUnwatched()
           ? shortcuts.nothingToDelete
           : writeInSegment(key, Write.delete(), sink);
     }
-    return unclaimed.remove(node) ? done : writeInSegment(key, Write.delete(), sink);
+    return unclaimed.remove(shard, place, ANY_VERSION) != 0
+        ? done
+        : writeInSegment(key, Write.delete(), sink);
   }
 
   @Override
@@ -120,33 +124,33 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     return store
         .<Outcome<V>>call(
             key,
-            (mutations, node, now) -> {
-              long refusal = refusal(node, now);
-              if (!node.isPresent(now)) {
+            (mutations, shard, row, now) -> {
+              long refusal = refusal(shard.lease(row), now);
+              if (!shard.isPresent(row, now)) {
                 return shortcuts.absent;
-              } else if (version != ANY_VERSION && version != node.version()) {
+              } else if (version != ANY_VERSION && version != shard.version(row)) {
                 return Outcome.unchanged(Status.UNMET, /* found= */ true, null);
               } else if (refusal != 0) {
                 return Outcome.locked(refusal);
-              } else if (mutations.meetHold(node, Intent.WRITE, now, store.observer) != null) {
+              } else if (mutations.meetHold(row, Intent.WRITE, now, store.observer) != null) {
                 return null;
               }
-              mutations.endLease(node, now);
-              mutations.setLifetime(node, lifetime, /* fixed= */ true, now);
-              node.markUsed();
-              return Outcome.done(/* found= */ true, null, 0, node.deadline());
+              mutations.endLease(row, now);
+              mutations.setLifetime(row, lifetime, /* fixed= */ true, now);
+              shard.markUsed(row);
+              return Outcome.done(/* found= */ true, null, 0, shard.deadline(row));
             })
-        .withoutNode(shortcuts.absent)
+        .withoutRow(shortcuts.absent)
         .timed(lifetime != Expiry.NEVER)
         .run();
   }
 
-  /** A claim keeps its node in the table, so the one walk meets claims and entries alike. */
+  /** A claim keeps its row in the table, so the one walk meets claims and entries alike. */
   @Override
   public RemovalPass<K, V> removeAll(boolean leaveEntries) {
     watches.changedAll();
-    Iterator<Node<K, V>> nodes = store.nodes();
-    return sink -> nodes.hasNext() ? removeSome(nodes, /* tag= */ null, leaveEntries, sink) : null;
+    Iterator<StoredKey<K>> keys = store.keys();
+    return sink -> keys.hasNext() ? removeSome(keys, /* tag= */ null, leaveEntries, sink) : null;
   }
 
   /** Marks the log twice, because a reader that starts in between misses removals too. */
@@ -154,20 +158,21 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   public void clear() {
     watches.changedAll();
     store.changes.markGap("the cache was cleared");
-    for (Iterator<Node<K, V>> nodes = store.nodes(); nodes.hasNext(); ) {
-      Node<K, V> found = nodes.next();
-      store.segments.locked(table.partOf(found.hash), segment -> wipe(segment, found));
-    }
+    store
+        .keys()
+        .forEachRemaining(
+            key -> store.segments.locked(table.partOf(key.bits()), segment -> wipe(segment, key)));
     store.changes.markGap("the cache was cleared");
   }
 
   private Outcome<V> writeInSegment(K key, Write<V> write, ChangeSink<K, V> sink) {
     if (write.value() == null && write.accepts(0)) {
-      watches.changed(key.hashCode()); // The key may have no node.
+      watches.changed(key.hashCode()); // The key may have no row.
     }
     return store
-        .<Outcome<V>>call(key, (mutations, node, now) -> decide(mutations, node, now, write, sink))
-        .withoutNode(shortcuts.withoutNode(write))
+        .<Outcome<V>>call(
+            key, (mutations, shard, row, now) -> decide(mutations, shard, row, now, write, sink))
+        .withoutRow(shortcuts.withoutRow(write))
         .timed(write.expiry().isFinite())
         .tagging(write.tags())
         .unlocking(write.token() != 0)
@@ -176,95 +181,98 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   }
 
   private boolean tryPut(K key, V object, int weight, Expiry expiry) {
-    int hash = key.hashCode();
-    victims.beforeWrite(hash);
-    Node<K, V> node = table.get(key, hash);
-    return node == null
-        ? unclaimed.create(key, hash, object, weight, expiry)
-        : inPlace.update(node, /* own= */ null, ANY_VERSION, object, weight, expiry) != 0;
+    long bits = KeyBits.of(key);
+    victims.beforeWrite(bits);
+    Shard<K, V> shard = table.shardOf(bits);
+    long place = shard.find(key, bits);
+    return place == Shard.NOWHERE
+        ? unclaimed.create(key, bits, object, weight, expiry)
+        : inPlace.update(shard, place, /* own= */ null, ANY_VERSION, object, weight, expiry) != 0;
   }
 
   /** Is no {@link KeyCall}, which would report the expiry of an entry that is only cleared. */
-  private boolean wipe(Segment<K, V> segment, Node<K, V> found) {
-    Node<K, V> node = segment.relatch(found, /* timed= */ false);
-    if (node != null) {
+  private boolean wipe(Segment<K, V> segment, StoredKey<K> key) {
+    int row = segment.shard.rowOf(key);
+    if (row >= 0) {
+      segment.latch(row);
       try {
-        segment.mutations.wipe(node);
+        segment.mutations.wipe(row);
       } finally {
-        segment.release(node);
+        segment.release(row);
       }
       segment.occupancy.tryCover();
     }
-    return node != null;
+    return row >= 0;
   }
 
   private @Nullable Outcome<V> decide(
-      NodeMutations<K, V> mutations,
-      Node<K, V> node,
+      RowMutations<K, V> mutations,
+      Shard<K, V> shard,
+      int row,
       long now,
       Write<V> write,
       ChangeSink<K, V> sink) {
-    if (write.token() != 0 && node.leaseWith(write.token()) == null) {
+    if (write.token() != 0 && shard.leaseWith(row, write.token()) == null) {
       return Outcome.unchanged(Status.LOCK_LOST, /* found= */ false, null);
     }
     boolean isLoad = write.watch() != null && write.intent() == Intent.COMPLETE_LOAD;
     if (isLoad
-        && (node.lease() != null
-            || mutations.meetHold(node, Intent.COMPLETE_LOAD, now, sink) != null)) {
-      return Outcome.unchanged(Status.UNMET, node.isPresent(now), null);
+        && (shard.lease(row) != null
+            || mutations.meetHold(row, Intent.COMPLETE_LOAD, now, sink) != null)) {
+      return Outcome.unchanged(Status.UNMET, shard.isPresent(row, now), null);
     }
-    long refusal = write.token() != 0 ? 0 : refusal(node, now);
+    long refusal = write.token() != 0 ? 0 : refusal(shard.lease(row), now);
     if (refusal != 0 && write.condition() == Write.Condition.ANY) {
       return Outcome.locked(refusal);
     }
-    if (node.hold() != null && mutations.meetHold(node, write.intent(), now, sink) != null) {
+    if (shard.hold(row) != null && mutations.meetHold(row, write.intent(), now, sink) != null) {
       return null;
     }
-    boolean found = node.value != null;
-    StoredEntry<V> previous = write.returnsPrevious() ? mutations.entry(node, now) : null;
-    if (!write.accepts(found ? node.version() : 0)) {
+    boolean found = shard.hasValue(row);
+    StoredEntry<V> previous = write.returnsPrevious() ? mutations.entry(row, now) : null;
+    if (!write.accepts(found ? shard.version(row) : 0)) {
       return Outcome.unchanged(Status.UNMET, found, previous);
     }
     return refusal != 0
         ? Outcome.locked(refusal)
-        : mutations.write(node, write, isLoad, previous, node.deadline() <= now, now, sink);
+        : mutations.write(row, write, isLoad, previous, shard.deadline(row) <= now, now, sink);
   }
 
-  /** Takes a step of a pass, which removes all the nodes or only those that still have the tag. */
+  /** Takes a step of a pass, which removes all the keys or only those that still have the tag. */
   RemovalPass.Batch<K> removeSome(
-      Iterator<Node<K, V>> nodes,
+      Iterator<StoredKey<K>> keys,
       @Nullable String tag,
       boolean leaveEntries,
       ChangeSink<K, V> sink) {
     KeyCall.Decision<K, V, Removal> remove =
-        (mutations, node, now) -> {
+        (mutations, shard, row, now) -> {
           if (tag != null) {
-            if (!TaggedNode.hasTag(node, tag)) {
+            if (!SegmentTags.hasTag(shard.links(row), tag)) {
               return Removal.NOTHING;
             }
-            watches.changed(node.hash);
+            watches.changed(shard.keyHash(row));
           }
-          boolean refused = refusal(node, now) != 0;
-          if (node.isPresent(now) && (refused || leaveEntries)) {
+          boolean refused = refusal(shard.lease(row), now) != 0;
+          if (shard.isPresent(row, now) && (refused || leaveEntries)) {
             return Removal.LEFT_TO_CALLER;
           }
-          boolean held = mutations.meetHold(node, Intent.REMOVE, now, sink) != null;
+          boolean held = mutations.meetHold(row, Intent.REMOVE, now, sink) != null;
           if (refused || held) {
             return refused ? Removal.NOTHING : Removal.LEFT_TO_CALLER;
           }
           return mutations
-                  .apply(node, Write.delete(), null, /* overdue= */ false, now, sink)
+                  .apply(row, Write.delete(), null, /* overdue= */ false, now, sink)
                   .isDone()
               ? Removal.REMOVED
               : Removal.NOTHING;
         };
     List<K> left = new ArrayList<>();
     int removed = 0;
-    for (int i = 0; i < REMOVAL_BATCH && nodes.hasNext(); i++) {
-      Node<K, V> node = nodes.next();
-      switch (store.callAt(node, Removal.NOTHING, remove).reportingTo(sink).run()) {
+    for (int i = 0; i < REMOVAL_BATCH && keys.hasNext(); i++) {
+      StoredKey<K> key = keys.next();
+      switch (store.callAt(key, Removal.NOTHING, remove).reportingTo(sink).run()) {
         case REMOVED -> removed++;
-        case LEFT_TO_CALLER -> left.add(node.key);
+        case LEFT_TO_CALLER -> left.add(key.key());
         case NOTHING -> {}
       }
     }
@@ -272,8 +280,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   }
 
   /** Returns what is left of a lock that refuses a write without its token, or 0 if none does. */
-  private long refusal(Node<K, V> node, long now) {
-    Lease<K> lease = node.lease();
+  private long refusal(@Nullable Lease<K> lease, long now) {
     return lease == null || store.breaksLocks ? 0 : lease.remaining(now);
   }
 }

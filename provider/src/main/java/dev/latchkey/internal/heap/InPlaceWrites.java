@@ -8,12 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The commonest changes to an entry that is present and that no other call claims, made under its
- * latch alone. They leave the segment's table, order, timers and counts as they are, so threads
- * that work on different keys share no memory that they write. Each may decline, having changed
- * nothing, and the caller then makes a {@link KeyCall}.
+ * latch alone. They leave the segment's table, order, alarms and counts as they are. Each may
+ * decline, having changed nothing, and the caller then makes a {@link KeyCall}.
  *
- * <p>No error may strike while a latch is held without the lock. So between {@link
- * Node#tryLatchBriefly} and the store to the word there are only fields: no call, no allocation.
+ * <p>No error may leave a latch held without the lock. Any call can overflow the stack, even the
+ * one that ends the latch. So each method here then stores the word itself, which takes no call.
  */
 final class InPlaceWrites<K, V> {
   /** A value up to an eighth lighter keeps the old weight, so that most updates count nothing. */
@@ -39,83 +38,85 @@ final class InPlaceWrites<K, V> {
    * @return the new version, or 0
    */
   long update(
-      Node<K, V> node,
-      @Nullable NodeClaims<K, V> own,
+      Shard<K, V> shard,
+      long place,
+      @Nullable RowClaims<K, V> own,
       long expected,
       V value,
       int weight,
       Expiry expiry) {
-    TimedNode<K, V> timed = node.getClass() == Node.class ? null : (TimedNode<K, V>) node;
-    if (timed == null && expiry.isFinite()) {
+    int row = Shard.rowAt(place);
+    long[] deadlines = shard.deadlines;
+    // The look at the value also fetches its line, while the latch's is on its way.
+    if (!shard.hasValue(row) || (deadlines == null && expiry.isFinite())) {
       return 0;
     }
-    CappedNode<K, V> capped = timed instanceof CappedNode<K, V> c ? c : null;
     boolean renews = expiry.onUpdate() != Expiry.KEEP;
-    byte fixed = expiry.fixed() ? Node.FIXED_LIFETIME : 0;
-    char packedWeight = Node.packWeight(weight);
-    long deadlineBeforeNow = timed == null ? 0 : timed.deadline;
-    long now = timed == null ? 0 : ticker.now();
-    long deadline = timed == null ? 0 : Expiry.deadline(now, expiry.onUpdate());
-    long ceiling = capped == null ? 0 : Expiry.deadline(now, expiry.ceiling());
-    long nextReload = capped == null ? 0 : RefreshingNode.nextReload(now, refreshAfter, 0);
+    long deadlineBeforeNow = shard.deadline(row);
+    boolean timeless =
+        deadlines == null
+            || (deadlineBeforeNow == Expiry.NEVER && !expiry.isFinite() && !hasMoreTimes(shard));
+    long now = timeless ? 0 : ticker.now();
     Lease<K> lease = own == null ? null : own.lease;
-    watches.updated(node.hash);
-    node.markUsed();
-    long version = node.latchBriefly();
+    watches.updated(shard.keyHash(row));
+    shard.markUsed(row);
+    long version = shard.latchBriefly(row);
     if (version == 0) {
       return 0;
     }
     long next = (lease == null ? version : lease.token) + 1;
-    boolean inPlace =
-        node.claims == own
-            && (own == null || own.undisturbed)
-            && (expected == ANY_VERSION || expected == version)
-            && (next & ((1 << node.blockBits) - 1)) != 0
-            && (char) (node.packedWeight - packedWeight) <= PACKED_WEIGHT_TOLERANCE
-            && !changes.hasAudience
-            // A deadline that is earlier than before the clock was read may have passed since.
-            && (timed == null || (timed.deadline > now && timed.deadline >= deadlineBeforeNow))
-            // A timer may be early but never late, so only an earlier deadline concerns the wheel.
-            && (timed == null || !renews || deadline >= timed.deadline);
-    if (!inPlace) {
-      node.word = version;
-      return 0;
-    }
-    if (own != null) {
-      node.claims = null;
-    }
-    node.value = value;
-    if (renews) {
-      node.marks = (byte) ((node.marks & ~Node.FIXED_LIFETIME) | fixed);
-      if (timed != null) {
-        timed.deadline = deadline;
+    boolean stored = false;
+    try {
+      if (shard.claims[row] == own
+          && (own == null ? shard.stillHas(place) : own.undisturbed)
+          && (expected == ANY_VERSION || expected == version)
+          && shard.blockReaches(row, next)
+          && (char) (shard.packedValueWeight(row) - LatchedRows.packWeight(weight))
+              <= PACKED_WEIGHT_TOLERANCE
+          && (!renews || shard.hasFixedLifetime(row) == expiry.fixed())
+          && !changes.hasAudience) {
+        if (deadlines == null) {
+          shard.setValue(row, value);
+          stored = true;
+        } else {
+          stored = updateTimed(shard, row, value, expiry, deadlineBeforeNow, now);
+        }
       }
-    }
-    if (capped != null) {
-      capped.ceiling = ceiling;
-      if (capped instanceof RefreshingNode<K, V> refreshing) {
-        refreshing.nextReload = nextReload;
+      if (stored && own != null) {
+        shard.claims[row] = null;
+        if (lease != null) {
+          lease.ended = true; // No other call has met it, so nobody waits.
+        }
       }
+      shard.endBriefLatch(row, stored ? next : version);
+    } catch (Error e) {
+      shard.words[2 * row] = stored ? next : version;
+      throw e;
     }
-    node.word = next;
-    return next;
+    return stored ? next : 0;
   }
 
   /** Pushes back the deadline of the entry with that version, as an access does. */
-  static boolean extend(TimedNode<?, ?> node, long version, long now, long deadline) {
-    if (!node.tryLatchBriefly(version)) {
+  static boolean extend(Shard<?, ?> shard, int row, long version, long now, long deadline) {
+    long[] deadlines = shard.deadlines;
+    if (deadlines == null || !shard.tryLatchBriefly(row, version)) {
       return false;
     }
-    boolean inPlace =
-        node.claims == null
-            && (node.marks & Node.FIXED_LIFETIME) == 0
-            && node.deadline > now
-            && deadline >= node.deadline;
-    if (inPlace) {
-      node.deadline = deadline;
+    try {
+      boolean inPlace =
+          shard.claims[row] == null
+              && !shard.hasFixedLifetime(row)
+              && deadlines[row] > now
+              && deadline >= deadlines[row];
+      if (inPlace) {
+        deadlines[row] = deadline;
+      }
+      shard.endBriefLatch(row, version);
+      return inPlace;
+    } catch (Error e) {
+      shard.words[2 * row] = version;
+      throw e;
     }
-    node.word = version;
-    return inPlace;
   }
 
   /**
@@ -123,32 +124,69 @@ final class InPlaceWrites<K, V> {
    * be the number after the version.
    */
   static <K, V> boolean claim(
-      Node<K, V> node, long version, long deadline, NodeClaims<K, V> claims) {
-    if (!node.tryLatchBriefly(version)) {
+      Shard<K, V> shard, int row, long version, long deadline, RowClaims<K, V> claims) {
+    if (!shard.tryLatchBriefly(row, version)) {
       return false;
     }
-    boolean inPlace =
-        node.claims == null
-            && (claims.lease == null || (claims.lease.token & ((1 << node.blockBits) - 1)) != 0)
-            && (!(node instanceof TimedNode<K, V> timed) || timed.deadline == deadline);
-    if (inPlace) {
-      node.claims = claims;
+    boolean inPlace = false;
+    try {
+      inPlace =
+          shard.claims[row] == null
+              && (claims.lease == null || shard.blockReaches(row, claims.lease.token))
+              && shard.deadline(row) == deadline;
+      if (inPlace) {
+        shard.claims[row] = claims;
+      }
+      shard.endBriefLatch(row, version);
+      return inPlace;
+    } catch (Error e) {
+      if (inPlace) {
+        shard.claims[row] = null; // Nobody has it to end.
+      }
+      shard.words[2 * row] = version;
+      throw e;
     }
-    node.word = version;
-    return inPlace;
   }
 
   /** Ends a hold that {@link #claim} began with those claims, and that changes nothing. */
-  static <K, V> boolean endHold(Node<K, V> node, NodeClaims<K, V> own) {
-    long version = node.word;
-    if (!node.tryLatchBriefly(version)) {
+  static <K, V> boolean endHold(Shard<K, V> shard, int row, RowClaims<K, V> own) {
+    long version = shard.word(row);
+    if (!shard.tryLatchBriefly(row, version)) {
       return false;
     }
-    boolean inPlace = node.claims == own && own.undisturbed;
-    if (inPlace) {
-      node.claims = null;
+    try {
+      boolean inPlace = shard.claims[row] == own && own.undisturbed;
+      if (inPlace) {
+        shard.claims[row] = null;
+      }
+      shard.endBriefLatch(row, version);
+      return inPlace;
+    } catch (Error e) {
+      shard.words[2 * row] = version;
+      throw e;
     }
-    node.word = version;
-    return inPlace;
+  }
+
+  private static boolean hasMoreTimes(Shard<?, ?> shard) {
+    return shard.ceilings != null || shard.nextReloads != null;
+  }
+
+  /** Stores a value with its times, or nothing. No error comes after the first store. */
+  private boolean updateTimed(
+      Shard<K, V> shard, int row, V value, Expiry expiry, long deadlineBeforeNow, long now) {
+    long old = shard.deadline(row);
+    long deadline =
+        expiry.onUpdate() == Expiry.KEEP ? old : Expiry.deadline(now, expiry.onUpdate());
+    // A deadline that is earlier than before the clock was read may have passed since. And an
+    // alarm may be early but never late, so an earlier deadline concerns the segment.
+    if (old <= now || old < deadlineBeforeNow || deadline < old) {
+      return false;
+    }
+    long nextReload = NextReload.after(now, refreshAfter, /* tries= */ 0);
+    shard.set(row, value, deadline, Expiry.deadline(now, expiry.ceiling()));
+    if (shard.nextReloads != null) {
+      shard.nextReloads[row] = nextReload;
+    }
+    return true;
   }
 }

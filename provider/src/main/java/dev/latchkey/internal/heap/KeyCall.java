@@ -1,5 +1,6 @@
 package dev.latchkey.internal.heap;
 
+import dev.latchkey.internal.heap.ValueCopier.Kept;
 import dev.latchkey.store.ChangeSink;
 import dev.latchkey.store.EntryTags;
 import dev.latchkey.store.WaitBudget;
@@ -7,66 +8,65 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one shape of a call on a key. It locks the key's segment, latches the node and catches it up
- * with the clock; lets the caller decide; releases the node and makes room; and, with no lock, does
+ * The one shape of a call on a key. It locks the key's segment, latches the row and catches it up
+ * with the clock; lets the caller decide; releases the row and makes room; and, with no lock, does
  * what may block. If a hold is in the way, it waits for that and starts again.
  *
  * @param <R> the type of the call's result
  */
 final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
-  /** What a call does to a latched node. It runs no loader, writer, processor or listener. */
+  /** What a call does to a latched row. It runs no loader, writer, processor or listener. */
   interface Decision<K, V, R> {
-    /** Returns the call's result, or null if it must wait for the node's hold. */
-    @Nullable R decide(NodeMutations<K, V> mutations, Node<K, V> node, long now);
+    /** Returns the call's result, or null if it must wait for the row's hold. */
+    @Nullable R decide(RowMutations<K, V> mutations, Shard<K, V> shard, int row, long now);
   }
 
   private final HeapStore<K, V> store;
   private final K key;
-  private final int hash;
+  private final long bits;
   private final Decision<K, V, R> decision;
 
   private ChangeSink<K, V> sink;
-  private @Nullable Node<K, V> known;
-  private @Nullable R withoutNode;
+  private @Nullable StoredKey<K> known;
+  private @Nullable R withoutRow;
   private boolean timed;
   private boolean tagged;
   private boolean unlocking;
 
   // What passes between an attempt and the code around the lock.
-  private @Nullable Node<K, V> fresh;
-
+  private @Nullable Kept<K> fresh;
   private @Nullable HeapHold<K, V> hold;
 
-  /** Creates a call that adds an empty node if the key has none. */
-  KeyCall(HeapStore<K, V> store, K key, int hash, Decision<K, V, R> decision) {
+  /** Creates a call that adds an empty row if the key has none. */
+  KeyCall(HeapStore<K, V> store, K key, long bits, Decision<K, V, R> decision) {
     this.store = store;
     this.key = key;
-    this.hash = hash;
+    this.bits = bits;
     this.decision = decision;
     this.sink = store.observer;
   }
 
-  /** Makes the call add no node, and have that result instead. With null it still adds one. */
-  KeyCall<K, V, R> withoutNode(@Nullable R result) {
-    withoutNode = result;
+  /** Makes the call add no row, and have that result instead. With null it still adds one. */
+  KeyCall<K, V, R> withoutRow(@Nullable R result) {
+    withoutRow = result;
     return this;
   }
 
-  /** Makes the call one on that node or its successor, with that result if it was removed. */
-  KeyCall<K, V, R> at(Node<K, V> node, R ifRemoved) {
-    known = node;
-    return withoutNode(ifRemoved);
+  /** Makes the call one on the row of a stored key, with that result if there is none. */
+  KeyCall<K, V, R> at(StoredKey<K> stored, R ifRemoved) {
+    known = stored;
+    return withoutRow(ifRemoved);
   }
 
-  /** Says whether the decision may give the node a deadline. */
+  /** Says whether the decision may give the row a deadline. */
   KeyCall<K, V, R> timed(boolean mayGiveDeadline) {
     timed = mayGiveDeadline;
     return this;
   }
 
-  /** Says which tags the decision may give the node. */
+  /** Says which tags the decision may give the row. */
   KeyCall<K, V, R> tagging(@Nullable EntryTags tags) {
-    if (TaggedNode.isNeededFor(tags)) {
+    if (SegmentTags.areAny(tags)) {
       tagged = true;
       store.tagStamps.expectTags();
     }
@@ -99,15 +99,15 @@ final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
       store.sweeper.start();
     }
     for (WaitBudget wait = null; ; ) {
-      if (known == null && store.table.get(key, hash) == null) {
-        if (withoutNode != null) {
-          return withoutNode;
+      if (known == null && !store.table.has(key, bits)) {
+        if (withoutRow != null) {
+          return withoutRow;
         }
-        fresh = store.newNode(key, hash, timed, tagged); // Copying a key can run the user's code.
+        fresh = store.copier.keepKey(key); // Copying a key can run the user's code.
       }
       R result;
       try {
-        result = store.segments.locked(store.table.partOf(hash), this);
+        result = store.segments.locked(store.table.partOf(bits), this);
       } finally {
         store.afterChange();
       }
@@ -126,26 +126,26 @@ final class KeyCall<K, V, R> implements Function<Segment<K, V>, @Nullable R> {
   @Override
   public @Nullable R apply(Segment<K, V> segment) {
     hold = null;
-    Node<K, V> node =
-        known != null ? segment.relatch(known, timed) : segment.latch(key, hash, timed);
-    if (node == null) {
-      if (fresh == null) {
-        return withoutNode; // If that is null, the node was removed just now, and we go round.
-      }
-      node = fresh;
-      fresh = null;
-      segment.shard.add(node);
-    } else if (tagged) {
-      node = segment.withRoomForTags(node);
+    segment.widen(timed, tagged);
+    int row =
+        known != null ? segment.shard.rowOf(known) : Shard.rowAt(segment.shard.find(key, bits));
+    if (row >= 0) {
+      segment.latch(row);
+    } else if (fresh == null) {
+      return withoutRow; // If that is null, the row was removed just now, and we go round.
+    } else {
+      row = segment.add(fresh.object(), bits, fresh.weight());
+      segment.shard.show(row, key);
     }
     R result;
     try {
-      result = decision.decide(segment.mutations, node, segment.mutations.catchUp(node, sink));
-      hold = node.hold();
+      long now = segment.mutations.catchUp(row, sink);
+      result = decision.decide(segment.mutations, segment.shard, row, now);
+      hold = segment.shard.hold(row);
     } finally {
-      segment.release(node);
+      segment.release(row);
     }
-    store.evictor.makeRoom(segment, node);
+    store.evictor.makeRoom(segment, row);
     return result;
   }
 }

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers whether a key has changed since a {@link Watch} began, after its node may have come and
+ * Answers whether a key has changed since a {@link Watch} began, after its row may have come and
  * gone. Keys are known by their hash codes. A cache that never had a watch pays one read.
  *
  * <ul>
@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  *       (2005). A key is unchanged if either of its slots is older than the watch.
  * </ul>
  *
- * <p>A removal of an absent key has no latch to take. It reports here and then looks for a node,
- * while a load adds its node and then asks here, each with a fence between. So the removal finds
- * the load's node, or the load finds itself outdated. While there has never been a watch, a look
- * before the report will do, since every watch then begins after the removal.
+ * <p>A removal of an absent key has no latch to take. It reports here and then looks for a row,
+ * while a load adds its row and then asks here, each with a fence between. So the removal finds the
+ * load's row, or the load finds itself outdated. While there has never been a watch, a look before
+ * the report will do, since every watch then begins after the removal.
  */
 final class KeyWatches {
   private static final int SLOT_BITS = 12;
@@ -134,7 +134,7 @@ final class KeyWatches {
     VarHandle.fullFence();
   }
 
-  /** The caller has the latch of the key's node. */
+  /** The caller has the latch of the key's row. */
   boolean hasChanged(int hash, Watch watch) {
     VarHandle.fullFence();
     if (watch instanceof KeyWatch own) {

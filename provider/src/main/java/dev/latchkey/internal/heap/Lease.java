@@ -1,19 +1,14 @@
 package dev.latchkey.internal.heap;
 
-import dev.latchkey.internal.heap.timer.Timer;
 import dev.latchkey.store.Expiry;
 import dev.latchkey.store.LockOwners;
 import dev.latchkey.store.LockStatus;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A user's lock. Its timer frees it if nobody else comes by. One that began in place has none at
- * first, and is found through {@link RecentLeases}. Guarded by the node's latch.
+ * A user's lock. The sweeper frees it if nobody else comes by. One that began in place has no alarm
+ * at first, and is found through {@link RecentLeases}. Guarded by the row's latch.
  */
-final class Lease<K> extends Claim implements Timer, LockStatus {
-  /** The node when the lock was granted. */
-  final Node<K, ?> node;
-
+final class Lease<K> extends Claim implements LockStatus {
   final long token;
 
   /** The name of the thread that took the lock. */
@@ -31,21 +26,25 @@ final class Lease<K> extends Claim implements Timer, LockStatus {
   /** Whether its segment times and counts it. Set under that segment's lock. */
   boolean inSegment;
 
+  private final K key;
+  private final long keyBits;
   private final Ticker ticker;
 
   /** By {@link Ticker#leaseTime}. */
   private volatile long end;
 
-  private @Nullable Timer earlier;
-  private @Nullable Timer later;
-
-  Lease(Node<K, ?> node, long token, Ticker ticker, long span) {
+  Lease(K key, long keyBits, long token, Ticker ticker, long span) {
     long time = ticker.leaseTime();
     this.ticker = ticker;
-    this.node = node;
+    this.key = key;
+    this.keyBits = keyBits;
     this.token = token;
     this.since = time + ticker.leaps();
     this.end = Expiry.deadline(time, span);
+  }
+
+  StoredKey<K> storedKey() {
+    return new StoredKey<>(key, keyBits);
   }
 
   void endAfter(long span) {
@@ -70,25 +69,5 @@ final class Lease<K> extends Claim implements Timer, LockStatus {
   @Override
   public long confirmedLease() {
     return end - ticker.leaseTime();
-  }
-
-  @Override
-  public @Nullable Timer earlier() {
-    return earlier;
-  }
-
-  @Override
-  public @Nullable Timer later() {
-    return later;
-  }
-
-  @Override
-  public void setEarlier(@Nullable Timer timer) {
-    earlier = timer;
-  }
-
-  @Override
-  public void setLater(@Nullable Timer timer) {
-    later = timer;
   }
 }

@@ -6,7 +6,6 @@ import dev.latchkey.internal.heap.budget.Allowance;
 import dev.latchkey.internal.heap.budget.Budget;
 import dev.latchkey.internal.heap.budget.BudgetAccount;
 import dev.latchkey.internal.heap.eviction.EvictionPolicy;
-import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * policy until it is unpinned, so that no sweep ever walks over locked entries twice.
  */
 final class Occupancy<K, V> {
-  /** A node with a deadline, and its share of the table and of the eviction order. */
+  /** A row with a deadline, with its share of those not in use and of the eviction order. */
   static final int BYTES_PER_ENTRY = 84;
 
   /** A segment is thin if it has this fraction fewer entries than its share. */
@@ -33,21 +32,24 @@ final class Occupancy<K, V> {
   private final @Nullable Allowance memory;
 
   /** Null if the store has no limit. */
-  private final @Nullable EvictionPolicy<Node<K, V>> policy;
+  private final @Nullable EvictionPolicy policy;
 
-  Occupancy(Limits limits, int parts) {
+  private Shard<K, V> shard;
+
+  Occupancy(Limits limits, int parts, Shard<K, V> shard) {
+    this.shard = shard;
     this.allEntries = limits.entries();
     this.parts = parts;
     entries = new Allowance(allEntries);
     memory = limits.memory() == null ? null : new Allowance(limits.memory());
-    policy = limits.evicts() ? new EvictionPolicy<>(/* mayReserve= */ memory == null) : null;
+    policy = limits.evicts() ? new EvictionPolicy(shard, /* mayReserve= */ memory == null) : null;
   }
 
-  static long bytes(Node<?, ?> node) {
+  static long bytes(Rows<?, ?> rows, int row) {
     return (long) BYTES_PER_ENTRY
-        + node.keyWeight()
-        + node.valueWeight()
-        + TaggedNode.tagWeightOf(node);
+        + rows.keyWeight(row)
+        + rows.valueWeight(row)
+        + SegmentTags.weightOf(rows.links(row));
   }
 
   long size() {
@@ -60,26 +62,34 @@ final class Occupancy<K, V> {
 
   /** Returns how many entries the store would have if all its segments were like this one. */
   long density() {
-    return size() * NodeTable.PARTS / parts;
+    return size() * ShardTable.PARTS / parts;
   }
 
   /** Returns whether the store's other segments should make room for this one. */
   boolean isThin() {
     long all = allEntries.reserved();
-    return parts < NodeTable.PARTS
+    return parts < ShardTable.PARTS
         && (size() < FEW_ENTRIES || density() < all - all / THIN_FRACTION);
   }
 
-  void add(Node<K, V> node) {
-    count(1, bytes(node));
-    readmit(node);
+  void add(int row) {
+    count(1, weigh(row));
+    readmit(row);
   }
 
   /** Takes in an entry from the segment that this one replaces. They come oldest first. */
-  void adopt(Node<K, V> node) {
-    count(1, bytes(node));
+  void adopt(int row) {
+    count(1, weigh(row));
     if (policy != null) {
-      policy.adopt(node);
+      policy.adopt(row);
+    }
+  }
+
+  /** Does as {@link EvictionPolicy#moveTo} says. */
+  void moveTo(Shard<K, V> successor, int[] newRows) {
+    shard = successor;
+    if (policy != null) {
+      policy.moveTo(successor, newRows);
     }
   }
 
@@ -90,54 +100,54 @@ final class Occupancy<K, V> {
     }
   }
 
-  /** Does as {@link EvictionPolicy#prefetch} says. It needs no lock. */
-  int prefetch(int hash, IntUnaryOperator loadSlot) {
-    return policy == null ? 0 : policy.prefetch(hash, loadSlot);
+  /** Loads what adding that key and evicting for it are likely to read. It needs no lock. */
+  int prefetch(long keyBits) {
+    Shard<K, V> seen = shard;
+    int victim = policy == null ? -1 : policy.guessVictim();
+    if (policy == null || !seen.has(victim)) {
+      return 0;
+    }
+    return seen.load(victim)
+        + seen.load(seen.nearHome(keyBits))
+        + policy.prefetch(KeyBits.hash(keyBits), seen.keyHash(victim));
   }
 
-  void reweigh(Node<K, V> node, int valueWeight) {
-    long before = node.valueWeight();
-    node.packedWeight = Node.packWeight(valueWeight);
-    count(0, node.valueWeight() - before);
+  /** Returns the bytes that the entry counts for. */
+  long weigh(int row) {
+    return memory == null ? 0 : bytes(shard, row);
   }
 
-  void reweighTags(TaggedNode<K, V> node, int tagWeight) {
-    count(0, (long) tagWeight - node.tagWeight);
-    node.tagWeight = tagWeight;
+  /** Counts a change to an entry for which {@link #weigh} had returned that. */
+  void reweigh(int row, long before) {
+    count(0, weigh(row) - before);
   }
 
-  void remove(Node<K, V> node) {
-    count(-1, -bytes(node));
-    if (node.claims != null) {
-      node.claims.spared = false;
+  void remove(int row) {
+    count(-1, -weigh(row));
+    RowClaims<K, V> claims = shard.claims[row];
+    if (claims != null) {
+      claims.spared = false;
     }
     if (policy != null) {
-      policy.remove(node);
+      policy.remove(row);
     }
   }
 
-  /** A node that an error left empty may still name a place in an earlier segment's policy. */
-  void replace(Node<K, V> old, Node<K, V> fresh) {
-    if (policy != null && old.value != null) {
-      policy.replace(old, fresh);
-    }
+  /** Returns the row of an entry to evict or spare, or -1, and takes it out of the policy. */
+  int takeVictim() {
+    return policy == null ? -1 : policy.evict();
   }
 
-  /** Returns an entry to evict or spare, and takes it out of the policy. */
-  @Nullable Node<K, V> takeVictim() {
-    return policy == null ? null : policy.evict();
-  }
-
-  void spare(Node<K, V> node) {
-    node.ensureClaims().spared = true;
+  void spare(int row) {
+    shard.ensureClaims(row).spared = true;
     if (policy != null) {
-      policy.remove(node);
+      policy.remove(row);
     }
   }
 
-  void readmit(Node<K, V> node) {
+  void readmit(int row) {
     if (policy != null) {
-      policy.add(node);
+      policy.add(row);
     }
   }
 

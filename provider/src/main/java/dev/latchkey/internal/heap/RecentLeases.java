@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The leases that began in place, for which their segments have neither a timer nor a count. Most
+ * The leases that began in place, for which their segments have neither an alarm nor a count. Most
  * end within microseconds, and never need either. Whoever does need them, as the sweeper does in
  * each round, first hands the leases over to their segments.
  *
@@ -51,15 +51,15 @@ final class RecentLeases<K, V> {
   }
 
   /** Returns false if the lease has yet to begin, or has just ended in place. */
-  @SuppressWarnings("unchecked") // A store's leases are on its own nodes.
   private boolean handOver(Lease<K> lease) {
-    var node = (Node<K, V>) lease.node;
+    StoredKey<K> key = lease.storedKey();
     return store.segments.locked(
-        store.table.partOf(node.hash),
+        store.table.partOf(key.bits()),
         segment -> {
-          if (node.latch()) { // Otherwise its claims were taken over before it left the table.
-            segment.mutations.takeOverClaims(node);
-            node.unlatch();
+          int row = segment.shard.rowOf(key);
+          if (row >= 0) { // Otherwise its claims were taken over before it left the table.
+            segment.latch(row);
+            segment.release(row);
           }
           return lease.inSegment;
         });

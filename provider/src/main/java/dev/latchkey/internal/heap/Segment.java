@@ -1,169 +1,183 @@
 package dev.latchkey.internal.heap;
 
-import dev.latchkey.store.Expiry;
-import java.util.ArrayList;
+import java.lang.invoke.VarHandle;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.IntPredicate;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /**
- * The nodes of some parts of the table, with all that is kept about them. Its monitor guards it,
- * and {@link Segments} is the way in.
+ * The {@link Shard} of some parts of the table, with all that is kept about its rows. Its monitor
+ * guards it, and {@link Segments} is the way in.
  *
- * <p>It also has the two ends of every change: {@code latch} finds the live node for a key, and
- * {@link #release} tidies up whatever the change left.
+ * <p>It also has the two ends of every change, {@link #latch} and {@link #release}. Replacing the
+ * shard gives every row another number, so that comes before a critical section has any.
  */
 final class Segment<K, V> {
+  // Of each 16 rows, how many are in use. Fuller groups would send too many keys on to the next,
+  // and emptier ones would take more memory than an object for each entry.
+  private static final int SIXTEENTHS_AT_FIRST = 9;
+  private static final int MOST_SIXTEENTHS = 12;
+  private static final int FEWEST_SIXTEENTHS = 5;
+
   /** Whether a critical section has begun and not ended. */
   boolean busy;
 
   /** A score of how often threads have lately met here. */
   int contention;
 
-  final int parts;
-  final TableShard<K, V> shard;
+  final int firstPart;
+  final int endPart;
   final Occupancy<K, V> occupancy;
-  final SegmentTimers timers;
-  final NodeMutations<K, V> mutations;
+  final RowMutations<K, V> mutations;
+  Shard<K, V> shard;
 
-  private final HeapStore<K, V> store;
+  private final ShardTable<K, V> table;
 
-  /** A node with its version at one moment, since sorting needs keys that hold still. */
-  private record Aged<K, V>(Node<K, V> node, long version) {}
+  /** Kept here, since a count in the shard would share a cache line with what readers need. */
+  private int rowsInUse;
 
-  /**
-   * Creates the segment of those parts, from the nodes in the slots of the one that it replaces.
-   */
-  Segment(HeapStore<K, V> store, int firstPart, int endPart, List<Node<K, V>> inherited) {
-    this.store = store;
-    parts = endPart - firstPart;
-    occupancy = new Occupancy<>(store.evictor.limits, parts);
-    timers = new SegmentTimers(store.ticker);
-    mutations = new NodeMutations<>(store, occupancy, timers);
+  private int growAt;
+  private int shrinkBelow;
 
-    List<Aged<K, V>> kept = new ArrayList<>();
-    List<Node<K, V>> inSlots = new ArrayList<>();
-    IntPredicate covers = part -> part >= firstPart && part < endPart;
-    for (Node<K, V> node : inherited) {
-      if (covers.test(store.table.partOf(node.hash)) && inherit(node, kept)) {
-        inSlots.add(node);
+  /** A row with its version at one moment, since sorting needs keys that hold still. */
+  private record Aged(int row, long version) {}
+
+  /** Creates the segment of those parts, from the shard of the one that it replaces. */
+  Segment(HeapStore<K, V> store, int firstPart, int endPart, Shard<K, V> inherited) {
+    this.firstPart = firstPart;
+    this.endPart = endPart;
+    table = store.table;
+    // The large allocations come first, so that a lack of memory leaves these rows unlatched.
+    List<Aged> heirs =
+        IntStream.range(0, inherited.capacity())
+            .filter(row -> isInheritable(inherited, row))
+            .mapToObj(row -> new Aged(row, Math.abs(inherited.word(row))))
+            .sorted(Comparator.comparingLong(Aged::version))
+            .toList();
+    rowsInUse = heirs.size();
+    shard = newShard(inherited.columns);
+    setBounds(shard);
+    occupancy = new Occupancy<>(store.evictor.limits, parts(), shard);
+    mutations = new RowMutations<>(store, occupancy, shard);
+    for (Aged heir : heirs) {
+      inherited.latch(heir.row);
+      mutations.adopt(shard.addCopy(inherited, heir.row));
+    }
+  }
+
+  int parts() {
+    return endPart - firstPart;
+  }
+
+  /** Gives the shard the columns that a change may need. */
+  void widen(boolean timed, boolean tagged) {
+    if (shard.columns.lack(timed, tagged)) {
+      moveTo(newShard(shard.columns.with(timed, tagged)), new int[shard.capacity()]);
+    }
+  }
+
+  /** Does as {@link Shard#add} says, in a larger shard if need be. */
+  int add(K key, long bits, int keyWeight) {
+    if (rowsInUse == shard.capacity()) {
+      moveTo(newShard(shard.columns), new int[shard.capacity()]);
+    } else if (rowsInUse >= growAt && !tryResize()) {
+      growAt = (rowsInUse + shard.capacity() + 1) / 2;
+    }
+    int row = shard.add(key, bits, keyWeight);
+    rowsInUse++;
+    return row;
+  }
+
+  /** Gives back the memory of many rows that are not in use. */
+  void shrinkIfSparse() {
+    if (rowsInUse < shrinkBelow && !tryResize()) {
+      shrinkBelow = rowsInUse / 2;
+    }
+  }
+
+  /** Latches a row, and makes the segment responsible for its claims. */
+  void latch(int row) {
+    shard.latch(row);
+    mutations.takeOverClaims(row);
+  }
+
+  /** Unlatches a row. It is unpinned if nothing claims it, and then removed if it is empty. */
+  void release(int row) {
+    RowClaims<K, V> claims = shard.claims[row];
+    if (claims != null && !shard.isPinned(row)) {
+      shard.claims[row] = null;
+      if (shard.hasValue(row)) { // Eviction or expiry may have passed it over while it was pinned.
+        if (claims.spared) {
+          occupancy.readmit(row);
+        }
+        shard.alarms.set(row, shard.deadline(row));
       }
     }
-    for (Node<K, V> node : store.table.overflowing()) {
-      if (covers.test(store.table.partOf(node.hash))) {
-        inherit(node, kept);
-      }
-    }
-    shard = new TableShard<>(store.table, firstPart, endPart, inSlots);
-    kept.sort(Comparator.comparingLong(Aged::version));
-    kept.forEach(aged -> mutations.adopt(aged.node));
-  }
-
-  /**
-   * Latches the key's node, if it has one.
-   *
-   * @param timed whether the caller may give it a deadline
-   */
-  @Nullable Node<K, V> latch(K key, int hash, boolean timed) {
-    Node<K, V> node = store.table.get(key, hash);
-    if (node != null && !node.latch()) {
-      shard.replace(node, null); // Its removal failed on a key's hashCode or equals.
-      return null;
-    }
-    return node == null ? null : prepare(node, timed);
-  }
-
-  /** Latches a node that was found earlier or its successor, unless it was removed. */
-  @Nullable Node<K, V> relatch(Node<K, V> node, boolean timed) {
-    if (node.latch()) {
-      return prepare(node, timed);
-    }
-    boolean removed = node.value == null && node.claims == null;
-    return removed ? null : latch(node.key, node.hash, timed);
-  }
-
-  /** Returns the latched node, or a latched successor that can have tags. */
-  Node<K, V> withRoomForTags(Node<K, V> node) {
-    return node instanceof TaggedNode
-        ? node
-        : replace(node, new TaggedNode<>(node.key, node.hash, node.keyWeight()));
-  }
-
-  /** Unlatches a node. It is unpinned if nothing claims it, and then dies if it is empty. */
-  void release(Node<K, V> node) {
-    NodeClaims<K, V> claims = node.claims;
-    if (node.isPinned()) {
-      node.unlatch();
-    } else if (node.value == null) {
-      node.claims = null;
-      remove(node);
-      node.kill();
+    if (shard.hasValue(row) || shard.isPinned(row)) {
+      shard.unlatch(row);
     } else {
-      if (claims != null) {
-        unpin(node, claims);
-      }
-      node.unlatch();
+      rowsInUse--;
+      shard.remove(row);
     }
   }
 
-  /** Returns whether the node is still of use, in whatever state an error has left it. */
-  private boolean inherit(Node<K, V> node, List<Aged<K, V>> kept) {
-    if (!node.latch() && node.isDead()) {
-      return false;
-    } else if (node.value == null && !node.isPinned()) {
-      node.claims = null;
-      node.kill();
+  /** Returns whether the row is this segment's and of use, in whatever state an error left it. */
+  private boolean isInheritable(Shard<K, V> inherited, int row) {
+    int part = table.partOf(inherited.keyBits(row));
+    return inherited.placeOf(row) != Shard.NOWHERE
+        && part >= firstPart
+        && part < endPart
+        && (inherited.hasValue(row) || inherited.isPinned(row));
+  }
+
+  /** A shard that is not of the best size is no reason to fail a call. */
+  private boolean tryResize() {
+    Shard<K, V> successor;
+    int[] newRows;
+    try {
+      successor = newShard(shard.columns);
+      newRows = new int[shard.capacity()];
+    } catch (OutOfMemoryError e) {
       return false;
     }
-    kept.add(new Aged<>(node, node.version()));
-    node.unlatch();
+    moveTo(successor, newRows);
     return true;
   }
 
-  private Node<K, V> prepare(Node<K, V> node, boolean timed) {
-    mutations.takeOverClaims(node);
-    return timed && !(node instanceof TimedNode)
-        ? replace(node, store.timedNode(node.key, node.hash, node.keyWeight()))
-        : node;
+  private Shard<K, V> newShard(Columns columns) {
+    long capacity = 16L * rowsInUse / SIXTEENTHS_AT_FIRST;
+    return new Shard<>((int) (capacity / Marks.ROWS_PER_GROUP) + 1, columns, table.crowded);
   }
 
-  private void remove(Node<K, V> node) {
-    try {
-      shard.replace(node, null);
-    } catch (RuntimeException keyThrew) {
-      // The node stays behind, dead. Whoever next looks its key up takes it out.
-    }
+  /**
+   * Two groups never count as sparse, or a few entries that come and go would be copied every time.
+   */
+  private void setBounds(Shard<K, V> rows) {
+    growAt = (int) ((long) MOST_SIXTEENTHS * rows.capacity() / 16);
+    shrinkBelow = (int) (FEWEST_SIXTEENTHS * (rows.capacity() - 2L * Marks.ROWS_PER_GROUP) / 16);
   }
 
-  /** Hands the entry back to eviction and expiry, if either passed it over while it was pinned. */
-  private void unpin(Node<K, V> node, NodeClaims<K, V> claims) {
-    node.claims = null;
-    if (claims.spared) {
-      occupancy.readmit(node);
+  /**
+   * The old rows stay latched, so that the copy misses no write. No call comes between the stores
+   * that publish the successor.
+   */
+  private void moveTo(Shard<K, V> successor, int[] newRows) {
+    for (int row = 0; row < newRows.length; row++) {
+      if (shard.placeOf(row) != Shard.NOWHERE) {
+        shard.latch(row);
+        newRows[row] = successor.addCopy(shard, row);
+        successor.setAlarm(newRows[row], /* after= */ Long.MIN_VALUE);
+      }
     }
-    if (node instanceof TimedNode<K, V> timed
-        && timed.deadline != Expiry.NEVER
-        && timed.later() == null) {
-      timers.schedule(timed, timed.deadline);
+    occupancy.moveTo(successor, newRows);
+    mutations.moveTo(successor);
+    setBounds(successor);
+    Shard<K, V> old = shard;
+    VarHandle.releaseFence();
+    shard = successor;
+    for (int part = firstPart; part < endPart; part++) {
+      table.byPart[part] = successor;
     }
-  }
-
-  /** The old node keeps its value, for a reader that found it just before. */
-  private Node<K, V> replace(Node<K, V> node, TimedNode<K, V> timed) {
-    timed.succeed(node);
-    try {
-      shard.replace(node, timed);
-    } catch (RuntimeException keyThrew) {
-      node.unlatch();
-      throw keyThrew;
-    }
-    occupancy.replace(node, timed);
-    if (node instanceof TimedNode<K, V> old) {
-      timers.cancel(old);
-      timers.adopt(timed, timed.deadline);
-    }
-    node.kill();
-    return timed;
+    old.retire();
   }
 }

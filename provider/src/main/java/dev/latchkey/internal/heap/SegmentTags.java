@@ -3,25 +3,28 @@ package dev.latchkey.internal.heap;
 import dev.latchkey.internal.classmodel.HeapLayout;
 import dev.latchkey.store.EntryTags;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which of one segment's entries have which tag: a list for each tag, through the entries' {@link
  * Link}s. The segment's lock guards it, so a put takes no other, however many entries share its
  * tag. In return, finding a tag's entries takes one lookup in each segment, of which there are at
- * most {@link NodeTable#PARTS}.
+ * most {@link ShardTable#PARTS}.
  *
- * <p>Like all else in a segment, it follows from the nodes, and is built anew after an error.
+ * <p>Like all else in a segment, it follows from the rows, and is built anew after an error.
  */
-final class SegmentTags<K, V> {
-  /**
-   * What a {@link TaggedNode} has more than the node that {@link Occupancy} counts, with its array.
-   */
-  private static final int BYTES_PER_ENTRY = 40;
+final class SegmentTags<K> {
+  static final Link[] NO_TAGS = {};
+
+  /** An entry's array of links, its cell for that, and its {@link StoredKey}. */
+  private static final int BYTES_PER_ENTRY = 56;
 
   /** A link and a place in the map. A tag is counted as if no other entry had it. */
   private static final int BYTES_PER_TAG = 80;
@@ -29,91 +32,106 @@ final class SegmentTags<K, V> {
   /** A hash table never shrinks, so one with less than this fraction of its peak is replaced. */
   private static final int SPARSE_FRACTION = 4;
 
-  private final Occupancy<K, V> occupancy;
   private Map<String, Link> firstLinks = Map.of();
   private int peak;
 
   /** One tag of one entry. */
   static final class Link {
-    final TaggedNode<?, ?> node;
+    final StoredKey<?> key;
     final boolean derived;
     String tag;
+    private final char weight;
     private @Nullable Link previous;
     private @Nullable Link next;
 
-    private Link(TaggedNode<?, ?> node, String tag, boolean derived) {
-      this.node = node;
+    private Link(StoredKey<?> key, String tag, boolean derived) {
+      this.key = key;
       this.tag = tag;
       this.derived = derived;
+      this.weight = (char) (BYTES_PER_TAG + HeapLayout.string(tag));
     }
   }
 
-  SegmentTags(Occupancy<K, V> occupancy) {
-    this.occupancy = occupancy;
+  /** Returns whether a put with these tags needs the column of links. */
+  static boolean areAny(@Nullable EntryTags tags) {
+    return tags != null && !tags.isEmpty();
   }
 
-  /** Returns the links that a put leaves the node with. They are its own if nothing changes. */
-  static Link[] after(TaggedNode<?, ?> node, @Nullable EntryTags tags) {
-    if (tags == null) {
-      return node.links;
+  static long weightOf(Link[] links) {
+    long weight = links.length == 0 ? 0 : BYTES_PER_ENTRY;
+    for (Link link : links) {
+      weight += link.weight;
     }
+    return weight;
+  }
+
+  static Set<String> tagsOf(Link[] links) {
+    return Arrays.stream(links).map(link -> link.tag).collect(Collectors.toUnmodifiableSet());
+  }
+
+  static boolean hasTag(Link[] links, String tag) {
+    for (Link link : links) {
+      if (link.tag.equals(tag)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns the links that a put leaves the row with. They are its own if nothing changes. */
+  static Link[] after(Shard<?, ?> rows, int row, @Nullable EntryTags tags) {
+    Link[] before = rows.links(row);
+    if (tags == null || rows.links == null) {
+      return before;
+    }
+    StoredKey<?> key = rows.storedKey(row);
     List<Link> links = new ArrayList<>();
     if (tags.given() == null) {
-      for (Link link : node.links) {
+      for (Link link : before) {
         if (!link.derived) {
-          links.add(new Link(node, link.tag, /* derived= */ false));
+          links.add(new Link(key, link.tag, /* derived= */ false));
         }
       }
     } else {
-      tags.given().forEach(tag -> links.add(new Link(node, tag, /* derived= */ false)));
+      tags.given().forEach(tag -> links.add(new Link(key, tag, /* derived= */ false)));
     }
     int given = links.size();
     for (String tag : tags.derived()) {
       if (given == 0 || links.stream().noneMatch(link -> link.tag.equals(tag))) {
-        links.add(new Link(node, tag, /* derived= */ true));
+        links.add(new Link(key, tag, /* derived= */ true));
       }
     }
-    return areSame(links, node.links) ? node.links : links.toArray(TaggedNode.NO_TAGS);
+    return areSame(links, before) ? before : links.toArray(NO_TAGS);
   }
 
-  /** Takes in a node from the segment that this one replaces. */
-  void adopt(TaggedNode<K, V> node) {
-    if (node.value == null) {
-      // An error has come between the end of its value and that of its tags.
-      node.links = TaggedNode.NO_TAGS;
-      node.tagWeight = 0;
-    }
-    for (Link link : node.links) {
+  /** Takes in an entry from the segment that this one replaces. */
+  void adopt(Link[] links) {
+    for (Link link : links) {
       add(link);
     }
   }
 
-  /** Brings the index and the occupancy in step with a node that had those links before. */
-  void changed(TaggedNode<K, V> node, Link[] before) {
-    if (node.links == before) {
+  /** Brings the index in step with an entry whose links have changed. */
+  void changed(Link[] before, Link[] after) {
+    if (after == before) {
       return;
     }
     for (Link link : before) {
       remove(link);
     }
-    long weight = node.links.length == 0 ? 0 : BYTES_PER_ENTRY;
-    for (Link link : node.links) {
-      add(link);
-      weight += BYTES_PER_TAG + HeapLayout.string(link.tag);
-    }
-    occupancy.reweighTags(node, (int) weight);
+    adopt(after);
     if (firstLinks.size() < peak / SPARSE_FRACTION || firstLinks.isEmpty()) {
       firstLinks = firstLinks.isEmpty() ? Map.of() : new HashMap<>(firstLinks);
       peak = firstLinks.size();
     }
   }
 
-  /** Adds the nodes with one of the tags, which is the rarest. */
-  @SuppressWarnings("unchecked") // Only this store's nodes are linked here.
-  void addWithRarestOf(List<String> tags, Collection<Node<K, V>> nodes) {
+  /** Adds the keys with one of the tags, which is the rarest. */
+  @SuppressWarnings("unchecked") // Only this store's keys are linked here.
+  void addWithRarestOf(List<String> tags, Collection<StoredKey<K>> keys) {
     Link first = firstLinks.get(tags.get(tags.size() == 1 ? 0 : indexOfRarest(tags)));
     for (Link link = first; link != null; link = link.next) {
-      nodes.add((Node<K, V>) link.node);
+      keys.add((StoredKey<K>) link.key);
     }
   }
 

@@ -2,8 +2,6 @@ package dev.latchkey.internal.heap;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.List;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Divides a store among {@link Segment}s, and lets one thread at a time into each.
  *
  * <p><b>Why segments.</b> Adding or removing an entry changes the table, the eviction order, the
- * timers and the counts. Any one of those, if shared by a whole cache, would be a cache line that
+ * alarms and the counts. Any one of those, if shared by a whole cache, would be a cache line that
  * every core must own in turn, and the cache would be no faster on 64 cores than on two. So each
  * segment has its own of them all, and makes room by evicting its own entries. Keys are spread by
  * hash, so every segment sees the same workload in small. A store starts with one segment, and a
@@ -24,10 +22,10 @@ import org.jspecify.annotations.Nullable;
  * is the one lock that is released whatever happens. Its waiters block, too, so virtual threads
  * cannot spin on every carrier while the holder waits for one.
  *
- * <p><b>After an error.</b> A node is whole at every instant, and all else in a segment follows
- * from its nodes. So no step is undone. A segment that an error has interrupted is still marked
- * busy when the next thread enters, which builds it anew from the nodes, just as for a split. Since
- * a change may have gone unreported, feeds and listeners are told of a gap.
+ * <p><b>After an error.</b> A row is whole at every instant, and all else in a segment follows from
+ * its rows. So no step is undone. A segment that an error has interrupted is still marked busy when
+ * the next thread enters, which builds it anew from the rows, just as for a split. Since a change
+ * may have gone unreported, feeds and listeners are told of a gap.
  */
 final class Segments<K, V> {
   private static final int ENTRIES_BEFORE_SPLIT = 2048;
@@ -42,15 +40,16 @@ final class Segments<K, V> {
   private static final VarHandle SEGMENT = MethodHandles.arrayElementVarHandle(Segment[].class);
 
   private final HeapStore<K, V> store;
-  private final NodeTable<K, V> table;
+  private final ShardTable<K, V> table;
 
   /** The segment of each part of the table. */
-  private final Segment<?, ?>[] byPart = new Segment<?, ?>[NodeTable.PARTS];
+  private final Segment<?, ?>[] byPart = new Segment<?, ?>[ShardTable.PARTS];
 
-  Segments(HeapStore<K, V> store) {
+  Segments(HeapStore<K, V> store, Columns columns) {
     this.store = store;
     this.table = store.table;
-    var whole = new Segment<K, V>(store, 0, NodeTable.PARTS, List.of());
+    var empty = new Shard<K, V>(/* groups= */ 1, columns, table.crowded);
+    var whole = new Segment<>(store, 0, ShardTable.PARTS, empty);
     publish(whole, whole);
   }
 
@@ -65,12 +64,6 @@ final class Segments<K, V> {
    * RuntimeException}, as a key's {@code equals} can, only where the segment is in order.
    */
   <R extends @Nullable Object> R locked(int part, Function<Segment<K, V>, R> section) {
-    return locked(part, (segment, own) -> own.apply(segment), section);
-  }
-
-  /** Does the same for a section that takes an argument, and so need not be allocated. */
-  <A, R extends @Nullable Object> R locked(
-      int part, BiFunction<Segment<K, V>, A, R> section, A argument) {
     while (true) {
       Segment<K, V> segment = at(part);
       boolean contended = segment.busy; // A hint, so it may be out of date.
@@ -90,7 +83,8 @@ final class Segments<K, V> {
                 : Math.max(segment.contention - 1, 0);
         if (!interrupted && !shouldSplit(segment)) {
           try {
-            R result = section.apply(segment, argument);
+            segment.shrinkIfSparse();
+            R result = section.apply(segment);
             segment.busy = false;
             return result;
           } catch (RuntimeException e) {
@@ -112,13 +106,13 @@ final class Segments<K, V> {
   /** Returns the sum of a figure of each segment. */
   long sum(ToLongFunction<Segment<K, V>> figure) {
     long[] sum = {0};
-    for (int part = 0; part < NodeTable.PARTS; ) {
+    for (int part = 0; part < ShardTable.PARTS; ) {
       part =
           locked(
               part,
               segment -> {
                 sum[0] += figure.applyAsLong(segment);
-                return segment.shard.endPart;
+                return segment.endPart;
               });
     }
     return sum[0];
@@ -126,7 +120,7 @@ final class Segments<K, V> {
 
   /** Makes sure that no error has gone unnoticed in a segment that nobody has entered since. */
   void mendInterrupted() {
-    for (int part = 0; part < NodeTable.PARTS; part = at(part).shard.endPart) {
+    for (int part = 0; part < ShardTable.PARTS; part = at(part).endPart) {
       if (at(part).busy) {
         locked(part, segment -> true);
       }
@@ -143,7 +137,7 @@ final class Segments<K, V> {
 
   private boolean shouldSplit(Segment<?, ?> segment) {
     long size = segment.occupancy.size();
-    return segment.parts > 1
+    return segment.parts() > 1
         && (segment.contention > CONTENTION_BEFORE_SPLIT
             ? size > ENTRIES_BEFORE_SPLIT_IF_CONTENDED
             : size > ENTRIES_BEFORE_SPLIT && store.evictor.maximumSize() > ENTRIES_BEFORE_SPLIT);
@@ -151,14 +145,14 @@ final class Segments<K, V> {
 
   /** Until its successors are published the old segment stays busy, so this can fail and rerun. */
   private void rebuild(Segment<K, V> old) {
-    int first = old.shard.firstPart;
-    int end = old.shard.endPart;
+    int first = old.firstPart;
+    int end = old.endPart;
     int middle = shouldSplit(old) ? (first + end) / 2 : end;
-    List<Node<K, V>> nodes = old.shard.nodes();
-    var lower = new Segment<>(store, first, middle, nodes);
-    var upper = middle == end ? lower : new Segment<>(store, middle, end, nodes);
+    var lower = new Segment<>(store, first, middle, old.shard);
+    var upper = middle == end ? lower : new Segment<>(store, middle, end, old.shard);
     old.occupancy.bequeath(lower.occupancy, upper.occupancy);
     publish(lower, upper);
+    old.shard.retire();
   }
 
   /** Publishes two neighbours, or one segment given twice. It calls nothing between its stores. */
@@ -166,9 +160,9 @@ final class Segments<K, V> {
     VarHandle.releaseFence();
     synchronized (lower) {
       synchronized (upper) {
-        for (int part = lower.shard.firstPart; part < upper.shard.endPart; part++) {
-          Segment<K, V> segment = part < lower.shard.endPart ? lower : upper;
-          table.slotsByPart[part] = segment.shard.slots;
+        for (int part = lower.firstPart; part < upper.endPart; part++) {
+          Segment<K, V> segment = part < lower.endPart ? lower : upper;
+          table.byPart[part] = segment.shard;
           byPart[part] = segment;
         }
       }

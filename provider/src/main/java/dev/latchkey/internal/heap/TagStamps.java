@@ -70,26 +70,23 @@ final class TagStamps {
     floor = tick();
   }
 
-  /**
-   * Returns whether a put would leave the latched node with a tag removed since the watch began.
-   */
-  boolean outdate(Node<?, ?> node, @Nullable EntryTags tags, Watch watch) {
-    return outdate(node, tags, Math.max(0, watch.nanoTime() - origin - 1), /* inDoubt= */ true);
+  /** Returns whether a put would leave the latched row with a tag removed since the watch began. */
+  boolean outdate(Shard<?, ?> rows, int row, @Nullable EntryTags tags, Watch watch) {
+    return outdate(
+        rows, row, tags, Math.max(0, watch.nanoTime() - origin - 1), /* inDoubt= */ true);
   }
 
   /**
-   * Returns whether a put would leave the latched node with a tag that was removed after that time.
+   * Returns whether a put would leave the latched row with a tag that was removed after that time.
    *
    * @param inDoubt the answer if that is forgotten
    */
-  boolean outdate(Node<?, ?> node, @Nullable EntryTags tags, long since, boolean inDoubt) {
-    return latest > since
-        && node instanceof TaggedNode<?, ?> tagged
-        && anyRemoved(SegmentTags.after(tagged, tags), since, inDoubt);
+  boolean outdate(
+      Shard<?, ?> rows, int row, @Nullable EntryTags tags, long since, boolean inDoubt) {
+    return latest > since && anyRemoved(SegmentTags.after(rows, row, tags), since, inDoubt);
   }
 
   private synchronized boolean anyRemoved(Link[] links, long since, boolean inDoubt) {
-
     for (Link link : links) {
       if (stamps.getOrDefault(link.tag, 0L) > since || (inDoubt && floor > since)) {
         return true;

@@ -11,8 +11,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * <p>A counter that every write touched would bounce between the cores. So a segment takes a range
  * of numbers at a time and hands it out in blocks, and an entry's updates use up its block before
  * they come back for a longer one: 16 numbers, then 128, then 1,024. A block starts at a multiple
- * of its length, so a version and {@link Node#blockBits} tell where it ends. A lock that begins in
- * place takes the block's next number for its token.
+ * of its length, so a version and {@link LatchedRows#blockBits} tell where it ends. A lock that
+ * begins in place takes the block's next number for its token.
  *
  * <p>No range starts below the wall clock's nanoseconds. A write costs at most about 16 numbers on
  * average, and no JVM makes one every 16 ns, so after a restart they start above where they ended.
@@ -27,22 +27,22 @@ final class VersionCounter {
   private long next;
   private long end;
 
-  /** Gives a latched node its next version. An error between the steps only wastes numbers. */
-  void advance(Node<?, ?> node) {
-    long successor = node.version() + 1;
-    if ((successor & ((1 << node.blockBits) - 1)) != 0) {
-      node.setVersion(successor);
+  /** Gives a latched row its next version. An error between the steps only wastes numbers. */
+  void advance(LatchedRows rows, int row) {
+    long successor = rows.version(row) + 1;
+    if (rows.blockReaches(row, successor)) {
+      rows.setVersion(row, successor);
     } else {
-      int bits =
-          Math.max(FIRST_BLOCK_BITS, Math.min(node.blockBits + BITS_OF_GROWTH, LONGEST_BLOCK_BITS));
-      node.setVersion(take(1 << bits));
-      node.blockBits = (byte) bits;
+      int grown = Math.min(rows.blockBits(row) + BITS_OF_GROWTH, LONGEST_BLOCK_BITS);
+      int bits = Math.max(FIRST_BLOCK_BITS, grown);
+      rows.setVersion(row, take(1 << bits));
+      rows.setBlockBits(row, bits);
     }
   }
 
-  /** Returns a token for a latched node, and ends its block, so that its next version is higher. */
-  long token(Node<?, ?> node) {
-    node.blockBits = 0;
+  /** Returns a token for a latched row, and ends its block, so that its next version is higher. */
+  long token(LatchedRows rows, int row) {
+    rows.setBlockBits(row, 0);
     return take(1);
   }
 

@@ -21,7 +21,7 @@ final class WriteShortcuts<K, V> {
   final Outcome<V> nothingToDelete = Outcome.unchanged(Status.NO_EFFECT, /* found= */ false, null);
 
   private final HeapStore<K, V> store;
-  private final NodeTable<K, V> table;
+  private final ShardTable<K, V> table;
   private final InPlaceWrites<K, V> inPlace;
 
   WriteShortcuts(HeapStore<K, V> store) {
@@ -35,15 +35,17 @@ final class WriteShortcuts<K, V> {
     if (write.watch() != null || write.tags() != null) {
       return null;
     }
-    Node<K, V> node = table.get(key, key.hashCode());
-    if (node != null) {
-      return write.token() == 0 ? overEntry(node, write) : underLock(node, write);
+    long bits = KeyBits.of(key);
+    Shard<K, V> shard = table.shardOf(bits);
+    long place = shard.find(key, bits);
+    if (place != Shard.NOWHERE) {
+      return write.token() == 0 ? overEntry(shard, place, write) : underLock(shard, place, write);
     }
-    return !write.accepts(0) || store.watches.changedUnwatched() ? withoutNode(write) : null;
+    return !write.accepts(0) || store.watches.changedUnwatched() ? withoutRow(write) : null;
   }
 
-  /** Returns what comes of the write if its key has no node, or null if it adds one. */
-  @Nullable Outcome<V> withoutNode(Write<V> write) {
+  /** Returns what comes of the write if its key has no row, or null if it adds one. */
+  @Nullable Outcome<V> withoutRow(Write<V> write) {
     if (write.token() != 0) {
       return Outcome.unchanged(Status.LOCK_LOST, /* found= */ false, null);
     } else if (!write.accepts(0)) {
@@ -52,14 +54,15 @@ final class WriteShortcuts<K, V> {
     return write.value() == null ? nothingToDelete : null;
   }
 
-  private @Nullable Outcome<V> overEntry(Node<K, V> node, Write<V> write) {
-    long version = node.word;
-    long deadline = node.deadline();
-    V old = node.value;
-    int oldWeight = node.valueWeight();
-    boolean claimed = node.claims != null;
+  private @Nullable Outcome<V> overEntry(Shard<K, V> shard, long place, Write<V> write) {
+    int row = Shard.rowAt(place);
+    long version = shard.versionAt(place);
+    long deadline = shard.deadline(row);
+    V old = shard.value(row);
+    int oldWeight = shard.valueWeight(row);
+    boolean claimed = shard.claims[row] != null;
     VarHandle.acquireFence();
-    if (version <= 0 || version != node.word || old == null || claimed) {
+    if (version == 0 || version != shard.word(row) || old == null || claimed) {
       return null;
     }
     StoredEntry<V> previous =
@@ -72,18 +75,22 @@ final class WriteShortcuts<K, V> {
     } else if (store.changes.hasAudience) {
       return null;
     }
-    Kept<V> value = (Kept<V>) write.value();
+    if (!(write.value() instanceof Kept<V> value)) {
+      long removal = store.unclaimed.remove(shard, place, version);
+      return removal == 0 ? null : Outcome.done(/* found= */ true, previous, removal, Expiry.NEVER);
+    }
     long next =
-        value == null
-            ? store.unclaimed.remove(node, version)
-            : inPlace.update(
-                node, /* own= */ null, version, value.object(), value.weight(), write.expiry());
-    return next == 0 ? null : Outcome.done(/* found= */ true, previous, next, node.deadline());
+        inPlace.update(
+            shard, place, /* own= */ null, version, value.object(), value.weight(), write.expiry());
+    return next == 0
+        ? null
+        : Outcome.done(/* found= */ true, previous, next, shard.deadlineOf(row, next));
   }
 
   /** Commits a plain put under a lock that began in place. */
-  private @Nullable Outcome<V> underLock(Node<K, V> node, Write<V> write) {
-    NodeClaims<K, V> claims = node.claims;
+  private @Nullable Outcome<V> underLock(Shard<K, V> shard, long place, Write<V> write) {
+    int row = Shard.rowAt(place);
+    RowClaims<K, V> claims = shard.claims[row];
     Lease<K> lease = claims == null || !claims.undisturbed ? null : claims.lease;
     if (lease == null
         || lease.token != write.token()
@@ -97,12 +104,11 @@ final class WriteShortcuts<K, V> {
         lease.endsAt() <= now
             ? 0
             : inPlace.update(
-                node, claims, ANY_VERSION, value.object(), value.weight(), write.expiry());
+                shard, place, claims, ANY_VERSION, value.object(), value.weight(), write.expiry());
     if (version == 0) {
       return null;
     }
-    lease.ended = true; // No other call has met it, so nobody waits.
     store.observer.lockEnded(Math.max(0, now - lease.since));
-    return Outcome.done(/* found= */ true, null, version, node.deadline());
+    return Outcome.done(/* found= */ true, null, version, shard.deadlineOf(row, version));
   }
 }

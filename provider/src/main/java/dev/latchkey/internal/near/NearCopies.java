@@ -39,8 +39,8 @@ final class NearCopies<K, V> implements NearSource.Copies<K>, AutoCloseable {
 
   /** Returns a copy of the entry, and keeps it unless the key was dropped since the watch began. */
   NearCopy<K, V> keep(StoredEntry<V> entry, Terms<K> terms, Watch watch) {
-    NearCopy<K, V> copy = NearCopy.decode(heap, entry, terms, copier);
-    heap.add(copy, copy.weight(), watch);
+    NearCopy<K, V> copy = NearCopy.decode(entry, terms, copier);
+    heap.add(copy.key(), copy, copy.weight(), watch);
     return copy;
   }
 
@@ -72,6 +72,6 @@ final class NearCopies<K, V> implements NearSource.Copies<K>, AutoCloseable {
 
   private void purge() {
     purgeIsQueued.set(false);
-    heap.removeUnleased();
+    heap.removeAll(NearCopy::hasLostLease);
   }
 }

@@ -1,8 +1,7 @@
 package dev.latchkey.internal.near;
 
 import dev.latchkey.internal.copy.Copier;
-import dev.latchkey.internal.heap.HeapTier;
-import dev.latchkey.internal.heap.TierEntry;
+import dev.latchkey.store.NearLease;
 import dev.latchkey.store.NearSource.Terms;
 import dev.latchkey.store.Packed;
 import dev.latchkey.store.StoredEntry;
@@ -10,9 +9,17 @@ import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /** An entry of the shared store, as this JVM keeps it. */
-final class NearCopy<K, V> extends TierEntry<K, V> implements Packed<V> {
-  /** This object takes 112 bytes and its report 24, of which the heap store counts a node's 64. */
-  private static final int BYTES = 72;
+final class NearCopy<K, V> implements Packed<V> {
+  /** This object takes 80 bytes, and its report 24. */
+  private static final int BYTES = 104;
+
+  private final long expiresAt;
+  private final NearLease lease;
+
+  /** The value, if every caller can be given that object. */
+  private final @Nullable V immutable;
+
+  private final K key;
 
   final long storedVersion;
   final long storedDeadline;
@@ -29,13 +36,11 @@ final class NearCopy<K, V> extends TierEntry<K, V> implements Packed<V> {
   volatile AccessReports.@Nullable Report report;
 
   private NearCopy(
-      HeapTier<K, ?> tier,
-      StoredEntry<V> entry,
-      Terms<K> terms,
-      V value,
-      Copier.@Nullable Copy copy,
-      Copier copier) {
-    super(tier, terms, copy != null && copy.value() == value ? value : null);
+      StoredEntry<V> entry, Terms<K> terms, V value, Copier.@Nullable Copy copy, Copier copier) {
+    key = terms.key();
+    expiresAt = terms.expiresAt();
+    lease = terms.lease();
+    immutable = copy != null && copy.value() == value ? value : null;
     storedVersion = entry.version();
     storedDeadline = entry.deadline();
     ceiling = terms.ceiling();
@@ -46,16 +51,33 @@ final class NearCopy<K, V> extends TierEntry<K, V> implements Packed<V> {
     weight = (int) Math.min(Integer.MAX_VALUE, bytes);
   }
 
-  static <K, V> NearCopy<K, V> decode(
-      HeapTier<K, ?> tier, StoredEntry<V> entry, Terms<K> terms, Copier copier) {
+  static <K, V> NearCopy<K, V> decode(StoredEntry<V> entry, Terms<K> terms, Copier copier) {
     V value = entry.value().unpack();
-    return new NearCopy<>(tier, entry, terms, value, tryCopy(value, copier), copier);
+    return new NearCopy<>(entry, terms, value, tryCopy(value, copier), copier);
+  }
+
+  /** Returns the key, which shares nothing mutable with a caller's. */
+  K key() {
+    return key;
+  }
+
+  /** Returns {@link Terms#expiresAt}. */
+  long expiresAt() {
+    return expiresAt;
+  }
+
+  /** Returns whether its terms allow a hit at that moment. */
+  boolean isUsableAt(long moment) {
+    return lease.covers(moment) && expiresAt - moment > 0;
+  }
+
+  boolean hasLostLease() {
+    return lease.hasEnded();
   }
 
   @Override
   @SuppressWarnings("unchecked") // As the field says.
   public V unpack() {
-    V immutable = immutableValue();
     if (immutable != null) {
       return immutable;
     }

@@ -1,7 +1,6 @@
 package dev.latchkey.internal.heap;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.ThreadMXBean;
 import dev.latchkey.LatchkeyConfiguration;
@@ -21,14 +20,6 @@ class AllocationTest {
 
       assertThat(bytesPerCall(() -> cache.get("key"))).isZero();
     }
-  }
-
-  @Test
-  void aNodeTakesAtMost48Bytes() {
-    assumeTrue(Runtime.getRuntime().maxMemory() < 31L << 30, "references are compressed");
-    Object[] escaped = new Object[1];
-
-    assertThat(bytesPerCall(() -> escaped[0] = new Node<>("key", 0, 1))).isBetween(16L, 48L);
   }
 
   private static long bytesPerCall(Runnable call) {

@@ -82,7 +82,7 @@ class HeapStoreTest {
     eventually("the entry is evicted", () -> store.usage().entries() == 0);
   }
 
-  /** The node of a load is made before its lifetime is known, in the form that the last needed. */
+  /** The row of a load is made before its lifetime is known. */
   @Test
   void loadsKeepTheirOwnLifetimesWhateverTheOneBeforeHad() {
     List<Expiry> expiries =
@@ -130,15 +130,15 @@ class HeapStoreTest {
   }
 
   @Test
-  void aNodeThatAnErrorLeftEmptyTakesNoOthersPlaceInTheEvictionOrder() {
+  void aRowThatAnErrorLeftEmptyTakesNoOthersPlaceInTheEvictionOrder() {
     put("held", Expiry.ETERNAL);
     put("other", Expiry.ETERNAL);
     try (Hold<Object, String> hold = store.claims().hold("held", Intent.WRITE, 0, true, 0)) {
       var interruptedRemoval =
           store.call(
               "held",
-              (mutations, node, now) -> {
-                node.set(null, Expiry.NEVER, Expiry.NEVER);
+              (mutations, shard, row, now) -> {
+                shard.values[row] = null;
                 throw new StackOverflowError();
               });
       assertThatThrownBy(interruptedRemoval::run).isInstanceOf(StackOverflowError.class);

@@ -1,6 +1,7 @@
 package dev.latchkey.internal.heap;
 
 import static dev.latchkey.support.Fixtures.assertCollected;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.FeedStart;
@@ -10,6 +11,7 @@ import dev.latchkey.support.Fixtures;
 import dev.latchkey.support.MovedClock;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.stream.IntStream;
 import javax.cache.CacheManager;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -66,6 +68,23 @@ class RetentionTest {
     key = null;
 
     assertCollected("the entry", reference);
+  }
+
+  @Test
+  void anUnfinishedIteratorKeepsNoValueThatWasRemoved() {
+    Object value = new Object();
+    var reference = new WeakReference<>(value);
+    cache.put("first", "value");
+    var unfinished = cache.iterator();
+    assertThat(unfinished.hasNext()).isTrue();
+    cache.put("second", value);
+    IntStream.range(0, 100).forEach(key -> cache.put(key, "outgrows the iterator's shard"));
+
+    cache.remove("second");
+    value = null;
+
+    assertCollected("the value", reference);
+    assertThat(unfinished.next().getKey()).isEqualTo("first");
   }
 
   @Test

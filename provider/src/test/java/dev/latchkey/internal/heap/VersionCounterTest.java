@@ -32,7 +32,7 @@ class VersionCounterTest {
           try (var locked = cache.lock(key, Duration.ofHours(1), Duration.ZERO)) {
             number = locked.handle().fencingToken();
           }
-          cache.touch(key, Duration.ofHours(1)); // Moves the entry to a node with a deadline.
+          cache.touch(key, Duration.ofHours(1)); // The first moves every entry to a new shard.
         } else if (choice < 4 << key && cache.containsKey(key)) {
           LockHandle handle = cache.getAndLock(key).handle();
           assertThat(handle.fencingToken()).isGreaterThan(latest[key]);

@@ -96,7 +96,7 @@ final class AdaptiveState {
     long hash = Hashes.spread(keyHash);
     // The request that brings a key back counts for it. If that let main's victim beat its equals,
     // each key of a loop would evict the one that is needed next.
-    history.put(hash, place == Resident.MAIN ? frequency - 1 : frequency);
+    history.put(hash, place == Residents.MAIN ? frequency - 1 : frequency);
     boundary.evicted(hash, place, frequency);
   }
 

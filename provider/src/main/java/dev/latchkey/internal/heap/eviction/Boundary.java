@@ -60,7 +60,7 @@ final class Boundary {
       return;
     }
     victims[nearSlot(hash, place)] = fingerprint(hash);
-    if (place == Resident.WINDOW && frequency <= 1) {
+    if (place == Residents.WINDOW && frequency <= 1) {
       // Clearing slots in turn forgets the few that would outlive any window, as in a long loop.
       farVictims = (farVictims + 1) % (CAPACITIES_PER_FAR_SWEEP * farSlots);
       victims[2 * nearSlots + farVictims / CAPACITIES_PER_FAR_SWEEP] = 0;
@@ -73,9 +73,9 @@ final class Boundary {
     if (!isSampled(hash)) {
       return;
     }
-    if (take(nearSlot(hash, Resident.WINDOW), hash)) {
+    if (take(nearSlot(hash, Residents.WINDOW), hash)) {
       growWindow(NEAR_STEP_ENTRIES);
-    } else if (take(nearSlot(hash, Resident.MAIN), hash)) {
+    } else if (take(nearSlot(hash, Residents.MAIN), hash)) {
       growWindow(-NEAR_STEP_ENTRIES);
       farMissesToIgnore = Math.min(farMissesToIgnore + FAR_MISSES_PER_NEAR_MISS, farSlots);
     }
@@ -108,7 +108,7 @@ final class Boundary {
   }
 
   private int nearSlot(long hash, int place) {
-    return (place == Resident.WINDOW ? 0 : nearSlots) + Hashes.index(hash, nearSlots);
+    return (place == Residents.WINDOW ? 0 : nearSlots) + Hashes.index(hash, nearSlots);
   }
 
   private int farSlot(long hash) {

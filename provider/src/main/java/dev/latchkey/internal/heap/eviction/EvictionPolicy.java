@@ -1,18 +1,17 @@
 package dev.latchkey.internal.heap.eviction;
 
-import static dev.latchkey.internal.heap.eviction.Resident.EVICTED;
-import static dev.latchkey.internal.heap.eviction.Resident.MAIN;
-import static dev.latchkey.internal.heap.eviction.Resident.MAX_FREQUENCY;
-import static dev.latchkey.internal.heap.eviction.Resident.WINDOW;
-import static java.util.Objects.requireNonNullElse;
+import static dev.latchkey.internal.heap.eviction.ResidentQueue.NONE;
+import static dev.latchkey.internal.heap.eviction.Residents.EVICTED;
+import static dev.latchkey.internal.heap.eviction.Residents.MAIN;
+import static dev.latchkey.internal.heap.eviction.Residents.MAX_FREQUENCY;
+import static dev.latchkey.internal.heap.eviction.Residents.WINDOW;
 
-import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses victims by recency and frequency, in whatever mix the workload rewards. Callers hold one
- * lock around every call but {@link #missed} and {@link #prefetch}. Hits need no call, only {@link
- * Resident#markUsed}.
+ * lock around every call but {@link #missed} and the hints. Hits need no call, only {@link
+ * Residents#markUsed}.
  *
  * <p>The shape is W-TinyLFU's (Einziger, Friedman and Manes, "TinyLFU: A Highly Efficient Cache
  * Admission Policy"). A new entry joins the <em>window</em>. When the window's turn comes to give
@@ -45,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * {@link AdaptiveState} infers it. An eviction does a bounded amount of work: sweeps give up,
  * residents age when next looked at, and the history ages piecemeal.
  */
-public final class EvictionPolicy<R extends Resident> {
+public final class EvictionPolicy {
   /** How many candidates an eviction passes over before it settles for a poor victim. */
   private static final int MAX_PASSED = 4;
 
@@ -60,9 +59,10 @@ public final class EvictionPolicy<R extends Resident> {
 
   private static final long NO_MISS = Long.MIN_VALUE;
 
-  private final ResidentQueue window = new ResidentQueue(WINDOW);
-  private final ResidentQueue main = new ResidentQueue(MAIN);
+  private final ResidentQueue window;
+  private final ResidentQueue main;
   private final boolean mayReserve;
+  private Residents rows;
 
   /** Null until the first eviction, and again once the cache has shrunk far. */
   private volatile @Nullable AdaptiveState adaptive;
@@ -77,12 +77,15 @@ public final class EvictionPolicy<R extends Resident> {
   private int epoch;
 
   /**
-   * Creates an empty policy.
+   * Creates an empty policy, which knows entries by their numbers among those rows.
    *
    * @param mayReserve whether the first eviction may take room for all of main, which spares later
    *     ones a stall. That would be the wrong moment in a cache that evicts for lack of memory.
    */
-  public EvictionPolicy(boolean mayReserve) {
+  public EvictionPolicy(Residents rows, boolean mayReserve) {
+    this.rows = rows;
+    this.window = new ResidentQueue(rows, WINDOW);
+    this.main = new ResidentQueue(rows, MAIN);
     this.mayReserve = mayReserve;
   }
 
@@ -90,25 +93,26 @@ public final class EvictionPolicy<R extends Resident> {
    * Takes in an entry that is not in the policy: a new one, or one that {@link #evict} returned and
    * that must stay after all.
    */
-  public void add(R entry) {
+  public void add(int entry) {
     AdaptiveState current = adaptive;
-    int earlierUses = current == null ? 0 : current.arrived(entry.keyHash());
+    int earlierUses = current == null ? 0 : current.arrived(rows.keyHash(entry));
     // An entry that is handed back must win its next contest, or a window full of pinned entries
     // would be offered over and over while main is never asked. No other may be so sure to, or the
     // keys of a loop would displace each other for ever.
-    entry.setFrequency(
-        entry.place() == EVICTED ? MAX_FREQUENCY : Math.min(earlierUses + 1, MAX_FREQUENCY - 1),
+    rows.setFrequency(
+        entry,
+        rows.place(entry) == EVICTED ? MAX_FREQUENCY : Math.min(earlierUses + 1, MAX_FREQUENCY - 1),
         epoch);
     if (firstMiss != NO_MISS) {
-      if (firstMiss == entry.keyHash()) {
-        entry.markAskedFor();
+      if (firstMiss == rows.keyHash(entry)) {
+        rows.markAskedFor(entry);
       }
       firstMiss = NO_MISS;
     }
     window.add(entry);
     if (current == null
         && window.size() > 1 + count() * Boundary.MIN_WINDOW_SHARE
-        && window.oldest().wasAskedFor()) {
+        && rows.wasAskedFor(window.oldest())) {
       admit(window.oldest());
     }
   }
@@ -117,8 +121,8 @@ public final class EvictionPolicy<R extends Resident> {
    * Takes in an entry of an abandoned policy, with its frequency and its uses. That policy may have
    * stopped halfway through a call. Entries should come oldest first.
    */
-  public void adopt(R entry) {
-    entry.setFrequency(entry.lastFrequency(), epoch);
+  public void adopt(int entry) {
+    rows.setFrequency(entry, rows.lastFrequency(entry), epoch);
     queueOf(entry).add(entry);
   }
 
@@ -137,77 +141,74 @@ public final class EvictionPolicy<R extends Resident> {
   }
 
   /** Takes the entry out, if it is in. */
-  public void remove(R entry) {
-    if (entry.isQueued()) {
-      entry.collectUses(epoch);
+  public void remove(int entry) {
+    if (rows.isQueued(entry)) {
+      rows.collectUses(entry, epoch);
       queueOf(entry).remove(entry);
       AdaptiveState current = adaptive;
       if (current != null) {
-        current.removed(entry.keyHash(), entry.frequency(epoch));
+        current.removed(rows.keyHash(entry), rows.frequency(entry, epoch));
         dropIfOversized(current);
       }
     }
   }
 
-  /** Gives {@code fresh} the place and the uses of {@code old}, if that is in. */
-  public void replace(R old, R fresh) {
-    if (old.isQueued()) {
-      queueOf(old).replace(old, fresh);
-    }
+  /** Follows the entries to other rows. {@code newRows} has the new number at each old one. */
+  public void moveTo(Residents successor, int[] newRows) {
+    rows = successor;
+    window.moveTo(successor, newRows);
+    main.moveTo(successor, newRows);
   }
 
   /**
    * Picks a victim and takes it out. It picks the last entry added only if that is alone, and
-   * returns null if there are no entries.
+   * returns -1 if there are no entries.
    */
-  public @Nullable R evict() {
+  public int evict() {
     if (count() == 0) {
-      return null;
+      return NONE;
     }
     AdaptiveState current = adaptive;
     if (current == null) {
       current = new AdaptiveState(count() - 1);
       adaptive = current;
       evictionsUntilTick = current.evictionsPerTick();
-      if (mayReserve && window.size() > 0 && window.oldest().wasAskedFor()) {
+      if (mayReserve && window.size() > 0 && rows.wasAskedFor(window.oldest())) {
         main.reserve(current.mainTarget()); // It is about to take in the window's entries.
       }
     }
     current.evictingDownTo(count() - 1);
-    Resident faded = --evictionsUntilTick == 0 ? tick(current) : null;
-    @SuppressWarnings("unchecked") // Every method that puts an entry in takes an R.
-    R victim = (R) (faded != null ? faded : chooseVictim(current.mainTarget()));
-    int place = victim.place();
+    int faded = --evictionsUntilTick == 0 ? tick(current) : NONE;
+    int victim = faded != NONE ? faded : chooseVictim(current.mainTarget());
+    int place = rows.place(victim);
     queueOf(victim).remove(victim);
-    victim.setPlace(EVICTED);
-    current.evicted(victim.keyHash(), victim.frequency(epoch), place);
+    rows.setPlace(victim, EVICTED);
+    current.evicted(rows.keyHash(victim), rows.frequency(victim, epoch), place);
     dropIfOversized(current);
     return victim;
   }
 
   /**
-   * Loads what adding that key and then evicting are likely to read, and returns a sum of it. Any
-   * thread may call it, with no lock.
-   *
-   * @param loadSlot does the same for the caller's own record of the key with a hash code
+   * Returns the row of the entry that is likely to go next, or -1. It is a hint, for which any
+   * thread may ask with no lock, and may even be a row of another table.
    */
-  public int prefetch(int keyHash, IntUnaryOperator loadSlot) {
+  public int guessVictim() {
+    return window.peek(likelyPassed());
+  }
+
+  /**
+   * Loads what else adding a key and evicting that one are likely to read, and what the next hint
+   * will. Returns a sum of it. Any thread may call it, with no lock.
+   */
+  public int prefetch(int keyHash, int victimHash) {
     AdaptiveState current = adaptive;
-    Resident oldest = window.peek(0);
-    if (current == null || oldest == null) {
+    if (current == null) {
       return 0;
     }
-    // While main has room, an eviction admits the candidates that were read, as many as it may.
-    boolean admits = oldest.wasAskedFor() && main.size() < current.mainTarget();
-    int passed = admits ? MAX_PASSED : 0;
-    int victimHash = requireNonNullElse(window.peek(passed), oldest).keyHash();
-    int sum =
-        loadSlot.applyAsInt(keyHash)
-            + current.prefetch(keyHash)
-            + loadSlot.applyAsInt(victimHash)
-            + current.prefetch(victimHash);
-    for (int distance = 1; distance <= MAX_PASSED + 1; distance++) {
-      sum += load(window.peek(passed + distance)) + load(main.peek(distance));
+    int sum = current.prefetch(keyHash) + current.prefetch(victimHash) + glance(main.peek(1));
+    int passed = likelyPassed();
+    for (int distance = passed + 1; distance <= 2 * passed + 1; distance++) {
+      sum += glance(window.peek(distance));
     }
     return sum;
   }
@@ -222,30 +223,30 @@ public final class EvictionPolicy<R extends Resident> {
   }
 
   /** Lets time pass, and moves main's hand one step. Returns an entry that has faded, if any. */
-  private @Nullable Resident tick(AdaptiveState current) {
+  private int tick(AdaptiveState current) {
     if (current.tick()) {
       epoch++;
       main.reserve(0); // It has taken in what it will, and the capacity may have fallen.
     }
     evictionsUntilTick = current.evictionsPerTick();
     if (main.size() == 0) {
-      return null;
+      return NONE;
     }
-    Resident incumbent = main.oldest();
-    incumbent.collectUses(epoch);
+    int incumbent = main.oldest();
+    rows.collectUses(incumbent, epoch);
     main.rotate();
-    return incumbent.frequency(epoch) == 0 ? incumbent : null;
+    return rows.frequency(incumbent, epoch) == 0 ? incumbent : NONE;
   }
 
-  private Resident chooseVictim(int mainTarget) {
+  private int chooseVictim(int mainTarget) {
     int passed = 0;
     int hotPassed = 0;
     while (window.size() > 1 && main.size() <= mainTarget) {
-      Resident candidate = window.oldest();
-      boolean hasHistory = candidate.frequency(epoch) > 1;
+      int candidate = window.oldest();
+      boolean hasHistory = rows.frequency(candidate, epoch) > 1;
       boolean hasRoom = main.size() < mainTarget;
-      boolean mayStay = hasHistory || (hasRoom && candidate.wasAskedFor());
-      int uses = candidate.collectUses(epoch);
+      boolean mayStay = hasHistory || (hasRoom && rows.wasAskedFor(candidate));
+      int uses = rows.collectUses(candidate, epoch);
       if (uses == 0 && !mayStay) {
         return candidate;
       } else if (hasRoom && uses > 1 && hotPassed++ < MAX_HOT_PASSED) {
@@ -265,13 +266,13 @@ public final class EvictionPolicy<R extends Resident> {
   }
 
   /** Returns the loser. A tie goes to the incumbent, unless the candidate has just been used. */
-  private Resident holdContest(Resident candidate, boolean justUsed) {
+  private int holdContest(int candidate, boolean justUsed) {
     if (main.size() == 0) {
       return candidate;
     }
-    Resident incumbent = sweepMain();
-    int claim = candidate.frequency(epoch) + (justUsed ? 1 : 0);
-    if (claim > incumbent.frequency(epoch) || claim == MAX_FREQUENCY) {
+    int incumbent = sweepMain();
+    int claim = rows.frequency(candidate, epoch) + (justUsed ? 1 : 0);
+    if (claim > rows.frequency(incumbent, epoch) || claim == MAX_FREQUENCY) {
       admit(candidate);
       return incumbent;
     }
@@ -280,24 +281,40 @@ public final class EvictionPolicy<R extends Resident> {
   }
 
   /** Moves main's hand past a few entries that were used, and returns the one where it stops. */
-  private Resident sweepMain() {
-    for (int passed = 0; main.oldest().collectUses(epoch) > 0 && passed < MAX_SWEEP; passed++) {
+  private int sweepMain() {
+    for (int passed = 0;
+        rows.collectUses(main.oldest(), epoch) > 0 && passed < MAX_SWEEP;
+        passed++) {
       main.rotate();
     }
     return main.oldest();
   }
 
-  private static int load(@Nullable Resident entry) {
-    return entry == null ? 0 : entry.place() + entry.keyHash();
+  /** While main has room, an eviction admits the candidates that were read, as many as it may. */
+  private int likelyPassed() {
+    AdaptiveState current = adaptive;
+    Residents seen = rows;
+    int oldest = window.peek(0);
+    return current != null
+            && seen.has(oldest)
+            && seen.wasAskedFor(oldest)
+            && main.size() < current.mainTarget()
+        ? MAX_PASSED
+        : 0;
   }
 
-  private void admit(Resident entry) {
+  private int glance(int row) {
+    Residents seen = rows;
+    return seen.has(row) ? seen.place(row) + seen.keyHash(row) + seen.loadUses(row) : 0;
+  }
+
+  private void admit(int entry) {
     window.remove(entry);
     main.add(entry);
   }
 
-  private ResidentQueue queueOf(Resident entry) {
-    return entry.place() == MAIN ? main : window;
+  private ResidentQueue queueOf(int entry) {
+    return rows.place(entry) == MAIN ? main : window;
   }
 
   private void dropIfOversized(AdaptiveState current) {

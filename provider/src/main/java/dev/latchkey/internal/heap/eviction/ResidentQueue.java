@@ -1,15 +1,10 @@
 package dev.latchkey.internal.heap.eviction;
 
-import static java.util.Objects.requireNonNull;
-
-import org.jspecify.annotations.Nullable;
-
 /**
  * Entries in their order of arrival, of which any may leave.
  *
- * <p>It is a circular array and not a linked list. A list's every change writes references into two
- * old entries anywhere in the heap, each a cache miss and a card that the collector must scan, and
- * its links double what the collector finds on the cards that puts dirty.
+ * <p>It is a circular array of row numbers, and not a linked list, whose every change would write
+ * to two more rows anywhere in the table.
  *
  * <p>Arrivals are numbered, and a number's low bits are its cell. An entry keeps 16 bits of its
  * number, so in a longer array it may be in one of several cells. One that leaves from the middle
@@ -19,11 +14,17 @@ import org.jspecify.annotations.Nullable;
  * when its tail next comes round.
  */
 final class ResidentQueue {
+  /** Stands for no entry. */
+  static final int NONE = -1;
+
   private static final int FEWEST_CELLS = 4;
   private static final int POSITIONS = 1 << Character.SIZE;
 
   private final int place;
-  private @Nullable Resident[] cells = new Resident[FEWEST_CELLS];
+  private Residents rows;
+
+  /** One more than each entry's row, so that 0 is a hole. */
+  private int[] cells = new int[FEWEST_CELLS];
 
   // The numbers of the oldest entry and of the next to come. Neither end is a hole.
   private int head;
@@ -32,7 +33,8 @@ final class ResidentQueue {
   private int reserved;
 
   /** Creates the queue of the entries that are in that place. */
-  ResidentQueue(int place) {
+  ResidentQueue(Residents rows, int place) {
+    this.rows = rows;
     this.place = place;
   }
 
@@ -41,23 +43,22 @@ final class ResidentQueue {
   }
 
   /** The queue must not be empty. */
-  Resident oldest() {
-    return requireNonNull(at(head));
+  int oldest() {
+    return at(head);
   }
 
   /** Returns whatever is that far behind the oldest entry. Without the lock it is only a hint. */
-  @Nullable Resident peek(int distance) {
-    @Nullable Resident[] seen = cells;
-    return seen[(head + distance) & (seen.length - 1)];
+  int peek(int distance) {
+    int[] seen = cells;
+    return seen[(head + distance) & (seen.length - 1)] - 1;
   }
 
-  void add(Resident entry) {
+  void add(int row) {
     if (tail - head == cells.length || (cellOf(tail) == 0 && usesLessThanOneIn(4))) {
       resize();
     }
-    entry.position = (char) tail;
-    entry.setPlace(place);
-    cells[cellOf(tail++)] = entry;
+    rows.setPlace(row, place, (char) tail);
+    cells[cellOf(tail++)] = row + 1;
     size++;
   }
 
@@ -71,51 +72,55 @@ final class ResidentQueue {
 
   /** Sends the oldest entry to the back, as the hand of a clock does by passing it. */
   void rotate() {
-    Resident entry = oldest();
-    remove(entry);
-    add(entry);
+    int row = oldest();
+    remove(row);
+    add(row);
   }
 
   /** Does the same, but leaves the newest entry the newest. There must be two. */
   void rotateBeforeNewest() {
-    Resident newest = requireNonNull(at(tail - 1));
+    int newest = at(tail - 1);
     remove(newest);
     rotate();
     add(newest);
   }
 
-  void remove(Resident entry) {
-    int cell = find(entry);
-    cells[cell] = null;
-    entry.setPlace(Resident.OUTSIDE);
+  void remove(int row) {
+    int cell = find(row);
+    cells[cell] = 0;
+    rows.setPlace(row, Residents.OUTSIDE);
     if (--size == 0) {
       head = tail;
     } else if (cell == cellOf(head)) {
       do {
         head++;
-      } while (at(head) == null);
+      } while (at(head) == NONE);
     } else if (cell == cellOf(tail - 1)) {
       do {
         tail--;
-      } while (at(tail - 1) == null);
+      } while (at(tail - 1) == NONE);
     }
     if (usesLessThanOneIn(32)) {
       resize();
     }
   }
 
-  void replace(Resident old, Resident fresh) {
-    cells[find(old)] = fresh;
-    fresh.inheritFrom(old);
-    old.setPlace(Resident.OUTSIDE);
+  /** Does as {@link EvictionPolicy#moveTo} says. */
+  void moveTo(Residents successor, int[] newRows) {
+    rows = successor;
+    for (int number = head; number != tail; number++) {
+      if (at(number) != NONE) {
+        cells[cellOf(number)] = newRows[at(number)] + 1;
+      }
+    }
   }
 
-  private int find(Resident entry) {
+  private int find(int row) {
     if (cells.length <= POSITIONS) {
-      return cellOf(entry.position);
+      return cellOf(rows.position(row));
     }
-    int number = head + (char) (entry.position - head);
-    while (at(number) != entry) {
+    int number = head + (char) (rows.position(row) - head);
+    while (at(number) != row) {
       number += POSITIONS;
     }
     return cellOf(number);
@@ -132,23 +137,23 @@ final class ResidentQueue {
   private void resize() {
     int wanted = Math.max(Math.max(size + size / 3 + 1, reserved), FEWEST_CELLS);
     int length = Integer.highestOneBit(wanted - 1) << 1;
-    @Nullable Resident[] fresh = new Resident[length];
+    int[] fresh = new int[length];
     int next = head;
     for (int number = head; number != tail; number++) {
-      Resident entry = at(number);
-      if (entry != null) {
-        if (next != number) { // Most entries of a queue that only grows need not be fetched.
-          entry.position = (char) next;
+      int row = at(number);
+      if (row != NONE) {
+        if (next != number) { // Most rows of a queue that only grows need not be fetched.
+          rows.setPlace(row, place, (char) next);
         }
-        fresh[next++ & (length - 1)] = entry;
+        fresh[next++ & (length - 1)] = row + 1;
       }
     }
     cells = fresh;
     tail = next;
   }
 
-  private @Nullable Resident at(int number) {
-    return cells[cellOf(number)];
+  private int at(int number) {
+    return cells[cellOf(number)] - 1;
   }
 
   private int cellOf(int number) {

@@ -1,11 +1,12 @@
 package dev.latchkey.internal.heap.eviction;
 
+import static dev.latchkey.internal.heap.eviction.ResidentQueue.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -15,100 +16,100 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
-import org.openjdk.jol.info.ClassLayout;
 import org.openjdk.jol.info.GraphLayout;
 
 class EvictionPolicyTest {
-  private final EvictionPolicy<Entry> policy = new EvictionPolicy<>(/* mayReserve= */ true);
+  private final Entries rows = new Entries(40_000);
+  private final EvictionPolicy policy = new EvictionPolicy(rows, /* mayReserve= */ true);
 
   @Test
   void evictsTheNewestOnlyWhenItIsAlone() {
-    Entry used = new Entry(1);
-    Entry newest = new Entry(2);
+    int used = 1;
+    int newest = 2;
     policy.add(used);
-    used.markUsed();
+    rows.markUsed(used);
     policy.add(newest);
 
-    assertThat(policy.evict()).isSameAs(used);
-    assertThat(policy.evict()).isSameAs(newest);
-    assertThat(policy.evict()).isNull();
+    assertThat(policy.evict()).isEqualTo(used);
+    assertThat(policy.evict()).isEqualTo(newest);
+    assertThat(policy.evict()).isEqualTo(NONE);
   }
 
   @Test
-  void replacementKeepsThePlaceAndTheUses() {
-    List<Entry> entries = fill(10);
-    entries.get(0).markUsed();
-    policy.replace(entries.get(0), new Entry(100));
-    Entry unused = new Entry(101);
-    policy.replace(entries.get(1), unused);
+  void entriesThatMoveToOtherRowsLeaveInTheSameOrder() {
+    var moving = new SimulatedCache(100);
+    var staying = new SimulatedCache(100);
+    for (var cache : List.of(moving, staying)) {
+      var random = new Random(1);
+      cache.replay(5000, i -> random.nextInt(300));
+    }
+    var shuffled = new ArrayList<>(IntStream.range(0, moving.rows.capacity()).boxed().toList());
+    Collections.shuffle(shuffled, new Random(1));
+    int[] newRows = shuffled.stream().mapToInt(row -> row).toArray();
 
-    assertThat(policy.evict()).isSameAs(unused);
+    moving.policy.moveTo(moving.rows.moved(newRows), newRows);
+
+    assertThat(evictAll(moving.policy))
+        .hasSize(100)
+        .isEqualTo(evictAll(staying.policy).stream().map(row -> newRows[row]).toList());
   }
 
   @Test
   void anAdoptedEntryKeepsItsUses() {
-    List<Entry> entries = fill(10);
-    entries.get(0).markUsed();
-    var heir = new EvictionPolicy<Entry>(/* mayReserve= */ true);
+    List<Integer> entries = fill(10);
+    rows.markUsed(entries.get(0));
+    var heir = new EvictionPolicy(rows, /* mayReserve= */ true);
     entries.forEach(heir::adopt);
 
     assertThat(heir.size()).isEqualTo(10);
-    assertThat(heir.evict()).isSameAs(entries.get(1));
+    assertThat(heir.evict()).isEqualTo(entries.get(1));
   }
 
   @Test
   void aKeyThatWasRemovedComesBackWithItsFrequency() {
-    Entry popular = fill(100).get(50);
+    int popular = fill(100).get(50);
     policy.evict();
-    popular.markUsed();
+    rows.markUsed(popular);
     policy.remove(popular);
 
-    Entry reloaded = new Entry(popular.key);
+    int reloaded = rows.begin(100, /* hash= */ popular);
     policy.add(reloaded);
 
-    assertThat(reloaded.frequency(0)).as("two writes and a hit").isEqualTo(3);
+    assertThat(rows.frequency(reloaded, 0)).as("two writes and a hit").isEqualTo(3);
   }
 
   @Test
   void sweepsOnlyAFewEntriesEvenWhenAllAreUsed() {
-    List<Entry> entries = fill(10_000);
-    entries.forEach(Entry::markUsed);
+    List<Integer> entries = fill(10_000);
+    entries.forEach(rows::markUsed);
 
     policy.evict();
 
-    assertThat(entries.stream().filter(entry -> entry.collectUses(0) == 0).count())
+    assertThat(entries.stream().filter(entry -> rows.collectUses(entry, 0) == 0).count())
         .isBetween(1L, 8L);
   }
 
   @Test
   void hashesNoKeyUntilFullAndThenOnlyThoseThatComeOrGo() {
-    List<Entry> entries = fill(1000);
-    entries.forEach(Entry::markUsed);
-    assertThat(entries).allMatch(entry -> entry.timesHashed == 0);
+    rows.watchingHashes = true;
+    fill(1000).forEach(rows::markUsed);
+    assertThat(rows.hashed).isEmpty();
 
-    Entry victim = policy.evict();
+    int victim = policy.evict();
 
-    assertThat(entries).filteredOn(entry -> entry.timesHashed > 0).containsExactly(victim);
-  }
-
-  @Test
-  void takesFourBytesOfAnEntry() {
-    var fields = ClassLayout.parseClass(Resident.class).fields();
-
-    assertThat(fields.stream().map(field -> field.typeClass()))
-        .containsExactlyInAnyOrder("byte", "byte", "char");
+    assertThat(rows.hashed).containsOnly(victim);
   }
 
   @Test
   void holdsTablesOfAFewBytesPerEntryOnlyWhileFull() {
     int size = 20_000;
-    List<Entry> entries = fill(size);
+    List<Integer> entries = fill(size);
     long queues = bytesBesideEntries();
     assertThat(queues).isLessThan(8L * size);
 
     for (int key = size; key < 2 * size; key++) {
-      entries.add(new Entry(key));
-      policy.add(entries.get(key));
+      entries.add(key);
+      policy.add(key);
       policy.evict();
     }
     assertThat(bytesBesideEntries() - queues).isBetween(3L * size, 7L * size / 2);
@@ -120,10 +121,10 @@ class EvictionPolicyTest {
   @Test
   void theFirstEvictionForLackOfMemoryTakesNoRoomForMain() {
     int size = 20_000;
-    var frugal = new EvictionPolicy<Entry>(/* mayReserve= */ false);
-    List<Entry> entries = IntStream.range(0, size).mapToObj(Entry::new).toList();
+    var frugal = new EvictionPolicy(rows, /* mayReserve= */ false);
+    List<Integer> entries = IntStream.range(0, size).boxed().toList();
     entries.forEach(frugal::add);
-    entries.forEach(Resident::markUsed);
+    entries.forEach(rows::markUsed);
     long before = GraphLayout.parseInstance(frugal).totalSize();
 
     frugal.evict();
@@ -133,7 +134,7 @@ class EvictionPolicyTest {
 
   @Test
   void givesUpTheRoomForMainWhenTheCacheShrinks() {
-    fill(20_000).forEach(Resident::markUsed);
+    fill(20_000).forEach(rows::markUsed);
 
     while (policy.size() > 100) {
       policy.evict();
@@ -147,17 +148,16 @@ class EvictionPolicyTest {
     var cache = new SimulatedCache(100);
     var random = new Random(1);
     cache.replay(5000, i -> random.nextInt(300));
-    List<Entry> entries = List.copyOf(cache.entries.values());
-    List<Integer> frequencies = entries.stream().map(Entry::lastFrequency).toList();
-    for (Entry entry : entries) {
-      entry.position = (char) random.nextInt();
-      policy.adopt(entry);
+    List<Integer> entries = List.copyOf(cache.entries.values());
+    List<Integer> frequencies = entries.stream().map(cache.rows::lastFrequency).toList();
+    var heir = new EvictionPolicy(cache.rows, /* mayReserve= */ true);
+    for (int entry : entries) {
+      cache.rows.setPlace(entry, cache.rows.place(entry), (char) random.nextInt());
+      heir.adopt(entry);
     }
 
-    assertThat(entries).map(entry -> entry.frequency(0)).isEqualTo(frequencies);
-    assertThat(Stream.generate(policy::evict).limit(100))
-        .containsExactlyInAnyOrderElementsOf(entries);
-    assertThat(policy.evict()).isNull();
+    assertThat(entries).map(entry -> cache.rows.frequency(entry, 0)).isEqualTo(frequencies);
+    assertThat(evictAll(heir)).containsExactlyInAnyOrderElementsOf(entries);
   }
 
   @Test
@@ -177,44 +177,36 @@ class EvictionPolicyTest {
     }
     writer.join();
 
-    assertThat(Stream.generate(cache.policy::evict).takeWhile(Objects::nonNull))
-        .containsExactlyInAnyOrderElementsOf(cache.entries.values());
+    assertThat(evictAll(cache.policy)).containsExactlyInAnyOrderElementsOf(cache.entries.values());
   }
 
   @Property(tries = 200, seed = "1")
   void holdsExactlyWhatWasAddedAndNotTakenOut(
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 500) int hashes) {
     var random = new Random(seed);
-    var policy = new EvictionPolicy<Entry>(/* mayReserve= */ true);
-    List<Entry> known = new ArrayList<>(List.of(new Entry(-1)));
-    Set<Entry> inside = new HashSet<>();
-    Entry newest = null;
+    var rows = new Entries(2001);
+    var policy = new EvictionPolicy(rows, /* mayReserve= */ true);
+    List<Integer> known = new ArrayList<>(List.of(2000));
+    Set<Integer> inside = new HashSet<>();
+    int newest = NONE;
     for (int step = 0; step < 2000; step++) {
-      Entry some = known.get(known.size() - 1 - random.nextInt(Math.min(known.size(), 100)));
-      Entry fresh = new Entry(step, random.nextInt(hashes));
+      int some = known.get(known.size() - 1 - random.nextInt(Math.min(known.size(), 100)));
+      int fresh = rows.begin(step, random.nextInt(hashes));
       boolean growing = step / 300 % 2 == 0;
-      switch (random.nextInt(growing ? 9 : 6)) {
-        case 0 -> some.markUsed();
+      switch (random.nextInt(growing ? 8 : 5)) {
+        case 0 -> rows.markUsed(some);
         case 1 -> {
           policy.remove(some);
           inside.remove(some);
         }
-        case 2 -> {
-          policy.replace(some, fresh);
-          known.add(fresh);
-          if (inside.remove(some)) {
-            inside.add(fresh);
-            newest = newest == some ? fresh : newest;
-          }
-        }
-        case 3, 4 -> {
-          Entry victim = policy.evict();
-          assertThat(victim == null ? inside.isEmpty() : inside.remove(victim)).isTrue();
+        case 2, 3 -> {
+          int victim = policy.evict();
+          assertThat(victim == NONE ? inside.isEmpty() : inside.remove(victim)).isTrue();
           assertThat(victim != newest || inside.isEmpty()).isTrue();
         }
         default -> {
           newest = inside.contains(some) ? fresh : some;
-          policy.missed(random.nextBoolean() ? newest.keyHash() : step);
+          policy.missed(random.nextBoolean() ? rows.keyHash(newest) : step);
           policy.add(newest);
           inside.add(newest);
           known.add(newest);
@@ -222,11 +214,8 @@ class EvictionPolicyTest {
       }
       assertThat(policy.size()).isEqualTo(inside.size());
     }
-    for (Entry victim = policy.evict(); victim != null; victim = policy.evict()) {
-      assertThat(inside.remove(victim)).isTrue();
-    }
-    assertThat(inside).isEmpty();
-    assertThat(known).noneMatch(Entry::isQueued);
+    assertThat(evictAll(policy)).containsExactlyInAnyOrderElementsOf(inside);
+    assertThat(known).noneMatch(rows::isQueued);
   }
 
   @Property(tries = 200, seed = "2")
@@ -235,28 +224,27 @@ class EvictionPolicyTest {
     var random = new Random(seed);
     var cache = new SimulatedCache(size);
     cache.replay(50 * size, i -> random.nextInt(2 * size));
-    List<Entry> entries = List.copyOf(cache.entries.values());
-    Entry free = entries.get(random.nextInt(entries.size()));
-    free.markUsed();
+    List<Integer> entries = List.copyOf(cache.entries.values());
+    int free = entries.get(random.nextInt(entries.size()));
+    cache.rows.markUsed(free);
 
     int offers = 1;
-    for (Entry victim = cache.policy.evict(); victim != free; victim = cache.policy.evict()) {
+    for (int victim = cache.policy.evict(); victim != free; victim = cache.policy.evict()) {
       cache.policy.add(victim);
       assertThat(++offers).isLessThanOrEqualTo(3 * size);
     }
   }
 
-  private List<Entry> fill(int count) {
-    List<Entry> entries = new ArrayList<>();
-    for (int key = 0; key < count; key++) {
-      entries.add(new Entry(key));
-      policy.add(entries.get(key));
-    }
-    return entries;
+  private List<Integer> fill(int count) {
+    IntStream.range(0, count).forEach(policy::add);
+    return new ArrayList<>(IntStream.range(0, count).boxed().toList());
+  }
+
+  private static List<Integer> evictAll(EvictionPolicy policy) {
+    return Stream.generate(policy::evict).takeWhile(row -> row != NONE).toList();
   }
 
   private long bytesBesideEntries() {
-    GraphLayout layout = GraphLayout.parseInstance(policy);
-    return layout.totalSize() - layout.getClassSizes().count(Entry.class);
+    return rows.bytesBeside(policy);
   }
 }

@@ -10,20 +10,20 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
-import org.openjdk.jol.info.GraphLayout;
 
 class ResidentQueueTest {
-  private final ResidentQueue queue = new ResidentQueue(Resident.WINDOW);
+  private final Entries rows = new Entries(200_000);
+  private final ResidentQueue queue = new ResidentQueue(rows, Residents.WINDOW);
 
   @Property(tries = 100, seed = "1")
   void keepsTheOrderOfAList(@ForAll long seed) {
     var random = new Random(seed);
-    List<Entry> model = new ArrayList<>();
+    List<Integer> model = new ArrayList<>();
     for (int step = 0; step < 2000; step++) {
       boolean growing = step / 500 % 2 == 0;
-      int choice = model.size() < 2 ? 0 : random.nextInt(growing ? 0 : 3, 9);
+      int choice = model.size() < 2 ? 0 : random.nextInt(growing ? 0 : 3, 8);
       int index = random.nextInt(Math.max(1, model.size()));
-      var fresh = new Entry(step);
+      int fresh = step;
       if (random.nextInt(200) == 0) {
         queue.reserve(random.nextInt(2) * random.nextInt(1000));
       }
@@ -40,10 +40,9 @@ class ResidentQueueTest {
           queue.rotateBeforeNewest();
           model.add(model.size() - 2, model.remove(0));
         }
-        case 6 -> queue.replace(model.set(index, fresh), fresh);
         default -> queue.remove(model.remove(index));
       }
-      assertThat(queue.oldest()).isSameAs(model.get(0));
+      assertThat(queue.oldest()).isEqualTo(model.get(0));
     }
 
     assertThat(drain()).isEqualTo(model);
@@ -51,41 +50,36 @@ class ResidentQueueTest {
 
   @Test
   void findsEntriesInAQueueThatIsLongerThanTheirPositionsCanCount() {
-    List<Entry> entries =
-        new ArrayList<>(IntStream.range(0, 200_000).mapToObj(Entry::new).toList());
+    List<Integer> entries = new ArrayList<>(IntStream.range(0, 200_000).boxed().toList());
     entries.forEach(queue::add);
     for (int i = 0; i < 70_001; i++) {
       queue.rotate();
     }
     Collections.rotate(entries, -70_001);
 
-    entries.stream().filter(entry -> entry.key % 7 != 0).forEach(queue::remove);
+    entries.stream().filter(entry -> entry % 7 != 0).forEach(queue::remove);
 
-    assertThat(drain()).isEqualTo(entries.stream().filter(entry -> entry.key % 7 == 0).toList());
+    assertThat(drain()).isEqualTo(entries.stream().filter(entry -> entry % 7 == 0).toList());
   }
 
   @Test
   void holesBehindAnEntryThatStaysTakeNoLastingRoom() {
-    queue.add(new Entry(-1));
-    var previous = new Entry(0);
-    queue.add(previous);
-    for (int key = 1; key < 10_000; key++) {
-      var next = new Entry(key);
-      queue.add(next);
-      queue.remove(previous);
-      previous = next;
+    queue.add(0);
+    queue.add(1);
+    for (int row = 2; row < 10_000; row++) {
+      queue.add(row);
+      queue.remove(row - 1);
     }
 
-    GraphLayout layout = GraphLayout.parseInstance(queue);
-    assertThat(layout.getClassCounts().count(Entry.class)).isEqualTo(2);
-    assertThat(layout.totalSize()).isLessThan(200);
+    assertThat(rows.bytesBeside(queue)).isLessThan(150);
+    assertThat(drain()).containsExactly(0, 9999);
   }
 
   @Test
   void reservedRoomLastsUntilItIsGivenUp() {
     queue.reserve(1000);
     long reserved = bytesOfCells();
-    IntStream.range(0, 1000).mapToObj(Entry::new).forEach(queue::add);
+    IntStream.range(0, 1000).forEach(queue::add);
     assertThat(bytesOfCells()).isEqualTo(reserved);
     drain();
     assertThat(bytesOfCells()).isEqualTo(reserved);
@@ -97,7 +91,7 @@ class ResidentQueueTest {
 
   @Test
   void aQueueThatHasShrunkGivesItsRoomBackWhenItsTailComesRound() {
-    IntStream.range(0, 1000).mapToObj(Entry::new).forEach(queue::add);
+    IntStream.range(0, 1000).forEach(queue::add);
     long full = bytesOfCells();
     while (queue.size() > 100) {
       queue.remove(queue.oldest());
@@ -110,11 +104,11 @@ class ResidentQueueTest {
   }
 
   private long bytesOfCells() {
-    return GraphLayout.parseInstance(queue).getClassSizes().count(Resident[].class);
+    return rows.bytesBeside(queue);
   }
 
-  private List<Resident> drain() {
-    List<Resident> drained = new ArrayList<>();
+  private List<Integer> drain() {
+    List<Integer> drained = new ArrayList<>();
     while (queue.size() > 0) {
       drained.add(queue.oldest());
       queue.remove(queue.oldest());

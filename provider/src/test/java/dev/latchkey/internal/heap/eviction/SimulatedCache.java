@@ -1,19 +1,30 @@
 package dev.latchkey.internal.heap.eviction;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
 
 /** A cache of keys alone. */
 final class SimulatedCache {
-  final EvictionPolicy<Entry> policy = new EvictionPolicy<>(/* mayReserve= */ true);
-  final Map<Integer, Entry> entries = new HashMap<>();
+  private static final int MOST_ROWS = 1 << 15;
+
+  final Entries rows = new Entries(MOST_ROWS);
+  final EvictionPolicy policy = new EvictionPolicy(rows, /* mayReserve= */ true);
+
+  /** Each key's row. */
+  final Map<Integer, Integer> entries = new HashMap<>();
+
   int capacity;
 
   /** How far below its capacity an overfull cache evicts. */
   int batch;
 
   IntUnaryOperator hash = key -> key;
+
+  private final int[] keys = new int[MOST_ROWS];
+  private final Deque<Integer> freedRows = new ArrayDeque<>();
 
   SimulatedCache(int capacity) {
     this.capacity = capacity;
@@ -38,23 +49,25 @@ final class SimulatedCache {
   }
 
   boolean get(int key) {
-    Entry entry = entries.get(key);
+    Integer entry = entries.get(key);
     if (entry == null) {
       policy.missed(hash.applyAsInt(key));
     } else {
-      entry.markUsed();
+      rows.markUsed(entry);
     }
     return entry != null;
   }
 
   /** Adds a key that is absent. */
   void put(int key) {
-    Entry entry = new Entry(key, hash.applyAsInt(key));
+    int entry = freedRows.isEmpty() ? entries.size() : freedRows.pop();
+    rows.begin(entry, hash.applyAsInt(key));
+    keys[entry] = key;
     entries.put(key, entry);
     policy.add(entry);
     if (policy.size() > capacity) {
       while (policy.size() > capacity - batch) {
-        entries.remove(policy.evict().key);
+        freedRows.push(entries.remove(keys[policy.evict()]));
       }
     }
   }

@@ -2,8 +2,8 @@ package dev.latchkey.internal.heap;
 
 import org.jspecify.annotations.Nullable;
 
-/** A node's lock and hold, which few nodes have, so they are kept off it. Guarded by its latch. */
-final class NodeClaims<K, V> {
+/** A row's lock and hold, which few have, so they share one column. Guarded by its latch. */
+final class RowClaims<K, V> {
   @Nullable Lease<K> lease;
   @Nullable HeapHold<K, V> hold;
 

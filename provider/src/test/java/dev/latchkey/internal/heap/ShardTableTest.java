@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class NodeTableTest {
+class ShardTableTest {
   @AutoClose
   private final HeapStore<Key, String> store =
       (HeapStore<Key, String>)
@@ -33,7 +33,7 @@ class NodeTableTest {
                       .setEvictable(false),
                   mock(withSettings().stubOnly()));
 
-  private final NodeTable<Key, String> index = store.table;
+  private final ShardTable<Key, String> index = store.table;
   private final AtomicLong comparisons = new AtomicLong();
 
   @ParameterizedTest
@@ -44,12 +44,12 @@ class NodeTableTest {
     for (int step = 0; step < 120_000; step++) {
       int id = random.nextInt(7000);
       Key key = new Key(id, id % hashCodes);
-      assertThat(index.get(key, key.hash) != null).isEqualTo(model.contains(key));
+      assertThat(index.has(key, KeyBits.of(key))).isEqualTo(model.contains(key));
       boolean filling = step / 30_000 % 2 == 0;
       if (filling == (random.nextInt(20) > 0)) {
         assertThat(put(key)).isEqualTo(model.add(key));
       } else if (filling) {
-        // This moves the entry to a node with a deadline.
+        // This gives the shard its deadlines.
         assertThat(store.writes().touch(key, StoreWrites.ANY_VERSION, Long.MAX_VALUE / 4).isDone())
             .isEqualTo(model.contains(key));
       } else {
@@ -64,7 +64,7 @@ class NodeTableTest {
   }
 
   @Test
-  void readersAndWalksNeverMissANodeThatStays() {
+  void readersAndWalksNeverMissAKeyThatStays() {
     List<Key> staying = keys(0, 300);
     staying.forEach(this::put);
     CompletableFuture<Void> churn =
@@ -78,7 +78,7 @@ class NodeTableTest {
             });
 
     do {
-      assertThat(staying).allMatch(key -> index.get(key, key.hash) != null);
+      assertThat(staying).allMatch(key -> index.has(key, KeyBits.of(key)));
       assertThat(walk().stream().map(key -> key.id).filter(id -> id < 300))
           .hasSize(300)
           .doesNotHaveDuplicates();
@@ -88,16 +88,16 @@ class NodeTableTest {
 
   @ParameterizedTest
   @ValueSource(ints = {600, 1000, 1400, 2000})
-  void replacingEntriesOneByOneNeverCopiesTheSlots(int size) {
+  void replacingEntriesOneByOneNeverCopiesTheShard(int size) {
     IntStream.range(0, size).forEach(id -> put(new Key(id, id)));
-    Node<?, ?>[] slots = index.slotsByPart[0];
+    Shard<?, ?> shard = index.byPart[0];
 
     for (int id = size; id < 100 * size; id++) {
       assertThat(remove(new Key(id - size, id - size))).isTrue();
       put(new Key(id, id));
     }
 
-    assertThat(index.slotsByPart[0] == slots).isTrue();
+    assertThat(index.byPart[0] == shard).isTrue();
   }
 
   @Test
@@ -126,7 +126,7 @@ class NodeTableTest {
 
   private List<Key> walk() {
     List<Key> met = new ArrayList<>();
-    store.nodes().forEachRemaining(node -> met.add(node.key));
+    store.keys().forEachRemaining(stored -> met.add(stored.key()));
     return met;
   }
 

@@ -1,0 +1,65 @@
+package dev.latchkey.internal.heap.eviction;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.openjdk.jol.info.GraphLayout;
+
+/** Rows that keep a list of those whose hash code was asked for. */
+final class Entries extends Residents {
+  final List<Integer> hashed = new ArrayList<>();
+  private final int[] hashes;
+  private final int[] orders;
+  boolean watchingHashes;
+
+  /** Each row's hash code is at first its number. */
+  Entries(int capacity) {
+    super(capacity);
+    hashes = new int[capacity];
+    orders = new int[capacity];
+    Arrays.setAll(hashes, row -> row);
+  }
+
+  /** Gives the row to a new entry, and returns it. */
+  int begin(int row, int hash) {
+    hashes[row] = hash;
+    orders[row] = 0;
+    clearUses(row);
+    return row;
+  }
+
+  /** Returns a copy in which each row has the number that {@code newRows} gives it. */
+  Entries moved(int[] newRows) {
+    var successor = new Entries(capacity());
+    for (int row = 0; row < capacity(); row++) {
+      successor.begin(newRows[row], hashes[row]);
+      successor.setOrder(newRows[row], orders[row]);
+      successor.copyUses(newRows[row], this, row);
+    }
+    return successor;
+  }
+
+  /** Returns the bytes that a user of these rows takes beside them. */
+  long bytesBeside(Object user) {
+    return GraphLayout.parseInstance(user).totalSize()
+        - GraphLayout.parseInstance(this).totalSize();
+  }
+
+  @Override
+  protected int keyHash(int row) {
+    if (watchingHashes) {
+      hashed.add(row);
+    }
+    return hashes[row];
+  }
+
+  @Override
+  protected int order(int row) {
+    return orders[row];
+  }
+
+  @Override
+  protected void setOrder(int row, int order) {
+    orders[row] = order & ((1 << ORDER_BITS) - 1);
+  }
+}
