@@ -38,12 +38,7 @@ final class CrowdedKeys {
     }
   }
 
-  private Map<Object, Integer> salts() {
-    Map<Object, Integer> known = salts;
-    return known != null ? known : create();
-  }
-
-  private synchronized Map<Object, Integer> create() {
+  private synchronized Map<Object, Integer> salts() {
     Map<Object, Integer> known = salts;
     if (known == null) {
       known = new ConcurrentHashMap<>();

@@ -104,7 +104,7 @@ final class HeapHolds<K, V> {
     long version = shard.versionAt(place);
     long deadline = shard.deadline(row);
     V value = shard.value(row);
-    K stored = KeyBits.areWhole(key) ? key : shard.keyObject(row);
+    K stored = shard.keyToKeep(row, key);
     long now = deadline == Expiry.NEVER ? 0 : store.ticker.now();
     if (value == null || stored == null || shard.claims[row] != null || deadline <= now) {
       return null;
@@ -170,8 +170,8 @@ final class HeapHolds<K, V> {
                   return mutations.write(
                       row, write, isLoad, hold.entry(), hold.isOverdue(), now, sink);
                 } else if (!isLoad) {
-                  store.watches.changed(
-                      shard.keyHash(row)); // Its writer may have changed the database.
+                  // Its writer may have changed the database.
+                  store.watches.changed(shard.keyHash(row));
                 }
                 return cancelled;
               } finally {

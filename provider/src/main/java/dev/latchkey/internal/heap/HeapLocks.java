@@ -140,7 +140,7 @@ final class HeapLocks<K, V> {
     long version = shard.versionAt(place);
     long deadline = shard.deadline(row);
     V value = shard.value(row);
-    K stored = KeyBits.areWhole(key) ? key : shard.keyObject(row);
+    K stored = shard.keyToKeep(row, key);
     int weight = shard.valueWeight(row);
     if (version == 0 || value == null || stored == null || shard.claims[row] != null) {
       return null;

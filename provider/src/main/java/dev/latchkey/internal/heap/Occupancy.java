@@ -45,13 +45,6 @@ final class Occupancy<K, V> {
     policy = limits.evicts() ? new EvictionPolicy(shard, /* mayReserve= */ memory == null) : null;
   }
 
-  static long bytes(Rows<?, ?> rows, int row) {
-    return (long) BYTES_PER_ENTRY
-        + rows.keyWeight(row)
-        + rows.valueWeight(row)
-        + SegmentTags.weightOf(rows.links(row));
-  }
-
   long size() {
     return entries.used();
   }
@@ -114,7 +107,13 @@ final class Occupancy<K, V> {
 
   /** Returns the bytes that the entry counts for. */
   long weigh(int row) {
-    return memory == null ? 0 : bytes(shard, row);
+    if (memory == null) {
+      return 0;
+    }
+    return (long) BYTES_PER_ENTRY
+        + shard.keyWeight(row)
+        + shard.valueWeight(row)
+        + SegmentTags.weightOf(shard.links(row));
   }
 
   /** Counts a change to an entry for which {@link #weigh} had returned that. */

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * each entry it waits for the table and then for that object, of which it needs a quarter. Here it
  * fetches the key's bits and the value at once, from columns that have nothing else, and so stay in
  * the processor's cache for longer. The values also lie on few of the cards that a put makes the
- * collector scan, and a new entry allocates nothing. The price is that neighbours share cache
- * lines, and that growing copies every column.
+ * collector scan, and a new entry needs no object. The price is that neighbours share cache lines,
+ * and that growing copies every column.
  */
 abstract class Rows<K, V> extends LatchedRows {
   private static final VarHandle OBJECTS = MethodHandles.arrayElementVarHandle(Object[].class);
@@ -72,6 +72,11 @@ abstract class Rows<K, V> extends LatchedRows {
 
   final long acquireKeyBits(int row) {
     return (long) LONGS.getAcquire(keyBits, row);
+  }
+
+  /** Returns a key that outlasts the call which found the row with that one, or null if it left. */
+  final @Nullable K keyToKeep(int row, K callersKey) {
+    return KeyBits.areWhole(callersKey) ? callersKey : keyObject(row);
   }
 
   final long keyBits(int row) {
