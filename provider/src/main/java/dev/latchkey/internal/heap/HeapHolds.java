@@ -106,7 +106,7 @@ final class HeapHolds<K, V> {
     V value = shard.value(row);
     K stored = shard.keyToKeep(row, key);
     long now = deadline == Expiry.NEVER ? 0 : store.ticker.now();
-    if (value == null || stored == null || shard.claims[row] != null || deadline <= now) {
+    if (value == null || stored == null || shard.claims(row) != null || deadline <= now) {
       return null;
     }
     Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ false);
@@ -241,7 +241,7 @@ final class HeapHolds<K, V> {
               shard.version(row),
               shard.deadline(row),
               now,
-              shard.claims[row]);
+              shard.claims(row));
       shard.ensureClaims(row).hold = hold;
       shard.markUsed(row);
       return true;

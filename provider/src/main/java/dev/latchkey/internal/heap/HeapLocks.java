@@ -103,7 +103,7 @@ final class HeapLocks<K, V> {
       return found;
     }
     for (var cursor = store.cursor(); found.size() < max && cursor.advance(); ) {
-      if (cursor.shard().claims[Shard.rowAt(cursor.place())] != null) {
+      if (cursor.shard().claims(Shard.rowAt(cursor.place())) != null) {
         store
             .<List<Lease<K>>>callAt(
                 cursor.storedKey(),
@@ -142,7 +142,7 @@ final class HeapLocks<K, V> {
     V value = shard.value(row);
     K stored = shard.keyToKeep(row, key);
     int weight = shard.valueWeight(row);
-    if (version == 0 || value == null || stored == null || shard.claims[row] != null) {
+    if (version == 0 || value == null || stored == null || shard.claims(row) != null) {
       return null;
     }
     Lease<K> lease = new Lease<>(stored, shard.keyBits(row), version + 1, store.ticker, span);

@@ -58,6 +58,7 @@ final class InPlaceWrites<K, V> {
             || (deadlineBeforeNow == Expiry.NEVER && !expiry.isFinite() && !hasMoreTimes(shard));
     long now = timeless ? 0 : ticker.now();
     Lease<K> lease = own == null ? null : own.lease;
+    @Nullable RowClaims<K, V>[] claims = own == null ? null : shard.claimsColumn();
     watches.updated(shard.keyHash(row));
     shard.markUsed(row);
     long version = shard.latchBriefly(row);
@@ -67,7 +68,7 @@ final class InPlaceWrites<K, V> {
     long next = (lease == null ? version : lease.token) + 1;
     boolean stored = false;
     try {
-      if (shard.claims[row] == own
+      if (shard.claims(row) == own
           && (own == null ? shard.stillHas(place) : own.undisturbed)
           && (expected == ANY_VERSION || expected == version)
           && shard.blockReaches(row, next)
@@ -82,8 +83,8 @@ final class InPlaceWrites<K, V> {
           stored = updateTimed(shard, row, value, expiry, deadlineBeforeNow, now);
         }
       }
-      if (stored && own != null) {
-        shard.claims[row] = null;
+      if (stored && claims != null) {
+        claims[row] = null;
         if (lease != null) {
           lease.ended = true; // No other call has met it, so nobody waits.
         }
@@ -104,7 +105,7 @@ final class InPlaceWrites<K, V> {
     }
     try {
       boolean inPlace =
-          shard.claims[row] == null
+          shard.claims(row) == null
               && !shard.hasFixedLifetime(row)
               && deadlines[row] > now
               && deadline >= deadlines[row];
@@ -125,23 +126,24 @@ final class InPlaceWrites<K, V> {
    */
   static <K, V> boolean claim(
       Shard<K, V> shard, int row, long version, long deadline, RowClaims<K, V> claims) {
+    @Nullable RowClaims<K, V>[] column = shard.claimsColumn();
     if (!shard.tryLatchBriefly(row, version)) {
       return false;
     }
     boolean inPlace = false;
     try {
       inPlace =
-          shard.claims[row] == null
+          column[row] == null
               && (claims.lease == null || shard.blockReaches(row, claims.lease.token))
               && shard.deadline(row) == deadline;
       if (inPlace) {
-        shard.claims[row] = claims;
+        column[row] = claims;
       }
       shard.endBriefLatch(row, version);
       return inPlace;
     } catch (Error e) {
       if (inPlace) {
-        shard.claims[row] = null; // Nobody has it to end.
+        column[row] = null; // Nobody has it to end.
       }
       shard.words[2 * row] = version;
       throw e;
@@ -150,14 +152,15 @@ final class InPlaceWrites<K, V> {
 
   /** Ends a hold that {@link #claim} began with those claims, and that changes nothing. */
   static <K, V> boolean endHold(Shard<K, V> shard, int row, RowClaims<K, V> own) {
+    @Nullable RowClaims<K, V>[] column = shard.claimsColumn();
     long version = shard.word(row);
     if (!shard.tryLatchBriefly(row, version)) {
       return false;
     }
     try {
-      boolean inPlace = shard.claims[row] == own && own.undisturbed;
+      boolean inPlace = column[row] == own && own.undisturbed;
       if (inPlace) {
-        shard.claims[row] = null;
+        column[row] = null;
       }
       shard.endBriefLatch(row, version);
       return inPlace;

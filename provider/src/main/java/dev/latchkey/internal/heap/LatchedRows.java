@@ -201,6 +201,16 @@ abstract class LatchedRows extends Residents {
     setField(row, FIXED_LIFETIME, 1, fixed ? 1 : 0);
   }
 
+  /** A row's first version is its segment's latest. It stays close to that for 15 updates. */
+  @Override
+  protected final long arrival(int row) {
+    long seen = word(row);
+    for (; seen == LATCHED_BRIEFLY; seen = word(row)) {
+      awaitBriefLatch(row);
+    }
+    return Math.abs(seen);
+  }
+
   @Override
   protected final int order(int row) {
     return field(row, ORDER, ORDER_BITS);

@@ -42,7 +42,7 @@ final class Occupancy<K, V> {
     this.parts = parts;
     entries = new Allowance(allEntries);
     memory = limits.memory() == null ? null : new Allowance(limits.memory());
-    policy = limits.evicts() ? new EvictionPolicy(shard, /* mayReserve= */ memory == null) : null;
+    policy = limits.evicts() ? new EvictionPolicy(shard) : null;
   }
 
   long size() {
@@ -70,7 +70,7 @@ final class Occupancy<K, V> {
     readmit(row);
   }
 
-  /** Takes in an entry from the segment that this one replaces. They come oldest first. */
+  /** Takes in an entry from the segment that this one replaces. */
   void adopt(int row) {
     count(1, weigh(row));
     if (policy != null) {
@@ -100,9 +100,11 @@ final class Occupancy<K, V> {
     if (policy == null || !seen.has(victim)) {
       return 0;
     }
-    return seen.load(victim)
-        + seen.load(seen.nearHome(keyBits))
-        + policy.prefetch(KeyBits.hash(keyBits), seen.keyHash(victim));
+    return policy.prefetchHistory(KeyBits.hash(keyBits))
+        + seen.loadHome(keyBits)
+        + seen.load(victim)
+        + policy.prefetchHistory(seen.keyHash(victim))
+        + policy.prefetchAhead();
   }
 
   /** Returns the bytes that the entry counts for. */
@@ -123,7 +125,7 @@ final class Occupancy<K, V> {
 
   void remove(int row) {
     count(-1, -weigh(row));
-    RowClaims<K, V> claims = shard.claims[row];
+    RowClaims<K, V> claims = shard.claims(row);
     if (claims != null) {
       claims.spared = false;
     }

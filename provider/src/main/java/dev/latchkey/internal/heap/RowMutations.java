@@ -63,7 +63,7 @@ final class RowMutations<K, V> {
     } else if (shard.links != null) {
       shard.links[row] = null; // An error may have come between its value's end and its tags'.
     }
-    RowClaims<K, V> claims = shard.claims[row];
+    RowClaims<K, V> claims = shard.claims(row);
     if (claims != null) {
       claims.spared = false;
       if (claims.lease != null && claims.lease.inSegment) { // Any other can still end in place.
@@ -75,7 +75,7 @@ final class RowMutations<K, V> {
 
   /** Makes a claim that began in place like any other, so that it cannot end in place. */
   void takeOverClaims(int row) {
-    RowClaims<K, V> claims = shard.claims[row];
+    RowClaims<K, V> claims = shard.claims(row);
     if (claims != null && claims.undisturbed) {
       Lease<K> lease = claims.lease;
       if (lease != null) {
@@ -100,7 +100,7 @@ final class RowMutations<K, V> {
   }
 
   void catchUpTo(int row, long now, ChangeSink<K, V> sink) {
-    if (shard.claims[row] != null) {
+    if (shard.claims(row) != null) {
       dropEndedClaims(row, now);
     }
     expireIfDue(row, now, sink);

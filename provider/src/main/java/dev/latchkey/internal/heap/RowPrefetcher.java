@@ -1,5 +1,6 @@
 package dev.latchkey.internal.heap;
 
+import dev.latchkey.internal.heap.eviction.Loads;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -10,15 +11,8 @@ import org.jspecify.annotations.Nullable;
  * likely miss: marks, row, key and value. This takes one link of every chain before the next link
  * of any, so that the misses overlap (Chen et al., "Improving Hash Join Performance through
  * Prefetching", 2004).
- *
- * <p>Java has no prefetch instruction, so it makes ordinary loads and sums them. They race with
- * writers, which does no harm to a hint.
  */
 final class RowPrefetcher {
-  /** Never read. That it may be written keeps the compiler from dropping the loads. */
-  @SuppressWarnings("unused")
-  private static int sink;
-
   private RowPrefetcher() {}
 
   static void prefetch(ShardTable<?, ?> table, List<?> keys) {
@@ -37,7 +31,7 @@ final class RowPrefetcher {
     for (int i = 0; i < bits.length; i++) {
       sum += touch(shards[i].keyObject(rows[i])) + touch(shards[i].values[rows[i]]);
     }
-    consume(sum);
+    Loads.keep(sum);
   }
 
   /** Fetches the rows of the next few keys, with their tags. */
@@ -59,14 +53,7 @@ final class RowPrefetcher {
         sum += link == null || link.derived ? 0 : 1;
       }
     }
-    consume(sum);
-  }
-
-  /** Makes the loads that went into a sum count as needed. */
-  static void consume(int sum) {
-    if (sum == Integer.MIN_VALUE) {
-      sink = sum;
-    }
+    Loads.keep(sum);
   }
 
   /** Asking for an object's class reads its first bytes. */

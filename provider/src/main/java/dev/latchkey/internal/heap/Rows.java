@@ -2,6 +2,7 @@ package dev.latchkey.internal.heap;
 
 import dev.latchkey.internal.heap.SegmentTags.Link;
 import dev.latchkey.store.Expiry;
+import java.lang.invoke.ConstantBootstraps;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +20,13 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class Rows<K, V> extends LatchedRows {
   private static final VarHandle OBJECTS = MethodHandles.arrayElementVarHandle(Object[].class);
+  private static final VarHandle CLAIMS =
+      ConstantBootstraps.fieldVarHandle(
+          MethodHandles.lookup(), "claims", VarHandle.class, Rows.class, RowClaims[].class);
 
   final Columns columns;
   final Alarms alarms;
   final @Nullable Object[] values;
-  final @Nullable RowClaims<K, V>[] claims;
 
   /**
    * When the value expires, which means nothing without one. It is written after the value and read
@@ -41,33 +44,45 @@ abstract class Rows<K, V> extends LatchedRows {
   final Link @Nullable [] @Nullable [] links;
 
   private final long[] keyBits;
-  private final @Nullable Object[] keys;
 
-  @SuppressWarnings("unchecked") // An array of nulls has any type.
+  /** Null until a key does not fit its bits. */
+  private @Nullable Object @Nullable [] keys;
+
+  /** Null until a row is claimed. Whoever has that row's latch afterwards sees the column. */
+  private @Nullable RowClaims<K, V> @Nullable [] claims;
+
   Rows(int capacity, Columns columns) {
     super(capacity);
     this.columns = columns;
     alarms = new Alarms(capacity);
     values = new Object[capacity];
-    claims = (RowClaims<K, V>[]) new RowClaims<?, ?>[capacity];
     keyBits = new long[capacity];
-    keys = new Object[capacity];
     deadlines = columns.timed() ? new long[capacity] : null;
     ceilings = columns.timed() && columns.capped() ? new long[capacity] : null;
     nextReloads = columns.refreshing() ? new long[capacity] : null;
     links = columns.tagged() ? new Link[capacity][] : null;
   }
 
+  /** Adds the columns that those rows have come to need, so that copying them allocates nothing. */
+  final void addColumnsOf(Rows<K, V> source) {
+    if (source.keys != null) {
+      keysColumn();
+    }
+    if (source.claims != null) {
+      claimsColumn();
+    }
+  }
+
   /** Returns the key, unless its bits hold it whole. */
   @SuppressWarnings("unchecked") // The column has only the store's keys.
   final @Nullable K keyObject(int row) {
-    return (K) keys[row];
+    return keys == null ? null : (K) keys[row];
   }
 
   /** Reads the same for a caller that checks afterwards that the row has kept its place. */
   @SuppressWarnings("unchecked")
   final @Nullable K acquireKeyObject(int row) {
-    return (K) OBJECTS.getAcquire(keys, row);
+    return keys == null ? null : (K) OBJECTS.getAcquire(keys, row);
   }
 
   final long acquireKeyBits(int row) {
@@ -167,7 +182,7 @@ abstract class Rows<K, V> extends LatchedRows {
 
   /** Returns whether the row seems to have an entry that nobody is changing or claims. */
   final boolean isFree(int row) {
-    return hasValue(row) && claims[row] == null && words[2 * row] > 0;
+    return hasValue(row) && claims(row) == null && words[2 * row] > 0;
   }
 
   /** A value that has expired under a hold is still here, but no call may see it. */
@@ -175,14 +190,27 @@ abstract class Rows<K, V> extends LatchedRows {
     return hasValue(row) && (deadline(row) > now || lease(row) != null);
   }
 
+  final @Nullable RowClaims<K, V> claims(int row) {
+    @Nullable RowClaims<K, V>[] column = claims;
+    return column == null ? null : column[row];
+  }
+
+  /** Returns the column of claims, which any thread may be the first to need. */
+  final @Nullable RowClaims<K, V>[] claimsColumn() {
+    while (claims == null) {
+      CLAIMS.compareAndSet(this, null, new RowClaims<?, ?>[capacity()]);
+    }
+    return claims;
+  }
+
   /** Returns whether a lock or hold keeps the row from being evicted or taken out of use. */
   final boolean isPinned(int row) {
-    RowClaims<K, V> own = claims[row];
+    RowClaims<K, V> own = claims(row);
     return own != null && (own.lease != null || own.hold != null);
   }
 
   final @Nullable Lease<K> lease(int row) {
-    RowClaims<K, V> own = claims[row];
+    RowClaims<K, V> own = claims(row);
     return own == null ? null : own.lease;
   }
 
@@ -192,15 +220,15 @@ abstract class Rows<K, V> extends LatchedRows {
   }
 
   final @Nullable HeapHold<K, V> hold(int row) {
-    RowClaims<K, V> own = claims[row];
+    RowClaims<K, V> own = claims(row);
     return own == null ? null : own.hold;
   }
 
   final RowClaims<K, V> ensureClaims(int row) {
-    RowClaims<K, V> own = claims[row];
+    RowClaims<K, V> own = claims(row);
     if (own == null) {
       own = new RowClaims<>();
-      claims[row] = own;
+      claimsColumn()[row] = own;
     }
     return own;
   }
@@ -226,7 +254,7 @@ abstract class Rows<K, V> extends LatchedRows {
   final void begin(int row, @Nullable K keyObject, long bits, int keyWeight) {
     keyBits[row] = bits;
     if (keyObject != null) {
-      keys[row] = keyObject;
+      keysColumn()[row] = keyObject;
     }
     beginWords(row, keyWeight);
   }
@@ -234,7 +262,7 @@ abstract class Rows<K, V> extends LatchedRows {
   /** Takes an empty, latched row out of use. */
   final void end(int row) {
     endWords(row);
-    if (keys[row] != null) {
+    if (keys != null) {
       keys[row] = null;
     }
   }
@@ -242,14 +270,28 @@ abstract class Rows<K, V> extends LatchedRows {
   /** Makes a row that is not in use an unlatched copy of a latched one. */
   final void copy(int row, Rows<K, V> source, int sourceRow) {
     keyBits[row] = source.keyBits[sourceRow];
-    keys[row] = source.keys[sourceRow];
-    claims[row] = source.claims[sourceRow];
+    if (source.keys != null) {
+      keysColumn()[row] = source.keys[sourceRow];
+    }
+    if (source.claims != null) {
+      claimsColumn()[row] = source.claims[sourceRow];
+    }
     setUnseen(row, source.values[sourceRow], source.deadline(sourceRow), source.ceiling(sourceRow));
     setNextReload(row, source.nextReload(sourceRow));
     if (links != null) {
       links[row] = source.links(sourceRow);
     }
     copyWords(row, source, sourceRow);
+    if (!hasValue(row)) {
+      setOrder(row, 0); // An error may have come between its value's end and the policy's.
+    }
+  }
+
+  private @Nullable Object[] keysColumn() {
+    if (keys == null) {
+      keys = new Object[capacity()];
+    }
+    return keys;
   }
 
   /** A lease that began in place has no alarm until the segment takes it over. */

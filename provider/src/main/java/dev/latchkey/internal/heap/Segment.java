@@ -1,9 +1,6 @@
 package dev.latchkey.internal.heap;
 
 import java.lang.invoke.VarHandle;
-import java.util.Comparator;
-import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * The {@link Shard} of some parts of the table, with all that is kept about its rows. Its monitor
@@ -39,29 +36,29 @@ final class Segment<K, V> {
   private int growAt;
   private int shrinkBelow;
 
-  /** A row with its version at one moment, since sorting needs keys that hold still. */
-  private record Aged(int row, long version) {}
-
-  /** Creates the segment of those parts, from the shard of the one that it replaces. */
+  /** Creates the segment of those parts, with room for its share of that shard's rows. */
   Segment(HeapStore<K, V> store, int firstPart, int endPart, Shard<K, V> inherited) {
     this.firstPart = firstPart;
     this.endPart = endPart;
     table = store.table;
-    // The large allocations come first, so that a lack of memory leaves these rows unlatched.
-    List<Aged> heirs =
-        IntStream.range(0, inherited.capacity())
-            .filter(row -> isInheritable(inherited, row))
-            .mapToObj(row -> new Aged(row, Math.abs(inherited.word(row))))
-            .sorted(Comparator.comparingLong(Aged::version))
-            .toList();
-    rowsInUse = heirs.size();
-    shard = newShard(inherited.columns);
+    int heirs = 0;
+    for (int row = 0; row < inherited.capacity(); row++) {
+      heirs += isInheritable(inherited, row) ? 1 : 0;
+    }
+    shard = successorOf(inherited, heirs, inherited.columns);
     setBounds(shard);
     occupancy = new Occupancy<>(store.evictor.limits, parts(), shard);
     mutations = new RowMutations<>(store, occupancy, shard);
-    for (Aged heir : heirs) {
-      inherited.latch(heir.row);
-      mutations.adopt(shard.addCopy(inherited, heir.row));
+  }
+
+  /** Takes over those rows, and leaves them latched. */
+  void inherit(Shard<K, V> inherited) {
+    for (int row = 0; row < inherited.capacity(); row++) {
+      if (isInheritable(inherited, row)) {
+        inherited.latch(row);
+        mutations.adopt(shard.addCopy(inherited, row));
+        rowsInUse++;
+      }
     }
   }
 
@@ -103,9 +100,9 @@ final class Segment<K, V> {
 
   /** Unlatches a row. It is unpinned if nothing claims it, and then removed if it is empty. */
   void release(int row) {
-    RowClaims<K, V> claims = shard.claims[row];
+    RowClaims<K, V> claims = shard.claims(row);
     if (claims != null && !shard.isPinned(row)) {
-      shard.claims[row] = null;
+      shard.claimsColumn()[row] = null;
       if (shard.hasValue(row)) { // Eviction or expiry may have passed it over while it was pinned.
         if (claims.spared) {
           occupancy.readmit(row);
@@ -145,8 +142,15 @@ final class Segment<K, V> {
   }
 
   private Shard<K, V> newShard(Columns columns) {
-    long capacity = 16L * rowsInUse / SIXTEENTHS_AT_FIRST;
-    return new Shard<>((int) (capacity / Marks.ROWS_PER_GROUP) + 1, columns, table.crowded);
+    return successorOf(shard, rowsInUse, columns);
+  }
+
+  private Shard<K, V> successorOf(Shard<K, V> old, int rows, Columns columns) {
+    long capacity = 16L * rows / SIXTEENTHS_AT_FIRST;
+    var successor =
+        new Shard<K, V>((int) (capacity / Marks.ROWS_PER_GROUP) + 1, columns, table.crowded);
+    successor.addColumnsOf(old);
+    return successor;
   }
 
   /**

@@ -150,6 +150,11 @@ final class Segments<K, V> {
     int middle = shouldSplit(old) ? (first + end) / 2 : end;
     var lower = new Segment<>(store, first, middle, old.shard);
     var upper = middle == end ? lower : new Segment<>(store, middle, end, old.shard);
+    // Both shards exist by now, so that a lack of memory for them leaves no row latched.
+    lower.inherit(old.shard);
+    if (upper != lower) {
+      upper.inherit(old.shard);
+    }
     old.occupancy.bequeath(lower.occupancy, upper.occupancy);
     publish(lower, upper);
     old.shard.retire();

@@ -189,9 +189,12 @@ final class Shard<K, V> extends Rows<K, V> {
     return new StoredKey<>(key(row), keyBits(row));
   }
 
-  /** Returns a row near the one that a new key with those bits is likely to get. */
-  int nearHome(long bits) {
-    return home(mix(bits)) * ROWS_PER_GROUP + ROWS_PER_GROUP / 2;
+  /** Loads all the lines of the group in which a new key with those bits is likely to get a row. */
+  int loadHome(long bits) {
+    int first = home(mix(bits)) * ROWS_PER_GROUP;
+    int last = first + ROWS_PER_GROUP - 1;
+    return load(first + ROWS_PER_GROUP / 2)
+        + (int) (keyBits(first) + keyBits(last) + words[2 * first] + words[2 * last + 1]);
   }
 
   /** Loads what adding or evicting there would read, and returns a sum of it. */
@@ -199,7 +202,7 @@ final class Shard<K, V> extends Rows<K, V> {
     long marks = index[at(groupOf(row), MARKS)];
     return (int) (marks + keyBits(row) + words[2 * row] + loadUses(row))
         + (keyObject(row) == values[row] ? 0 : 1)
-        + (claims[row] == null ? 0 : 1)
+        + (claims(row) == null ? 0 : 1)
         + (deadlines == null ? 0 : (int) deadlines[row]);
   }
 

@@ -59,7 +59,7 @@ final class UnclaimedWrites<K, V> {
           }
           int row = segment.add(hold.key, hold.keyBits, keyWeight);
           hold.keyBits = segment.shard.keyBits(row);
-          segment.shard.claims[row] = claims;
+          segment.shard.claimsColumn()[row] = claims;
           segment.shard.unlatchUnseen(row);
           segment.shard.show(row, hold.key);
           return true;
@@ -142,7 +142,7 @@ final class UnclaimedWrites<K, V> {
       return 0;
     }
     shard.latch(row);
-    if (shard.claims[row] != null || (expected != ANY_VERSION && expected != shard.version(row))) {
+    if (shard.claims(row) != null || (expected != ANY_VERSION && expected != shard.version(row))) {
       shard.unlatch(row);
       return 0;
     }
@@ -182,7 +182,7 @@ final class UnclaimedWrites<K, V> {
     Shard<K, V> shard = segment.shard;
     int row = shard.rowOf(hold.storedKey());
     RowClaims<K, V> own = requireNonNull(hold.firstClaims);
-    if (changes.hasAudience || row < 0 || shard.claims[row] != own || !own.undisturbed) {
+    if (changes.hasAudience || row < 0 || shard.claims(row) != own || !own.undisturbed) {
       return 0;
     }
     shard.latch(row);
@@ -196,7 +196,7 @@ final class UnclaimedWrites<K, V> {
     shard.set(row, value.object(), deadline, Expiry.deadline(now, expiry.ceiling()));
     long version = shard.version(row);
     segment.mutations.takeIn(row, deadline);
-    shard.claims[row] = null;
+    shard.claimsColumn()[row] = null;
     shard.unlatch(row);
     store.evictor.makeRoom(segment, row);
     return version;

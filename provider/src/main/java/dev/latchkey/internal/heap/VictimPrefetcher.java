@@ -1,5 +1,7 @@
 package dev.latchkey.internal.heap;
 
+import dev.latchkey.internal.heap.eviction.Loads;
+
 /**
  * Overlaps the cache misses of a write that evicts. In a large cache there are over a dozen, which
  * would come one after another: the columns of the new key's row and of the victim's, and both
@@ -28,7 +30,7 @@ final class VictimPrefetcher {
   /** Prepares for a write that may add a key with those bits. It needs no lock. */
   void beforeWrite(long bits) {
     if (worthwhile) {
-      RowPrefetcher.consume(store.segments.at(store.table.partOf(bits)).occupancy.prefetch(bits));
+      Loads.keep(store.segments.at(store.table.partOf(bits)).occupancy.prefetch(bits));
     }
   }
 }

@@ -60,7 +60,7 @@ final class WriteShortcuts<K, V> {
     long deadline = shard.deadline(row);
     V old = shard.value(row);
     int oldWeight = shard.valueWeight(row);
-    boolean claimed = shard.claims[row] != null;
+    boolean claimed = shard.claims(row) != null;
     VarHandle.acquireFence();
     if (version == 0 || version != shard.word(row) || old == null || claimed) {
       return null;
@@ -90,7 +90,7 @@ final class WriteShortcuts<K, V> {
   /** Commits a plain put under a lock that began in place. */
   private @Nullable Outcome<V> underLock(Shard<K, V> shard, long place, Write<V> write) {
     int row = Shard.rowAt(place);
-    RowClaims<K, V> claims = shard.claims[row];
+    RowClaims<K, V> claims = shard.claims(row);
     Lease<K> lease = claims == null || !claims.undisturbed ? null : claims.lease;
     if (lease == null
         || lease.token != write.token()

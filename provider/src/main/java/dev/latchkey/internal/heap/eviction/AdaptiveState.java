@@ -89,7 +89,8 @@ final class AdaptiveState {
   }
 
   int prefetch(int keyHash) {
-    return history.prefetch(Hashes.spread(keyHash));
+    long hash = Hashes.spread(keyHash);
+    return history.prefetch(hash) + boundary.prefetch(hash);
   }
 
   void evicted(int keyHash, int frequency, int place) {

@@ -55,6 +55,15 @@ final class Boundary {
     return windowShare;
   }
 
+  /** Loads the key's slots, and returns their sum. */
+  int prefetch(long hash) {
+    return isSampled(hash)
+        ? victims[nearSlot(hash, Residents.WINDOW)]
+            + victims[nearSlot(hash, Residents.MAIN)]
+            + victims[farSlot(hash)]
+        : 0;
+  }
+
   void evicted(long hash, int place, int frequency) {
     if (!isSampled(hash)) {
       return;

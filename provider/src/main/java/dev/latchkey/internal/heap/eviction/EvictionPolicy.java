@@ -4,6 +4,7 @@ import static dev.latchkey.internal.heap.eviction.ResidentQueue.NONE;
 import static dev.latchkey.internal.heap.eviction.Residents.EVICTED;
 import static dev.latchkey.internal.heap.eviction.Residents.MAIN;
 import static dev.latchkey.internal.heap.eviction.Residents.MAX_FREQUENCY;
+import static dev.latchkey.internal.heap.eviction.Residents.OUTSIDE;
 import static dev.latchkey.internal.heap.eviction.Residents.WINDOW;
 
 import org.jspecify.annotations.Nullable;
@@ -40,9 +41,13 @@ import org.jspecify.annotations.Nullable;
  * "ARC: A Self-Tuning, Low Overhead Replacement Cache"), rather than climbing the hit rate, which
  * would mean counting hits.
  *
+ * <p><b>It sleeps until the first eviction</b>, and again once the cache has shrunk far. Most
+ * caches never fill, and so pay for no queue and no history. On waking it sorts its entries by
+ * {@link ArrivalOrder}, which takes about as long as it took their table to grow for the last time.
+ *
  * <p>The policy is told no capacity, since a limit in bytes or a shared budget has none in entries;
- * {@link AdaptiveState} infers it. An eviction does a bounded amount of work: sweeps give up,
- * residents age when next looked at, and the history ages piecemeal.
+ * {@link AdaptiveState} infers it. Every other eviction does a bounded amount of work: sweeps give
+ * up, residents age when next looked at, and the history ages piecemeal.
  */
 public final class EvictionPolicy {
   /** How many candidates an eviction passes over before it settles for a poor victim. */
@@ -57,14 +62,17 @@ public final class EvictionPolicy {
   /** Each step of main's hand may wait for memory. Longer sweeps gave no more hits. */
   private static final int MAX_SWEEP = 6;
 
+  /** Only the segments of a large cache have more, and their rows are seldom near the processor. */
+  private static final int ENTRIES_IN_LARGE_MAIN = 2048;
+
   private static final long NO_MISS = Long.MIN_VALUE;
 
   private final ResidentQueue window;
   private final ResidentQueue main;
-  private final boolean mayReserve;
   private Residents rows;
+  private int size;
 
-  /** Null until the first eviction, and again once the cache has shrunk far. */
+  /** Null while the policy is asleep. */
   private volatile @Nullable AdaptiveState adaptive;
 
   /**
@@ -76,17 +84,11 @@ public final class EvictionPolicy {
   private int evictionsUntilTick;
   private int epoch;
 
-  /**
-   * Creates an empty policy, which knows entries by their numbers among those rows.
-   *
-   * @param mayReserve whether the first eviction may take room for all of main, which spares later
-   *     ones a stall. That would be the wrong moment in a cache that evicts for lack of memory.
-   */
-  public EvictionPolicy(Residents rows, boolean mayReserve) {
+  /** Creates an empty policy, which knows entries by their numbers among those rows. */
+  public EvictionPolicy(Residents rows) {
     this.rows = rows;
     this.window = new ResidentQueue(rows, WINDOW);
     this.main = new ResidentQueue(rows, MAIN);
-    this.mayReserve = mayReserve;
   }
 
   /**
@@ -109,21 +111,22 @@ public final class EvictionPolicy {
       }
       firstMiss = NO_MISS;
     }
-    window.add(entry);
-    if (current == null
-        && window.size() > 1 + count() * Boundary.MIN_WINDOW_SHARE
-        && rows.wasAskedFor(window.oldest())) {
-      admit(window.oldest());
+    if (current == null) {
+      rows.setPlace(entry, WINDOW);
+    } else {
+      window.add(entry);
     }
+    size++;
   }
 
   /**
-   * Takes in an entry of an abandoned policy, with its frequency and its uses. That policy may have
-   * stopped halfway through a call. Entries should come oldest first.
+   * Takes in an entry of an abandoned policy, with its frequency and its uses, before the first
+   * eviction. That policy may have stopped halfway through a call.
    */
   public void adopt(int entry) {
     rows.setFrequency(entry, rows.lastFrequency(entry), epoch);
-    queueOf(entry).add(entry);
+    rows.setPlace(entry, rows.place(entry) == MAIN ? MAIN : WINDOW);
+    size++;
   }
 
   /**
@@ -142,14 +145,18 @@ public final class EvictionPolicy {
 
   /** Takes the entry out, if it is in. */
   public void remove(int entry) {
-    if (rows.isQueued(entry)) {
+    if (!rows.isInPolicy(entry)) {
+      return;
+    }
+    size--;
+    AdaptiveState current = adaptive;
+    if (current == null) {
+      rows.setPlace(entry, OUTSIDE);
+    } else {
       rows.collectUses(entry, epoch);
       queueOf(entry).remove(entry);
-      AdaptiveState current = adaptive;
-      if (current != null) {
-        current.removed(rows.keyHash(entry), rows.frequency(entry, epoch));
-        dropIfOversized(current);
-      }
+      current.removed(rows.keyHash(entry), rows.frequency(entry, epoch));
+      sleepIfOversized(current);
     }
   }
 
@@ -165,26 +172,21 @@ public final class EvictionPolicy {
    * returns -1 if there are no entries.
    */
   public int evict() {
-    if (count() == 0) {
+    if (size == 0) {
       return NONE;
     }
     AdaptiveState current = adaptive;
     if (current == null) {
-      current = new AdaptiveState(count() - 1);
-      adaptive = current;
-      evictionsUntilTick = current.evictionsPerTick();
-      if (mayReserve && window.size() > 0 && rows.wasAskedFor(window.oldest())) {
-        main.reserve(current.mainTarget()); // It is about to take in the window's entries.
-      }
+      current = wake();
     }
-    current.evictingDownTo(count() - 1);
+    current.evictingDownTo(--size);
     int faded = --evictionsUntilTick == 0 ? tick(current) : NONE;
     int victim = faded != NONE ? faded : chooseVictim(current.mainTarget());
     int place = rows.place(victim);
     queueOf(victim).remove(victim);
     rows.setPlace(victim, EVICTED);
     current.evicted(rows.keyHash(victim), rows.frequency(victim, epoch), place);
-    dropIfOversized(current);
+    sleepIfOversized(current);
     return victim;
   }
 
@@ -193,40 +195,52 @@ public final class EvictionPolicy {
    * thread may ask with no lock, and may even be a row of another table.
    */
   public int guessVictim() {
-    return window.peek(likelyPassed());
+    return window.peek(0);
+  }
+
+  /** Loads what is remembered of a key that comes or goes, and returns a sum. It needs no lock. */
+  public int prefetchHistory(int keyHash) {
+    AdaptiveState current = adaptive;
+    return current == null ? 0 : current.prefetch(keyHash);
   }
 
   /**
-   * Loads what else adding a key and evicting that one are likely to read, and what the next hint
-   * will. Returns a sum of it. Any thread may call it, with no lock.
+   * Loads likewise the hash code of the following victim, by which its history is found, and the
+   * entry under main's hand if that is about to move.
    */
-  public int prefetch(int keyHash, int victimHash) {
-    AdaptiveState current = adaptive;
-    if (current == null) {
-      return 0;
-    }
-    int sum = current.prefetch(keyHash) + current.prefetch(victimHash) + glance(main.peek(1));
-    int passed = likelyPassed();
-    for (int distance = passed + 1; distance <= 2 * passed + 1; distance++) {
-      sum += glance(window.peek(distance));
-    }
-    return sum;
+  public int prefetchAhead() {
+    Residents seen = rows;
+    int next = window.peek(1);
+    int incumbent = evictionsUntilTick == 1 ? main.peek(0) : NONE;
+    return (seen.has(next) ? seen.keyHash(next) : 0)
+        + (seen.has(incumbent) ? seen.glance(incumbent) : 0);
   }
 
   /** Returns the number of entries. */
   public long size() {
-    return count();
+    return size;
   }
 
-  private int count() {
-    return window.size() + main.size();
+  /** The oldest entries go straight to main, for as long as they were asked for. */
+  private AdaptiveState wake() {
+    var fresh = new AdaptiveState(size - 1);
+    for (int entry : ArrivalOrder.of(rows, size)) {
+      if (window.size() == 0 && main.size() < fresh.mainTarget() && rows.wasAskedFor(entry)) {
+        main.add(entry);
+        rows.collectUses(entry, epoch);
+      } else {
+        queueOf(entry).add(entry);
+      }
+    }
+    evictionsUntilTick = fresh.evictionsPerTick();
+    adaptive = fresh;
+    return fresh;
   }
 
   /** Lets time pass, and moves main's hand one step. Returns an entry that has faded, if any. */
   private int tick(AdaptiveState current) {
     if (current.tick()) {
       epoch++;
-      main.reserve(0); // It has taken in what it will, and the capacity may have fallen.
     }
     evictionsUntilTick = current.evictionsPerTick();
     if (main.size() == 0) {
@@ -286,26 +300,19 @@ public final class EvictionPolicy {
         rows.collectUses(main.oldest(), epoch) > 0 && passed < MAX_SWEEP;
         passed++) {
       main.rotate();
+      if (passed == 0 && main.size() > ENTRIES_IN_LARGE_MAIN) {
+        prefetchSweep();
+      }
     }
     return main.oldest();
   }
 
-  /** While main has room, an eviction admits the candidates that were read, as many as it may. */
-  private int likelyPassed() {
-    AdaptiveState current = adaptive;
-    Residents seen = rows;
-    int oldest = window.peek(0);
-    return current != null
-            && seen.has(oldest)
-            && seen.wasAskedFor(oldest)
-            && main.size() < current.mainTarget()
-        ? MAX_PASSED
-        : 0;
-  }
-
-  private int glance(int row) {
-    Residents seen = rows;
-    return seen.has(row) ? seen.place(row) + seen.keyHash(row) + seen.loadUses(row) : 0;
+  private void prefetchSweep() {
+    int sum = 0;
+    for (int distance = 0; distance < MAX_SWEEP; distance++) {
+      sum += rows.glance(Math.max(0, main.peek(distance)));
+    }
+    Loads.keep(sum);
   }
 
   private void admit(int entry) {
@@ -317,10 +324,11 @@ public final class EvictionPolicy {
     return rows.place(entry) == MAIN ? main : window;
   }
 
-  private void dropIfOversized(AdaptiveState current) {
-    if (current.isOversizedFor(count())) {
+  private void sleepIfOversized(AdaptiveState current) {
+    if (current.isOversizedFor(size)) {
       adaptive = null;
-      main.reserve(0);
+      window.clear();
+      main.clear();
     }
   }
 }

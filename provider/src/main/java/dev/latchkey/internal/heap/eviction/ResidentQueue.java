@@ -30,7 +30,6 @@ final class ResidentQueue {
   private int head;
   private int tail;
   private int size;
-  private int reserved;
 
   /** Creates the queue of the entries that are in that place. */
   ResidentQueue(Residents rows, int place) {
@@ -62,12 +61,12 @@ final class ResidentQueue {
     size++;
   }
 
-  /** Keeps room for that many entries from now on. */
-  void reserve(int entries) {
-    reserved = entries;
-    if (entries > cells.length || usesLessThanOneIn(4)) {
-      resize();
-    }
+  /** Forgets its entries, and leaves their rows as they are. */
+  void clear() {
+    cells = new int[FEWEST_CELLS];
+    head = 0;
+    tail = 0;
+    size = 0;
   }
 
   /** Sends the oldest entry to the back, as the hand of a clock does by passing it. */
@@ -127,15 +126,12 @@ final class ResidentQueue {
   }
 
   private boolean usesLessThanOneIn(int cellsPerEntry) {
-    return Math.max(size, reserved) < cells.length / cellsPerEntry && cells.length > FEWEST_CELLS;
+    return size < cells.length / cellsPerEntry && cells.length > FEWEST_CELLS;
   }
 
-  /**
-   * Closes the holes, in an array that is between three eighths and three quarters full, or else
-   * just long enough for what is reserved.
-   */
+  /** Closes the holes, in an array that is between three eighths and three quarters full. */
   private void resize() {
-    int wanted = Math.max(Math.max(size + size / 3 + 1, reserved), FEWEST_CELLS);
+    int wanted = Math.max(size + size / 3 + 1, FEWEST_CELLS);
     int length = Integer.highestOneBit(wanted - 1) << 1;
     int[] fresh = new int[length];
     int next = head;

@@ -56,6 +56,9 @@ public abstract class Residents {
   /** Returns the key's hash code, unspread. */
   protected abstract int keyHash(int row);
 
+  /** Returns a positive number that is higher for an entry that came later. */
+  protected abstract long arrival(int row);
+
   /**
    * Returns, from the top: the position in its {@link ResidentQueue}, the frequency, the epoch in
    * which that was last updated, and the place. It is 0 for a new entry.
@@ -82,6 +85,11 @@ public abstract class Residents {
     return uses[row];
   }
 
+  /** Loads what the policy reads of an entry that it passes, and returns a sum of it. */
+  final int glance(int row) {
+    return order(row) + uses[row];
+  }
+
   /** Notes that a read missed the key just before this entry was written. */
   final void markAskedFor(int row) {
     uses[row] = (byte) (uses[row] | ASKED_FOR);
@@ -96,7 +104,7 @@ public abstract class Residents {
     return order(row) & PLACE_MASK;
   }
 
-  final boolean isQueued(int row) {
+  final boolean isInPolicy(int row) {
     return place(row) == WINDOW || place(row) == MAIN;
   }
 

@@ -10,14 +10,18 @@ final class Entries extends Residents {
   final List<Integer> hashed = new ArrayList<>();
   private final int[] hashes;
   private final int[] orders;
+  private final long[] arrivals;
+  private long clock;
   boolean watchingHashes;
 
-  /** Each row's hash code is at first its number. */
+  /** Each row's hash code is at first its number, and they have arrived in that order. */
   Entries(int capacity) {
     super(capacity);
     hashes = new int[capacity];
     orders = new int[capacity];
     Arrays.setAll(hashes, row -> row);
+    arrivals = new long[capacity];
+    Arrays.setAll(arrivals, row -> ++clock);
   }
 
   /** Gives the row to a new entry, and returns it. */
@@ -25,6 +29,13 @@ final class Entries extends Residents {
     hashes[row] = hash;
     orders[row] = 0;
     clearUses(row);
+    return arrive(row, clock + 1);
+  }
+
+  /** Says when the row's entry came, and returns the row. */
+  int arrive(int row, long time) {
+    arrivals[row] = time;
+    clock = Math.max(clock, time);
     return row;
   }
 
@@ -33,6 +44,7 @@ final class Entries extends Residents {
     var successor = new Entries(capacity());
     for (int row = 0; row < capacity(); row++) {
       successor.begin(newRows[row], hashes[row]);
+      successor.arrive(newRows[row], arrivals[row]);
       successor.setOrder(newRows[row], orders[row]);
       successor.copyUses(newRows[row], this, row);
     }
@@ -51,6 +63,11 @@ final class Entries extends Residents {
       hashed.add(row);
     }
     return hashes[row];
+  }
+
+  @Override
+  protected long arrival(int row) {
+    return arrivals[row];
   }
 
   @Override

@@ -16,11 +16,10 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
-import org.openjdk.jol.info.GraphLayout;
 
 class EvictionPolicyTest {
   private final Entries rows = new Entries(40_000);
-  private final EvictionPolicy policy = new EvictionPolicy(rows, /* mayReserve= */ true);
+  private final EvictionPolicy policy = new EvictionPolicy(rows);
 
   @Test
   void evictsTheNewestOnlyWhenItIsAlone() {
@@ -58,7 +57,7 @@ class EvictionPolicyTest {
   void anAdoptedEntryKeepsItsUses() {
     List<Integer> entries = fill(10);
     rows.markUsed(entries.get(0));
-    var heir = new EvictionPolicy(rows, /* mayReserve= */ true);
+    var heir = new EvictionPolicy(rows);
     entries.forEach(heir::adopt);
 
     assertThat(heir.size()).isEqualTo(10);
@@ -81,6 +80,7 @@ class EvictionPolicyTest {
   @Test
   void sweepsOnlyAFewEntriesEvenWhenAllAreUsed() {
     List<Integer> entries = fill(10_000);
+    entries.remove(Integer.valueOf(policy.evict()));
     entries.forEach(rows::markUsed);
 
     policy.evict();
@@ -104,36 +104,44 @@ class EvictionPolicyTest {
   void holdsTablesOfAFewBytesPerEntryOnlyWhileFull() {
     int size = 20_000;
     List<Integer> entries = fill(size);
-    long queues = bytesBesideEntries();
-    assertThat(queues).isLessThan(8L * size);
+    assertThat(bytesBesideEntries()).isLessThan(256);
 
     for (int key = size; key < 2 * size; key++) {
       entries.add(key);
       policy.add(key);
       policy.evict();
     }
-    assertThat(bytesBesideEntries() - queues).isBetween(3L * size, 7L * size / 2);
+    assertThat(bytesBesideEntries()).isBetween(7L * size, 10L * size);
 
     entries.forEach(policy::remove);
     assertThat(bytesBesideEntries()).isLessThan(256);
   }
 
-  @Test
-  void theFirstEvictionForLackOfMemoryTakesNoRoomForMain() {
-    int size = 20_000;
-    var frugal = new EvictionPolicy(rows, /* mayReserve= */ false);
-    List<Integer> entries = IntStream.range(0, size).boxed().toList();
-    entries.forEach(frugal::add);
-    entries.forEach(rows::markUsed);
-    long before = GraphLayout.parseInstance(frugal).totalSize();
+  @Property(tries = 50, seed = "3")
+  void entriesThatNobodyReadLeaveInTheOrderOfTheirArrival(
+      @ForAll long seed, @ForAll @IntRange(max = 52) int bitsBetweenArrivals) {
+    List<Integer> entries = new ArrayList<>(IntStream.range(0, 1000).boxed().toList());
+    Collections.shuffle(entries, new Random(seed));
+    for (int i = 0; i < entries.size(); i++) {
+      int row = rows.begin(entries.get(i), /* hash= */ i);
+      policy.add(rows.arrive(row, (i + 1L) << bitsBetweenArrivals));
+    }
+    entries.subList(300, 400).forEach(policy::remove);
+    entries.subList(300, 400).clear();
 
-    frugal.evict();
-
-    assertThat(GraphLayout.parseInstance(frugal).totalSize() - before).isLessThan(4L * size);
+    assertThat(evictAll(policy)).isEqualTo(entries);
   }
 
   @Test
-  void givesUpTheRoomForMainWhenTheCacheShrinks() {
+  void theFirstEvictionSparesTheOldEntriesThatWereRead() {
+    List<Integer> entries = fill(1000);
+    entries.subList(0, 600).forEach(rows::markUsed);
+
+    assertThat(Stream.generate(policy::evict).limit(350)).isEqualTo(entries.subList(600, 950));
+  }
+
+  @Test
+  void givesUpItsRoomWhenTheCacheShrinks() {
     fill(20_000).forEach(rows::markUsed);
 
     while (policy.size() > 100) {
@@ -150,7 +158,7 @@ class EvictionPolicyTest {
     cache.replay(5000, i -> random.nextInt(300));
     List<Integer> entries = List.copyOf(cache.entries.values());
     List<Integer> frequencies = entries.stream().map(cache.rows::lastFrequency).toList();
-    var heir = new EvictionPolicy(cache.rows, /* mayReserve= */ true);
+    var heir = new EvictionPolicy(cache.rows);
     for (int entry : entries) {
       cache.rows.setPlace(entry, cache.rows.place(entry), (char) random.nextInt());
       heir.adopt(entry);
@@ -185,7 +193,7 @@ class EvictionPolicyTest {
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 500) int hashes) {
     var random = new Random(seed);
     var rows = new Entries(2001);
-    var policy = new EvictionPolicy(rows, /* mayReserve= */ true);
+    var policy = new EvictionPolicy(rows);
     List<Integer> known = new ArrayList<>(List.of(2000));
     Set<Integer> inside = new HashSet<>();
     int newest = NONE;
@@ -207,7 +215,7 @@ class EvictionPolicyTest {
         default -> {
           newest = inside.contains(some) ? fresh : some;
           policy.missed(random.nextBoolean() ? rows.keyHash(newest) : step);
-          policy.add(newest);
+          policy.add(rows.arrive(newest, 10_000 + step));
           inside.add(newest);
           known.add(newest);
         }
@@ -215,7 +223,7 @@ class EvictionPolicyTest {
       assertThat(policy.size()).isEqualTo(inside.size());
     }
     assertThat(evictAll(policy)).containsExactlyInAnyOrderElementsOf(inside);
-    assertThat(known).noneMatch(rows::isQueued);
+    assertThat(known).noneMatch(rows::isInPolicy);
   }
 
   @Property(tries = 200, seed = "2")

@@ -24,8 +24,9 @@ class ResidentQueueTest {
       int choice = model.size() < 2 ? 0 : random.nextInt(growing ? 0 : 3, 8);
       int index = random.nextInt(Math.max(1, model.size()));
       int fresh = step;
-      if (random.nextInt(200) == 0) {
-        queue.reserve(random.nextInt(2) * random.nextInt(1000));
+      if (random.nextInt(1000) == 0) {
+        queue.clear();
+        model.forEach(queue::add);
       }
       switch (choice) {
         case 0, 1, 2, 3 -> {
@@ -73,20 +74,6 @@ class ResidentQueueTest {
 
     assertThat(rows.bytesBeside(queue)).isLessThan(150);
     assertThat(drain()).containsExactly(0, 9999);
-  }
-
-  @Test
-  void reservedRoomLastsUntilItIsGivenUp() {
-    queue.reserve(1000);
-    long reserved = bytesOfCells();
-    IntStream.range(0, 1000).forEach(queue::add);
-    assertThat(bytesOfCells()).isEqualTo(reserved);
-    drain();
-    assertThat(bytesOfCells()).isEqualTo(reserved);
-
-    queue.reserve(0);
-
-    assertThat(bytesOfCells()).isLessThan(100);
   }
 
   @Test

@@ -11,7 +11,7 @@ final class SimulatedCache {
   private static final int MOST_ROWS = 1 << 15;
 
   final Entries rows = new Entries(MOST_ROWS);
-  final EvictionPolicy policy = new EvictionPolicy(rows, /* mayReserve= */ true);
+  final EvictionPolicy policy = new EvictionPolicy(rows);
 
   /** Each key's row. */
   final Map<Integer, Integer> entries = new HashMap<>();

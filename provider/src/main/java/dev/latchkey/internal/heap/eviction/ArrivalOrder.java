@@ -1,0 +1,34 @@
+package dev.latchkey.internal.heap.eviction;
+
+import java.util.Arrays;
+
+/** Finds the order of a policy's entries from their rows, for a policy that has kept none. */
+final class ArrivalOrder {
+  private ArrivalOrder() {}
+
+  /** Returns the rows of all the entries, of which there are that many, oldest first. */
+  static int[] of(Residents rows, int count) {
+    int[] entries = new int[count];
+    long[] times = new long[count];
+    long first = Long.MAX_VALUE;
+    long last = 0;
+    for (int row = 0, found = 0; found < count; row++) {
+      if (rows.isInPolicy(row)) {
+        long time = rows.arrival(row);
+        first = Math.min(first, time);
+        last = Math.max(last, time);
+        entries[found] = row;
+        times[found++] = time;
+      }
+    }
+    // Each time shares a long with its row. Times that lie months apart lose their last bits.
+    int rowBits = Integer.SIZE - Integer.numberOfLeadingZeros(rows.capacity());
+    int lostBits = Math.max(0, rowBits + 1 - Long.numberOfLeadingZeros(last - first));
+    for (int i = 0; i < count; i++) {
+      times[i] = (times[i] - first) >> lostBits << rowBits | entries[i];
+    }
+    Arrays.sort(times);
+    Arrays.setAll(entries, i -> (int) (times[i] & ((1L << rowBits) - 1)));
+    return entries;
+  }
+}
