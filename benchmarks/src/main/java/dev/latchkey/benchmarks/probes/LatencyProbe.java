@@ -8,6 +8,8 @@ import dev.latchkey.benchmarks.contenders.SeededKeys;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.cache.Cache;
 import javax.cache.CacheManager;
 import org.HdrHistogram.Histogram;
@@ -21,14 +23,22 @@ final class LatencyProbe {
   private static final Duration LIFETIME = Duration.ofSeconds(4);
   private static final long MARGIN = Duration.ofMillis(700).toNanos();
   private static final int READ_KEYS = 1 << 14;
+  private static final int CACHES = 9;
 
   private LatencyProbe() {}
 
-  /** Reads every entry first, so that eviction has to search longest for an unused one. */
+  /**
+   * Reads every entry first, so that eviction has to search longest for an unused one. One busy
+   * moment of the machine can decide a cache's figures, so each is the median over several caches.
+   */
   static double[] putUnderEviction(Contender contender, int entries) {
     List<Long> keys = Arrays.asList(SeededKeys.first(2 * entries));
-    timeEvictingPuts(contender, keys.subList(0, keys.size() / 5)); // To warm up.
-    return summary(timeEvictingPuts(contender, keys));
+    timeEvictingPuts(contender, keys); // To warm up.
+    List<double[]> summaries =
+        Stream.generate(() -> summary(timeEvictingPuts(contender, keys))).limit(CACHES).toList();
+    return IntStream.range(0, 2)
+        .mapToDouble(i -> summaries.stream().mapToDouble(s -> s[i]).sorted().toArray()[CACHES / 2])
+        .toArray();
   }
 
   private static Histogram timeEvictingPuts(Contender contender, List<Long> keys) {

@@ -81,7 +81,7 @@ public final class MeasureTags {
     Map<Integer, LockingCache<Integer, String>> caches = new TreeMap<>();
     Map<String, long[]> nanos = new LinkedHashMap<>();
     List.of(SMALL, LARGE).forEach(entries -> caches.put(entries, filledInGroups(entries)));
-    int warmUp = server == null ? 4_000 : 50;
+    int warmUp = server == null ? 30_000 : 50; // The compiler needs some seconds.
     for (int round = 0; round < warmUp + TIMED_ROUNDS; round++) {
       for (int entries : caches.keySet()) {
         for (String way : List.of("by tag", "by tag again", "by keys")) {

@@ -75,7 +75,7 @@ final class HeapHolds<K, V> {
   }
 
   private @Nullable HeapHold<K, V> beginOnNewRow(K key, long bits, Intent intent) {
-    store.victims.beforeWrite(bits);
+    store.victims.beforeAdding(bits);
     Kept<K> kept = copier.keepKey(key);
     Hold.Kind kind = intent.holdKind(/* hasToken= */ false, /* keyIsAbsent= */ true);
     var hold =

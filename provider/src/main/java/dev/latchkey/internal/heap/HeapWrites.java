@@ -38,6 +38,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   private final WriteShortcuts<K, V> shortcuts;
   private final Outcome<V> done = Outcome.done(/* found= */ true, null, 0, Expiry.NEVER);
   private final Outcome<V> created = Outcome.done(/* found= */ false, null, 0, Expiry.NEVER);
+  private final Outcome<V> present = Outcome.unchanged(Status.UNMET, /* found= */ true, null);
 
   HeapWrites(HeapStore<K, V> store) {
     this.store = store;
@@ -88,10 +89,18 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
     V object = kept.object();
     int weight = kept.weight();
     long bits = KeyBits.of(key);
-    victims.beforeWrite(bits);
-    return !table.has(key, bits) && unclaimed.create(key, bits, object, weight, expiry)
-        ? created
-        : write(key, Write.put(new Kept<>(object, weight, copier), expiry).ifAbsent(), sink);
+    Shard<K, V> shard = table.shardOf(bits);
+    long place = shard.find(key, bits);
+    if (place == Shard.NOWHERE) {
+      victims.beforeAdding(bits);
+      if (unclaimed.create(key, bits, object, weight, expiry)) {
+        return created;
+      }
+    } else if (shortcuts.isPresentAndUnclaimed(shard, place)) {
+      return present;
+    }
+    return writeInSegment(
+        key, Write.put(new Kept<>(object, weight, copier), expiry).ifAbsent(), sink);
   }
 
   @Override
@@ -182,9 +191,12 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
 
   private boolean tryPut(K key, V object, int weight, Expiry expiry) {
     long bits = KeyBits.of(key);
-    victims.beforeWrite(bits);
+    boolean prefetched = victims.beforePut(bits);
     Shard<K, V> shard = table.shardOf(bits);
     long place = shard.find(key, bits);
+    if (prefetched != (place == Shard.NOWHERE)) {
+      victims.guessedWrong(bits, /* adds= */ !prefetched);
+    }
     return place == Shard.NOWHERE
         ? unclaimed.create(key, bits, object, weight, expiry)
         : inPlace.update(shard, place, /* own= */ null, ANY_VERSION, object, weight, expiry) != 0;

@@ -101,8 +101,7 @@ final class Occupancy<K, V> {
       return 0;
     }
     return policy.prefetchHistory(KeyBits.hash(keyBits))
-        + seen.loadHome(keyBits)
-        + seen.load(victim)
+        + seen.loadForEviction(keyBits, victim)
         + policy.prefetchHistory(seen.keyHash(victim))
         + policy.prefetchAhead();
   }

@@ -13,47 +13,70 @@ import org.jspecify.annotations.Nullable;
  * Prefetching", 2004).
  */
 final class RowPrefetcher {
-  private RowPrefetcher() {}
+  private final ShardTable<?, ?> table;
+  private final Shard<?, ?>[] shards;
+  private final int[] rows;
 
+  private RowPrefetcher(ShardTable<?, ?> table, int count) {
+    this.table = table;
+    shards = new Shard<?, ?>[count];
+    rows = new int[count];
+  }
+
+  /** Fetches the keys' rows, with their keys and values. */
   static void prefetch(ShardTable<?, ?> table, List<?> keys) {
     long[] bits = new long[keys.size()];
     Arrays.setAll(bits, i -> KeyBits.of(keys.get(i)));
-    var shards = new Shard<?, ?>[bits.length];
-    int[] rows = new int[bits.length];
+    var batch = new RowPrefetcher(table, bits.length);
     for (int i = 0; i < bits.length; i++) {
-      shards[i] = table.shardOf(bits[i]);
-      rows[i] = Math.max(0, shards[i].guess(keys.get(i), bits[i]));
+      batch.guess(i, keys.get(i), bits[i]);
     }
-    int sum = 0;
-    for (int i = 0; i < bits.length; i++) {
-      sum += shards[i].load(rows[i]);
-    }
-    for (int i = 0; i < bits.length; i++) {
-      sum += touch(shards[i].keyObject(rows[i])) + touch(shards[i].values[rows[i]]);
-    }
-    Loads.keep(sum);
+    Loads.keep(batch.loadRows() + batch.loadObjects());
   }
 
   /** Fetches the rows of the next few keys, with their tags. */
   static void prefetchTagged(
       ShardTable<?, ?> table, Iterator<? extends StoredKey<?>> from, int count) {
-    var shards = new Shard<?, ?>[count];
-    int[] rows = new int[count];
+    var batch = new RowPrefetcher(table, count);
     for (int i = 0; i < count; i++) {
       StoredKey<?> key = from.next();
-      shards[i] = table.shardOf(key.bits());
-      rows[i] = Math.max(0, shards[i].guess(key.key(), key.bits()));
+      batch.guess(i, key.key(), key.bits());
     }
+    Loads.keep(batch.loadRows() + batch.loadLinks());
+  }
+
+  private void guess(int i, Object key, long bits) {
+    shards[i] = table.shardOf(bits);
+    rows[i] = Math.max(0, shards[i].guess(key, bits));
+  }
+
+  private int loadRows() {
     int sum = 0;
-    for (int i = 0; i < count; i++) {
-      sum += shards[i].load(rows[i]) + shards[i].links(rows[i]).length;
+    for (int i = 0; i < rows.length; i++) {
+      sum += shards[i].load(rows[i]);
     }
-    for (int i = 0; i < count; i++) {
+    return sum;
+  }
+
+  private int loadObjects() {
+    int sum = 0;
+    for (int i = 0; i < rows.length; i++) {
+      sum += touch(shards[i].keyObject(rows[i])) + touch(shards[i].values[rows[i]]);
+    }
+    return sum;
+  }
+
+  private int loadLinks() {
+    int sum = 0;
+    for (int i = 0; i < rows.length; i++) {
+      sum += shards[i].links(rows[i]).length;
+    }
+    for (int i = 0; i < rows.length; i++) {
       for (SegmentTags.Link link : shards[i].links(rows[i])) {
         sum += link == null || link.derived ? 0 : 1;
       }
     }
-    Loads.keep(sum);
+    return sum;
   }
 
   /** Asking for an object's class reads its first bytes. */

@@ -189,19 +189,30 @@ final class Shard<K, V> extends Rows<K, V> {
     return new StoredKey<>(key(row), keyBits(row));
   }
 
-  /** Loads all the lines of the group in which a new key with those bits is likely to get a row. */
-  int loadHome(long bits) {
-    int first = home(mix(bits)) * ROWS_PER_GROUP;
+  /**
+   * Loads that victim's row, and the group in which a key with those bits is likely to get one.
+   * Only loads that come in few instructions overlap, so each column is fetched for both at once.
+   */
+  int loadForEviction(long bits, int victim) {
+    int group = home(mix(bits));
+    int first = group * ROWS_PER_GROUP;
     int last = first + ROWS_PER_GROUP - 1;
-    return load(first + ROWS_PER_GROUP / 2)
-        + (int) (keyBits(first) + keyBits(last) + words[2 * first] + words[2 * last + 1]);
+    long sum = index[at(group, MARKS)] + index[at(groupOf(victim), MARKS)];
+    sum += words[2 * (first + 1)] + words[2 * (first + 5)] + words[2 * victim]; // Four to a line.
+    sum += keyBits(first) + keyBits(last) + keyBits(victim);
+    sum += loadUses(first) + loadUses(victim);
+    sum += (values[first] == values[victim] ? 0 : 1) + (values[last] == null ? 0 : 1);
+    return (int) sum + loadOptional(first + ROWS_PER_GROUP / 2) + loadOptional(victim);
   }
 
-  /** Loads what adding or evicting there would read, and returns a sum of it. */
+  /** Loads the row's cell of each column, and returns a sum of them. */
   int load(int row) {
-    long marks = index[at(groupOf(row), MARKS)];
-    return (int) (marks + keyBits(row) + words[2 * row] + loadUses(row))
-        + (keyObject(row) == values[row] ? 0 : 1)
+    int sum = (int) (keyBits(row) + words[2 * row]) + loadUses(row);
+    return sum + (values[row] == null ? 0 : 1) + loadOptional(row);
+  }
+
+  private int loadOptional(int row) {
+    return (keyObject(row) == null ? 0 : 1)
         + (claims(row) == null ? 0 : 1)
         + (deadlines == null ? 0 : (int) deadlines[row]);
   }

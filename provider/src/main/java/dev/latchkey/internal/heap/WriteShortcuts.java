@@ -54,6 +54,20 @@ final class WriteShortcuts<K, V> {
     return write.value() == null ? nothingToDelete : null;
   }
 
+  /** Returns false also if only the segment can tell. It reads as a get does, with no version. */
+  boolean isPresentAndUnclaimed(Shard<K, V> shard, long place) {
+    int row = Shard.rowAt(place);
+    long deadline = shard.deadline(row);
+    return shard.claims(row) == null
+        && shard.value(row) != null
+        && shard.stillHas(place)
+        && isAhead(deadline);
+  }
+
+  private boolean isAhead(long deadline) {
+    return deadline == Expiry.NEVER || deadline > store.ticker.now();
+  }
+
   private @Nullable Outcome<V> overEntry(Shard<K, V> shard, long place, Write<V> write) {
     int row = Shard.rowAt(place);
     long version = shard.versionAt(place);
@@ -70,8 +84,9 @@ final class WriteShortcuts<K, V> {
             ? new StoredEntry<>(new Kept<>(old, oldWeight, store.copier), version, deadline)
             : null;
     if (!write.accepts(version)) {
-      boolean alive = deadline == Expiry.NEVER || deadline > store.ticker.now();
-      return alive ? Outcome.unchanged(Status.UNMET, /* found= */ true, previous) : null;
+      return isAhead(deadline)
+          ? Outcome.unchanged(Status.UNMET, /* found= */ true, previous)
+          : null;
     } else if (store.changes.hasAudience) {
       return null;
     }
