@@ -70,6 +70,16 @@ public interface StoreWrites<K, V> {
     return false;
   }
 
+  /**
+   * A shortcut likewise for replacing the very object that the store has, which needs no {@code
+   * equals}. That is the object that a get returned, unless the store made a copy for it.
+   *
+   * @return false, with nothing changed, if the caller must compare the values itself
+   */
+  default boolean tryReplace(K key, V same, V value, Expiry expiry) {
+    return false;
+  }
+
   /** Applies each write to the key at its index, and returns the outcomes in the same order. */
   default List<Outcome<V>> writeAll(List<K> keys, List<Write<V>> writes, ChangeSink<K, V> sink) {
     List<Outcome<V>> outcomes = new ArrayList<>(keys.size());

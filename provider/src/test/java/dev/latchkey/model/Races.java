@@ -32,7 +32,9 @@ final class Races {
         race("", "putTagged", "invoke"),
         race("putTagged", "removeByTag", "invoke"),
         race("", "replaceIfEqual", "getAndPut"),
+        race("", "replaceIfEqual", "invoke"),
         race("", "putIfAbsent", "remove"),
+        race("", "putIfAbsent", "giveRowAway"),
         race("", "getAndLock", "put"),
         race("lock", "putAndUnlock", "putAndUnlock"),
         race("lock", "putAndUnlock", "unlock"));

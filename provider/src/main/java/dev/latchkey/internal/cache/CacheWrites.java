@@ -1,5 +1,7 @@
 package dev.latchkey.internal.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latchkey.LockedWrites;
 import dev.latchkey.internal.event.DispatchScope;
 import dev.latchkey.internal.event.EventDispatcher;
@@ -78,6 +80,18 @@ final class CacheWrites<K, V> {
     settle(key, /* removed= */ false, outcome, start);
     statistics.lookedUp(outcome.found(), start);
     return outcome.status() != Status.UNMET;
+  }
+
+  /** Does the same for a {@code replace}, if the store can tell at once that it succeeds. */
+  boolean tryReplaceDirectly(K key, V expected, V value, Expiry expiry) {
+    arguments.checkEntry(key, value);
+    long start = statistics.start(CacheStatistics.PUT | CacheStatistics.GET);
+    boolean replaced = store.tryReplace(key, requireNonNull(expected, "oldValue"), value, expiry);
+    if (replaced) {
+      statistics.changed(/* removed= */ false, 1, start);
+      statistics.lookedUp(/* found= */ true, start);
+    }
+    return replaced;
   }
 
   /** Does the same for a {@code remove}, and returns whether there was an entry. */

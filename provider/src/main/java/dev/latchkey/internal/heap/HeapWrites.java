@@ -84,6 +84,25 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   }
 
   @Override
+  public boolean tryReplace(K key, V same, V value, Expiry expiry) {
+    long bits = KeyBits.of(key);
+    Shard<K, V> shard = table.shardOf(bits);
+    long place = shard.find(key, bits);
+    long version = place == Shard.NOWHERE ? 0 : shard.versionAt(place);
+    // An update that declines has already outdated the key's watches.
+    if (version == 0
+        || shard.value(Shard.rowAt(place)) != same
+        || store.changes.hasAudience
+        || !shortcuts.isPresentAndUnclaimed(shard, place)) {
+      return false;
+    }
+    Kept<V> kept = copier.keepValue(value);
+    return inPlace.update(
+            shard, place, /* own= */ null, version, kept.object(), kept.weight(), expiry)
+        != 0;
+  }
+
+  @Override
   public Outcome<V> putIfAbsent(K key, V value, Expiry expiry, ChangeSink<K, V> sink) {
     Kept<V> kept = copier.keepValue(value);
     V object = kept.object();

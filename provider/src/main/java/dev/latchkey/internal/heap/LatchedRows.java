@@ -201,14 +201,11 @@ abstract class LatchedRows extends Residents {
     setField(row, FIXED_LIFETIME, 1, fixed ? 1 : 0);
   }
 
-  /** A row's first version is its segment's latest. It stays close to that for 15 updates. */
+  /** A new block of versions is the segment's latest, so a row that takes one seems new again. */
   @Override
   protected final long arrival(int row) {
     long seen = word(row);
-    for (; seen == LATCHED_BRIEFLY; seen = word(row)) {
-      awaitBriefLatch(row);
-    }
-    return Math.abs(seen);
+    return seen == LATCHED_BRIEFLY ? 0 : Math.abs(seen);
   }
 
   @Override

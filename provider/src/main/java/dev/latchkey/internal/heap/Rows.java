@@ -63,7 +63,7 @@ abstract class Rows<K, V> extends LatchedRows {
     links = columns.tagged() ? new Link[capacity][] : null;
   }
 
-  /** Adds the columns that those rows have come to need, so that copying them allocates nothing. */
+  /** Adds the columns that those rows have needed so far, before any is latched to be copied. */
   final void addColumnsOf(Rows<K, V> source) {
     if (source.keys != null) {
       keysColumn();
@@ -76,13 +76,15 @@ abstract class Rows<K, V> extends LatchedRows {
   /** Returns the key, unless its bits hold it whole. */
   @SuppressWarnings("unchecked") // The column has only the store's keys.
   final @Nullable K keyObject(int row) {
-    return keys == null ? null : (K) keys[row];
+    @Nullable Object[] column = keys;
+    return column == null ? null : (K) column[row];
   }
 
   /** Reads the same for a caller that checks afterwards that the row has kept its place. */
   @SuppressWarnings("unchecked")
   final @Nullable K acquireKeyObject(int row) {
-    return keys == null ? null : (K) OBJECTS.getAcquire(keys, row);
+    @Nullable Object[] column = keys;
+    return column == null ? null : (K) OBJECTS.getAcquire(column, row);
   }
 
   final long acquireKeyBits(int row) {
@@ -196,11 +198,14 @@ abstract class Rows<K, V> extends LatchedRows {
   }
 
   /** Returns the column of claims, which any thread may be the first to need. */
+  @SuppressWarnings("unchecked") // An array of nulls has any type.
   final @Nullable RowClaims<K, V>[] claimsColumn() {
-    while (claims == null) {
-      CLAIMS.compareAndSet(this, null, new RowClaims<?, ?>[capacity()]);
+    var column = (RowClaims<?, ?>[]) CLAIMS.getAcquire(this);
+    if (column == null) {
+      CLAIMS.compareAndSet(this, (RowClaims<?, ?>[]) null, new RowClaims<?, ?>[capacity()]);
+      column = (RowClaims<?, ?>[]) CLAIMS.getVolatile(this);
     }
-    return claims;
+    return (RowClaims<K, V>[]) column;
   }
 
   /** Returns whether a lock or hold keeps the row from being evicted or taken out of use. */
@@ -273,8 +278,8 @@ abstract class Rows<K, V> extends LatchedRows {
     if (source.keys != null) {
       keysColumn()[row] = source.keys[sourceRow];
     }
-    if (source.claims != null) {
-      claimsColumn()[row] = source.claims[sourceRow];
+    if (source.claims(sourceRow) != null) {
+      claimsColumn()[row] = source.claims(sourceRow);
     }
     setUnseen(row, source.values[sourceRow], source.deadline(sourceRow), source.ceiling(sourceRow));
     setNextReload(row, source.nextReload(sourceRow));

@@ -50,6 +50,27 @@ class EvictorTest {
     assertThat(warnings.messages()).isEmpty();
   }
 
+  @Test
+  void theFirstEvictionsTakeTheOldestEntriesThoughTheirRowsHaveMovedAndBeenReused() {
+    var cache = cache("sized", c -> c.setMaximumSize(1000));
+    fill(cache, 0, 900);
+    IntStream.range(100, 800).forEach(cache::remove);
+
+    fill(cache, 900, 1850);
+
+    assertThat(IntStream.range(0, 1850).filter(cache::containsKey))
+        .isEqualTo(IntStream.range(850, 1850).boxed().toList());
+  }
+
+  @Test
+  void theFirstEvictionsOfALargeCacheTakeOldEntriesThoughItsSegmentsHaveSplit() {
+    var cache = cache("large", c -> c.setMaximumSize(20_000));
+
+    fill(cache, 0, 22_000);
+
+    assertThat(IntStream.range(4000, 22_000)).allMatch(cache::containsKey);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void maximumMemoryIsKeptAndUsed(boolean byValue) {

@@ -17,7 +17,9 @@ import dev.latchkey.support.Fixtures;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import javax.cache.CacheManager;
@@ -47,6 +49,16 @@ class InPlaceWritesTest {
   }
 
   @Test
+  void aReplaceThatFindsItsObjectExpiredOutdatesNoLoad() {
+    cache.withTimeToLive(MINUTE).put("key", "old");
+    clock.advance(MINUTE);
+    var load = cache.beginLoad("key");
+
+    assertThat(cache.replace("key", "old", "new")).isFalse();
+    assertThat(load.complete("loaded")).isTrue();
+  }
+
+  @Test
   void aWriteThatIsOvertakenMeetsTheNewEntry() {
     var timed = cache.withTimeToLive(MINUTE);
     long version = timed.putVersioned("key", "first");
@@ -56,6 +68,45 @@ class InPlaceWritesTest {
 
     clock.afterNextReading(() -> timed.put("key", "third"));
     assertThat(timed.getAndPut("key", "fourth")).isEqualTo("third");
+
+    clock.afterNextReading(() -> timed.put("key", "fifth"));
+    assertThat(timed.replace("key", "fourth", "lost")).isFalse();
+    assertThat(timed.get("key")).isEqualTo("fifth");
+  }
+
+  @Test
+  void aLookAtAnEntryDoesNotPassItsClaims() {
+    cache.put("locked", "old");
+    cache.getAndLock("locked");
+    cache.put("held", "old");
+
+    assertThatThrownBy(() -> cache.replace("locked", "old", "new"))
+        .isInstanceOf(EntryLockedException.class);
+    assertThatThrownBy(() -> cache.invoke("held", (entry, none) -> cache.putIfAbsent("held", "")))
+        .rootCause()
+        .hasMessageContaining("would wait forever");
+  }
+
+  @Test
+  void threadsThatTakeACachesFirstLocksAtOnceAllKeepThem() {
+    List<LockingCache<Object, Object>> caches =
+        IntStream.range(0, 500)
+            .mapToObj(i -> manager.createCache("fresh" + i, new LatchkeyConfiguration<>()))
+            .map(LockingCache::of)
+            .toList();
+    caches.forEach(each -> each.putAll(Map.of(0, "value", 1, "value")));
+    var together = new Phaser(2);
+
+    inParallel(
+        2,
+        thread -> {
+          for (var each : caches) {
+            together.arriveAndAwaitAdvance();
+            each.getAndLock(thread, MINUTE);
+          }
+        });
+
+    assertThat(caches).allSatisfy(each -> assertThat(each.locks(3)).hasSize(2));
   }
 
   @Test

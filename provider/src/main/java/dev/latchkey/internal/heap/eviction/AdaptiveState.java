@@ -39,6 +39,10 @@ final class AdaptiveState {
     return capacity - Math.max(1, (int) (boundary.windowShare() * capacity));
   }
 
+  int tablesCapacity() {
+    return tablesCapacity;
+  }
+
   /** Returns whether the cache has shrunk so far that this state only wastes memory. */
   boolean isOversizedFor(int size) {
     return size < tablesCapacity / 8;

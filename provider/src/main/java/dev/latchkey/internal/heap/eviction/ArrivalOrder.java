@@ -6,7 +6,7 @@ import java.util.Arrays;
 final class ArrivalOrder {
   private ArrivalOrder() {}
 
-  /** Returns the rows of all the entries, of which there are that many, oldest first. */
+  /** Returns the rows of all the entries, which are that many: of unknown age, then the oldest. */
   static int[] of(Residents rows, int count) {
     int[] entries = new int[count];
     long[] times = new long[count];
@@ -15,20 +15,22 @@ final class ArrivalOrder {
     for (int row = 0, found = 0; found < count; row++) {
       if (rows.isInPolicy(row)) {
         long time = rows.arrival(row);
-        first = Math.min(first, time);
+        first = time == 0 ? first : Math.min(first, time);
         last = Math.max(last, time);
         entries[found] = row;
         times[found++] = time;
       }
     }
-    // Each time shares a long with its row. Times that lie months apart lose their last bits.
+    // Each time shares a long with its row. If they lie far apart, they lose their last bits.
     int rowBits = Integer.SIZE - Integer.numberOfLeadingZeros(rows.capacity());
-    int lostBits = Math.max(0, rowBits + 1 - Long.numberOfLeadingZeros(last - first));
+    int lostBits = Math.max(0, rowBits + 1 - Long.numberOfLeadingZeros(Math.max(0, last - first)));
     for (int i = 0; i < count; i++) {
-      times[i] = (times[i] - first) >> lostBits << rowBits | entries[i];
+      times[i] = Math.max(0, times[i] - first) >> lostBits << rowBits | entries[i];
     }
     Arrays.sort(times);
-    Arrays.setAll(entries, i -> (int) (times[i] & ((1L << rowBits) - 1)));
+    for (int i = 0; i < count; i++) {
+      entries[i] = (int) (times[i] & ((1L << rowBits) - 1));
+    }
     return entries;
   }
 }

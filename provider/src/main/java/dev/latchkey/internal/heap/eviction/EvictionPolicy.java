@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  * {@link ArrivalOrder}, which takes about as long as it took their table to grow for the last time.
  *
  * <p>The policy is told no capacity, since a limit in bytes or a shared budget has none in entries;
- * {@link AdaptiveState} infers it. Every other eviction does a bounded amount of work: sweeps give
+ * {@link AdaptiveState} infers it. Any later eviction does a bounded amount of work: sweeps give
  * up, residents age when next looked at, and the history ages piecemeal.
  */
 public final class EvictionPolicy {
@@ -83,6 +83,10 @@ public final class EvictionPolicy {
 
   private int evictionsUntilTick;
   private int epoch;
+
+  // For the time after waking has failed.
+  private int evictionsUntilWaking;
+  private int lastRowEvicted;
 
   /** Creates an empty policy, which knows entries by their numbers among those rows. */
   public EvictionPolicy(Residents rows) {
@@ -168,8 +172,8 @@ public final class EvictionPolicy {
   }
 
   /**
-   * Picks a victim and takes it out. It picks the last entry added only if that is alone, and
-   * returns -1 if there are no entries.
+   * Picks a victim and takes it out, or returns -1 if there are no entries. Unless the heap is
+   * exhausted, it picks the newest entry only if that is alone.
    */
   public int evict() {
     if (size == 0) {
@@ -177,7 +181,10 @@ public final class EvictionPolicy {
     }
     AdaptiveState current = adaptive;
     if (current == null) {
-      current = wake();
+      current = tryWake();
+    }
+    if (current == null) {
+      return evictAny();
     }
     current.evictingDownTo(--size);
     int faded = --evictionsUntilTick == 0 ? tick(current) : NONE;
@@ -219,6 +226,31 @@ public final class EvictionPolicy {
   /** Returns the number of entries. */
   public long size() {
     return size;
+  }
+
+  /** A cache may be evicting because the heap is full, and must then go on without more memory. */
+  private @Nullable AdaptiveState tryWake() {
+    if (evictionsUntilWaking > 0) {
+      evictionsUntilWaking--;
+      return null;
+    }
+    try {
+      return wake();
+    } catch (OutOfMemoryError e) {
+      sleep();
+      evictionsUntilWaking = size / 4; // Each failure costs a full collection.
+      return null;
+    }
+  }
+
+  /** Evicts in the order of the rows, which is random. */
+  private int evictAny() {
+    do {
+      lastRowEvicted = rows.has(lastRowEvicted + 1) ? lastRowEvicted + 1 : 0;
+    } while (!rows.isInPolicy(lastRowEvicted));
+    rows.setPlace(lastRowEvicted, EVICTED);
+    size--;
+    return lastRowEvicted;
   }
 
   /** The oldest entries go straight to main, for as long as they were asked for. */
@@ -324,11 +356,16 @@ public final class EvictionPolicy {
     return rows.place(entry) == MAIN ? main : window;
   }
 
+  /** Waking looks at every row, so it does not sleep if nearly all of those are only locks. */
   private void sleepIfOversized(AdaptiveState current) {
-    if (current.isOversizedFor(size)) {
-      adaptive = null;
-      window.clear();
-      main.clear();
+    if (current.isOversizedFor(size) && current.tablesCapacity() > rows.capacity() / 64) {
+      sleep();
     }
+  }
+
+  private void sleep() {
+    adaptive = null;
+    window.clear();
+    main.clear();
   }
 }

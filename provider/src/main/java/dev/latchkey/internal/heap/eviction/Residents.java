@@ -56,7 +56,7 @@ public abstract class Residents {
   /** Returns the key's hash code, unspread. */
   protected abstract int keyHash(int row);
 
-  /** Returns a positive number that is higher for an entry that came later. */
+  /** Returns a positive number that is higher for an entry that came later, or 0 if unknown. */
   protected abstract long arrival(int row);
 
   /**

@@ -13,6 +13,7 @@ final class Entries extends Residents {
   private final long[] arrivals;
   private long clock;
   boolean watchingHashes;
+  boolean outOfMemory;
 
   /** Each row's hash code is at first its number, and they have arrived in that order. */
   Entries(int capacity) {
@@ -67,6 +68,9 @@ final class Entries extends Residents {
 
   @Override
   protected long arrival(int row) {
+    if (outOfMemory) {
+      throw new OutOfMemoryError("Simulated");
+    }
     return arrivals[row];
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
@@ -138,6 +139,30 @@ class EvictionPolicyTest {
     entries.subList(0, 600).forEach(rows::markUsed);
 
     assertThat(Stream.generate(policy::evict).limit(350)).isEqualTo(entries.subList(600, 950));
+  }
+
+  @Test
+  void anEntryOfUnknownAgeCountsAsOldAndLeavesTheOrderOfTheOthers() {
+    long recently = 1L << 61;
+    List.of(3, 2, 1).forEach(row -> policy.add(rows.arrive(row, recently - row)));
+    policy.add(rows.arrive(0, /* time= */ 0));
+
+    assertThat(evictAll(policy)).containsExactly(0, 3, 2, 1);
+  }
+
+  @Test
+  void evictsWithNoMemoryAndInOrderOnceThereIsSome() {
+    List<Integer> entries = IntStream.range(0, 1000).map(age -> 999 - age).boxed().toList();
+    entries.forEach(row -> policy.add(rows.begin(row, /* hash= */ row)));
+
+    rows.outOfMemory = true;
+    List<Integer> evicted = new ArrayList<>(Stream.generate(policy::evict).limit(300).toList());
+    assertThat(bytesBesideEntries()).isLessThan(256);
+    rows.outOfMemory = false;
+    evicted.addAll(evictAll(policy));
+
+    assertThat(evicted).containsExactlyInAnyOrderElementsOf(entries);
+    assertThat(evicted.subList(500, 1000)).isSortedAccordingTo(Comparator.reverseOrder());
   }
 
   @Test
