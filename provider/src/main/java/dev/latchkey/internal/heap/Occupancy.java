@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * policy until it is unpinned, so that no sweep ever walks over locked entries twice.
  */
 final class Occupancy<K, V> {
-  /** A row with a deadline, with its share of those not in use and of the eviction order. */
-  static final int BYTES_PER_ENTRY = 84;
+  /** A row with the common columns, and its share of those not in use and of the policy. */
+  static final int BYTES_PER_ENTRY = 76;
 
   /** A segment is thin if it has this fraction fewer entries than its share. */
   private static final int THIN_FRACTION = 8;

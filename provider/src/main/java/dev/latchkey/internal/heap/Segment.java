@@ -11,9 +11,9 @@ import java.lang.invoke.VarHandle;
  */
 final class Segment<K, V> {
   // Of each 16 rows, how many are in use. Fuller groups would send too many keys on to the next,
-  // and emptier ones would take more memory than an object for each entry.
-  private static final int SIXTEENTHS_AT_FIRST = 9;
-  private static final int MOST_SIXTEENTHS = 12;
+  // and emptier ones would take more of the processor's cache.
+  private static final int SIXTEENTHS_AT_FIRST = 11;
+  private static final int MOST_SIXTEENTHS = 13;
   private static final int FEWEST_SIXTEENTHS = 5;
 
   /** Whether a critical section has begun and not ended. */

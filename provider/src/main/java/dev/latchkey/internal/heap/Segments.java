@@ -31,6 +31,12 @@ final class Segments<K, V> {
   private static final int ENTRIES_BEFORE_SPLIT = 2048;
   private static final int ENTRIES_BEFORE_SPLIT_IF_CONTENDED = 128;
 
+  /**
+   * Each segment's own objects take room in the processor's cache. So the last split, which adds
+   * the most of them, waits for contention or until copying the shard would take too long.
+   */
+  private static final int ENTRIES_BEFORE_LAST_SPLIT = 65_536;
+
   /** The score rises while more than one entrance in this many finds the segment busy. */
   private static final int CONTENTION_STEP = 16;
 
@@ -137,10 +143,11 @@ final class Segments<K, V> {
 
   private boolean shouldSplit(Segment<?, ?> segment) {
     long size = segment.occupancy.size();
+    int uncontended = segment.parts() == 2 ? ENTRIES_BEFORE_LAST_SPLIT : ENTRIES_BEFORE_SPLIT;
     return segment.parts() > 1
         && (segment.contention > CONTENTION_BEFORE_SPLIT
             ? size > ENTRIES_BEFORE_SPLIT_IF_CONTENDED
-            : size > ENTRIES_BEFORE_SPLIT && store.evictor.maximumSize() > ENTRIES_BEFORE_SPLIT);
+            : size > uncontended && store.evictor.maximumSize() > ENTRIES_BEFORE_SPLIT);
   }
 
   /** Until its successors are published the old segment stays busy, so this can fail and rerun. */
