@@ -76,7 +76,7 @@ public interface StoreWrites<K, V> {
    *
    * @return false, with nothing changed, if the caller must compare the values itself
    */
-  default boolean tryReplace(K key, V same, V value, Expiry expiry) {
+  default boolean tryReplace(K key, V same, Packed<V> value, Expiry expiry) {
     return false;
   }
 

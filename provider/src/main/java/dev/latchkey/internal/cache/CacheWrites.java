@@ -82,16 +82,17 @@ final class CacheWrites<K, V> {
     return outcome.status() != Status.UNMET;
   }
 
-  /** Does the same for a {@code replace}, if the store can tell at once that it succeeds. */
-  boolean tryReplaceDirectly(K key, V expected, V value, Expiry expiry) {
-    arguments.checkEntry(key, value);
+  /** Does the same for a {@code replace}, and returns whether the entry was as expected. */
+  boolean replaceDirectly(K key, V expected, V value, Expiry expiry) {
+    Packed<V> packed = pack(key, value);
     long start = statistics.start(CacheStatistics.PUT | CacheStatistics.GET);
-    boolean replaced = store.tryReplace(key, requireNonNull(expected, "oldValue"), value, expiry);
-    if (replaced) {
-      statistics.changed(/* removed= */ false, 1, start);
-      statistics.lookedUp(/* found= */ true, start);
+    if (!store.tryReplace(key, requireNonNull(expected, "oldValue"), packed, expiry)) {
+      Write<V> write = Write.put(packed, expiry).ifPresent();
+      return apply(key, value, write, expected).status() != Status.UNMET;
     }
-    return replaced;
+    statistics.changed(/* removed= */ false, 1, start);
+    statistics.lookedUp(/* found= */ true, start);
+    return true;
   }
 
   /** Does the same for a {@code remove}, and returns whether there was an entry. */

@@ -186,9 +186,9 @@ public class LatchkeyCache<K, V> implements LockingCache<K, V>, Prefetcher {
 
   @Override
   public boolean replace(K key, V oldValue, V newValue) {
-    return (putsAreDirect()
-            && runtime.writes.tryReplaceDirectly(key, oldValue, newValue, view.expiry()))
-        || applyIfEqual(key, oldValue, newValue, putting(key, newValue));
+    return putsAreDirect()
+        ? runtime.writes.replaceDirectly(key, oldValue, newValue, view.expiry())
+        : applyIfEqual(key, oldValue, newValue, putting(key, newValue));
   }
 
   @Override

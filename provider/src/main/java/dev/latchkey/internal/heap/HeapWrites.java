@@ -84,7 +84,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
   }
 
   @Override
-  public boolean tryReplace(K key, V same, V value, Expiry expiry) {
+  public boolean tryReplace(K key, V same, Packed<V> value, Expiry expiry) {
     long bits = KeyBits.of(key);
     Shard<K, V> shard = table.shardOf(bits);
     long place = shard.find(key, bits);
@@ -96,7 +96,7 @@ final class HeapWrites<K, V> implements StoreWrites<K, V> {
         || !shortcuts.isPresentAndUnclaimed(shard, place)) {
       return false;
     }
-    Kept<V> kept = copier.keepValue(value);
+    var kept = (Kept<V>) value;
     return inPlace.update(
             shard, place, /* own= */ null, version, kept.object(), kept.weight(), expiry)
         != 0;

@@ -226,6 +226,9 @@ final class RowMutations<K, V> {
     int oldWeight = shard.valueWeight(row);
     long oldBytes = occupancy.weigh(row);
     long deadline = lifetime == Expiry.KEEP ? shard.deadline(row) : Expiry.deadline(now, lifetime);
+    if (old == null) {
+      shard.setBlockBits(row, 0); // Eviction takes an entry's age from its block.
+    }
     versions.advance(shard, row);
     shard.set(row, value.object(), deadline, Expiry.deadline(now, expiry.ceiling()));
     // No call comes in between, so that no error can part a value from its tags.

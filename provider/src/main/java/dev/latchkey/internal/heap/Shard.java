@@ -243,13 +243,14 @@ final class Shard<K, V> extends Rows<K, V> {
     return NOWHERE;
   }
 
+  /** It acquires, or a later {@link #stillHas} could vouch for a key that came after it. */
   private boolean hasKey(int row, K key, long bits, boolean identical) {
-    if (keyBits(row) != bits) {
+    if (acquireKeyBits(row) != bits) {
       return false;
     } else if (KeyBits.areWhole(key)) {
       return true;
     }
-    K stored = keyObject(row);
+    K stored = acquireKeyObject(row);
     return stored == key || (!identical && stored != null && key.equals(stored));
   }
 

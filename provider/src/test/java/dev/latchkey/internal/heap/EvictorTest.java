@@ -63,6 +63,19 @@ class EvictorTest {
   }
 
   @Test
+  void anEntryThatIsCreatedInTheRowOfAnExpiredOneIsNew() {
+    var cache = cache("sized", c -> c.setMaximumSize(3));
+    fill(cache.withTimeToLive(LEASE), 0, 1);
+    fill(cache, 1, 3);
+    clock.advance(LEASE);
+
+    fill(cache, 0, 1);
+    fill(cache, 3, 4);
+
+    assertThat(IntStream.range(0, 4).filter(cache::containsKey)).containsExactly(0, 2, 3);
+  }
+
+  @Test
   void theFirstEvictionsOfALargeCacheTakeOldEntriesThoughItsSegmentsHaveSplit() {
     var cache = cache("large", c -> c.setMaximumSize(20_000));
 

@@ -6,7 +6,7 @@ import java.util.Arrays;
 final class ArrivalOrder {
   private ArrivalOrder() {}
 
-  /** Returns the rows of all the entries, which are that many: of unknown age, then the oldest. */
+  /** Returns the rows of all that many entries, oldest first. One of unknown age counts as old. */
   static int[] of(Residents rows, int count) {
     int[] entries = new int[count];
     long[] times = new long[count];

@@ -7,6 +7,7 @@ import static dev.latchkey.internal.heap.eviction.Residents.MAX_FREQUENCY;
 import static dev.latchkey.internal.heap.eviction.Residents.OUTSIDE;
 import static dev.latchkey.internal.heap.eviction.Residents.WINDOW;
 
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,10 +84,7 @@ public final class EvictionPolicy {
 
   private int evictionsUntilTick;
   private int epoch;
-
-  // For the time after waking has failed.
   private int evictionsUntilWaking;
-  private int lastRowEvicted;
 
   /** Creates an empty policy, which knows entries by their numbers among those rows. */
   public EvictionPolicy(Residents rows) {
@@ -172,8 +170,8 @@ public final class EvictionPolicy {
   }
 
   /**
-   * Picks a victim and takes it out, or returns -1 if there are no entries. Unless the heap is
-   * exhausted, it picks the newest entry only if that is alone.
+   * Picks a victim and takes it out, or returns -1 if there are no entries. It picks the newest
+   * entry only if that is alone, or its age is unknown, or the heap is exhausted.
    */
   public int evict() {
     if (size == 0) {
@@ -243,14 +241,15 @@ public final class EvictionPolicy {
     }
   }
 
-  /** Evicts in the order of the rows, which is random. */
+  /** Evicts at random, since freeing rows in their order would crowd the rest of the table. */
   private int evictAny() {
-    do {
-      lastRowEvicted = rows.has(lastRowEvicted + 1) ? lastRowEvicted + 1 : 0;
-    } while (!rows.isInPolicy(lastRowEvicted));
-    rows.setPlace(lastRowEvicted, EVICTED);
+    int row = ThreadLocalRandom.current().nextInt(rows.capacity());
+    while (!rows.isInPolicy(row)) {
+      row = rows.has(row + 1) ? row + 1 : 0;
+    }
+    rows.setPlace(row, EVICTED);
     size--;
-    return lastRowEvicted;
+    return row;
   }
 
   /** The oldest entries go straight to main, for as long as they were asked for. */

@@ -1,5 +1,7 @@
 package dev.latchkey.internal.heap.eviction;
 
+import java.util.Arrays;
+
 /**
  * Entries in their order of arrival, of which any may leave.
  *
@@ -21,10 +23,11 @@ final class ResidentQueue {
   private static final int POSITIONS = 1 << Character.SIZE;
 
   private final int place;
+  private final int[] firstCells = new int[FEWEST_CELLS];
   private Residents rows;
 
   /** One more than each entry's row, so that 0 is a hole. */
-  private int[] cells = new int[FEWEST_CELLS];
+  private int[] cells = firstCells;
 
   // The numbers of the oldest entry and of the next to come. Neither end is a hole.
   private int head;
@@ -61,9 +64,10 @@ final class ResidentQueue {
     size++;
   }
 
-  /** Forgets its entries, and leaves their rows as they are. */
+  /** Forgets its entries, and leaves their rows as they are. It allocates nothing. */
   void clear() {
-    cells = new int[FEWEST_CELLS];
+    Arrays.fill(firstCells, 0);
+    cells = firstCells;
     head = 0;
     tail = 0;
     size = 0;
