@@ -51,12 +51,18 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
    */
   @Override
   public Function<K, @Nullable V> getter(long onAccess, Expiry onWrite) {
-    if (onAccess != Expiry.KEEP) {
+    if (onWrite.onUpdate() == 0) {
+      // Only its version keeps such a value from being seen with the deadline of the one before.
+      return key -> {
+        StoredEntry<V> entry = read(key, onAccess, /* knownVersion= */ 0);
+        return entry == null ? null : entry.value().unpack();
+      };
+    } else if (onAccess != Expiry.KEEP) {
       return StoreReads.super.getter(onAccess, onWrite);
     }
     ShardTable<K, V> shards = table;
     ValueCopier copying = copier;
-    if (onWrite.isFinite() && onWrite.onCreate() != 0 && onWrite.onUpdate() != 0) {
+    if (onWrite.isFinite() && onWrite.onCreate() != 0) {
       return key -> handOut(copying, findExpiring(shards, key));
     }
     return copier.copies()

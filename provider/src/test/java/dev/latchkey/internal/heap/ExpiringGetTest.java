@@ -6,8 +6,12 @@ import dev.latchkey.LatchkeyConfiguration;
 import dev.latchkey.locking.LockingCache;
 import dev.latchkey.support.Fixtures;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import javax.cache.CacheManager;
 import javax.cache.expiry.CreatedExpiryPolicy;
+import javax.cache.expiry.ModifiedExpiryPolicy;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -77,5 +81,30 @@ class ExpiringGetTest {
         });
 
     assertThat(fleeting.get("key")).isNull();
+  }
+
+  @Test
+  void anUpdateWithNoLifetimeIsNotSeenWithTheDeadlineBeforeIt() {
+    var settings = new LatchkeyConfiguration<String, String>();
+    settings.setExpiryPolicyFactory(
+        ModifiedExpiryPolicy.factoryOf(javax.cache.expiry.Duration.ZERO));
+    var fleeting = LockingCache.of(manager.createCache("fleeting", settings));
+    var lasting = fleeting.withTimeToLive(LIFETIME);
+    var writer =
+        CompletableFuture.runAsync(
+            () -> {
+              for (int i = 0; i < 200_000; i++) {
+                lasting.put("key", "lasting");
+                fleeting.put("key", "fleeting");
+              }
+            });
+
+    Set<String> seen = new HashSet<>();
+    while (!writer.isDone()) {
+      seen.add(fleeting.get("key"));
+    }
+
+    writer.join();
+    assertThat(seen).doesNotContain("fleeting");
   }
 }
