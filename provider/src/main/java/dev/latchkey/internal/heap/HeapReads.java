@@ -43,7 +43,9 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
 
   @Override
   public @Nullable V get(K key, long onAccess) {
-    return handOut(copier, find(table, key, KeyBits.of(key), onAccess, UNREAD));
+    return onAccess == 0 // The policy may give updates no lifetime either.
+        ? getByVersion(key, onAccess)
+        : handOut(copier, find(table, key, KeyBits.of(key), onAccess, UNREAD));
   }
 
   /**
@@ -52,11 +54,7 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   @Override
   public Function<K, @Nullable V> getter(long onAccess, Expiry onWrite) {
     if (onWrite.onUpdate() == 0) {
-      // Only its version keeps such a value from being seen with the deadline of the one before.
-      return key -> {
-        StoredEntry<V> entry = read(key, onAccess, /* knownVersion= */ 0);
-        return entry == null ? null : entry.value().unpack();
-      };
+      return key -> getByVersion(key, onAccess);
     } else if (onAccess != Expiry.KEEP) {
       return StoreReads.super.getter(onAccess, onWrite);
     }
@@ -125,6 +123,12 @@ final class HeapReads<K, V> implements StoreReads<K, V> {
   @Override
   public K detachKey(K key) {
     return copier.detachKey(key);
+  }
+
+  /** Only its version keeps an update with no lifetime from being seen with the old deadline. */
+  private @Nullable V getByVersion(K key, long onAccess) {
+    StoredEntry<V> entry = read(key, onAccess, /* knownVersion= */ 0);
+    return entry == null ? null : entry.value().unpack();
   }
 
   private static <V> @Nullable V handOut(ValueCopier copier, @Nullable V stored) {
