@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>It sleeps until the first eviction</b>, and again once the cache has shrunk far. Most
  * caches never fill, and so pay for no queue and no history. On waking it sorts its entries by
- * {@link ArrivalOrder}, which takes about as long as it took their table to grow for the last time.
+ * {@link ArrivalOrder}, which stalls that one eviction.
  *
  * <p>The policy is told no capacity, since a limit in bytes or a shared budget has none in entries;
  * {@link AdaptiveState} infers it. Any later eviction does a bounded amount of work: sweeps give
